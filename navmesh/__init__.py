@@ -1,0 +1,29 @@
+"""True shortest paths in 2D, on navigation meshes and grids."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .core.errors import NavMeshError, OutsideMeshError
+
+if TYPE_CHECKING:
+    from .core.path import Path
+    from .core.paths import Paths
+
+__all__ = ["NavMeshError", "OutsideMeshError", "Path", "Paths"]
+
+# Imported on first use, so that the command line's help does not wait for Numba.
+_HOMES = {
+    "Path": ".core.path",
+    "Paths": ".core.paths",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'navmesh' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_HOMES[name], __name__), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

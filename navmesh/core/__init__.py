@@ -1,0 +1,1 @@
+"""What meshes and grids share: kernels, geometry, the heap, paths and errors."""

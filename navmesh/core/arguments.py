@@ -1,0 +1,138 @@
+"""Checks at the door: kernels trust whatever passes here."""
+
+import numbers
+import os
+import reprlib
+from collections.abc import Collection
+from math import inf
+from typing import Any
+
+import numpy as np
+import shapely
+
+from .errors import NavMeshError
+from .structs import Array
+
+MAX_COORDINATE = 1e30  # products of coordinates must not overflow
+NO_LIMIT = 2**62
+
+
+def as_point(value: Any, name: str) -> tuple[float, float]:
+    """One point, from a pair of numbers or a shapely Point."""
+    try:
+        x, y = value
+        if -1e30 < x < 1e30 and -1e30 < y < 1e30:  # MAX_COORDINATE; false for NaN
+            return float(x), float(y)
+    except (TypeError, ValueError):
+        pass
+    points = as_points(value, name)
+    if len(points) != 1:
+        raise NavMeshError(f"{name} must be one point (x, y), not {len(points)} points")
+    return float(points[0, 0]), float(points[0, 1])
+
+
+def is_one_point(value: Any) -> bool:
+    """Whether the value is spelt as one point rather than as many."""
+    try:
+        return len(value) == 2 and isinstance(next(iter(value)), numbers.Number)
+    except TypeError:
+        return isinstance(value, shapely.Point)
+
+
+def as_points(value: Any, name: str) -> Array:
+    """An (n, 2) array of finite floats, from an array, a sequence of points or one point."""
+    try:
+        points = _coordinates(value)
+    except (TypeError, ValueError, OverflowError):
+        raise NavMeshError(f"{name} must be points (x, y), not {reprlib.repr(value)}") from None
+    if points.shape in ((2,), (0,)):
+        points = points.reshape(-1, 2)
+    if points.ndim != 2 or points.shape[1] != 2:
+        raise NavMeshError(f"{name} must have shape (2,) or (n, 2), not {points.shape}")
+    check_coordinates(points, name)
+    return np.ascontiguousarray(points)
+
+
+def check_coordinates(points: Array, name: str) -> None:
+    """Refuse NaN, infinity and numbers too large to compute with."""
+    if points.size and not np.abs(points).max() < MAX_COORDINATE:
+        row = int(np.argmin((np.abs(points) < MAX_COORDINATE).all(axis=1)))
+        where = f" in row {row}" if len(points) > 1 else ""
+        raise NavMeshError(
+            f"{name} must be finite and below {MAX_COORDINATE:g} in size, "
+            f"but has {tuple(points[row].tolist())}{where}"
+        )
+
+
+def _coordinates(value: Any) -> Array:
+    if isinstance(value, shapely.MultiPoint):
+        return shapely.get_coordinates(value)
+    value = getattr(value, "geometry", value)  # a GeoDataFrame
+    if isinstance(value, shapely.Geometry):
+        value = [value]
+    elif not hasattr(value, "__len__"):
+        value = list(value)
+    try:
+        numeric = np.asarray(value)
+    except ValueError:  # pairs mixed with Points
+        numeric = np.fromiter(value, object)
+    if numeric.dtype.kind in "fiu":
+        return numeric.astype(np.float64, copy=False)
+    if numeric.dtype != object:
+        raise TypeError
+    if numeric.ndim == 1 and (shapely.is_geometry(numeric) | np.equal(numeric, None)).all():
+        return np.column_stack([shapely.get_x(numeric), shapely.get_y(numeric)])
+    rows = [(p.x, p.y) if isinstance(p, shapely.Point) else p for p in numeric]
+    return np.array(rows, np.float64)
+
+
+def paired(starts: Array, goals: Array, names: str = "starts and goals") -> tuple[Array, Array]:
+    """Two arrays of the same length, where one point stands for all rows."""
+    if len(starts) == len(goals):
+        return starts, goals
+    if len(starts) == 1:
+        return np.repeat(starts, len(goals), axis=0), goals
+    if len(goals) == 1:
+        return starts, np.repeat(goals, len(starts), axis=0)
+    raise NavMeshError(f"{names} must have as many rows, not {len(starts)} and {len(goals)}")
+
+
+def as_distance(value: Any, name: str, *, infinite: bool = False) -> float:
+    """A number that is zero or more."""
+    if isinstance(value, numbers.Real) and (0 <= float(value) < MAX_COORDINATE):
+        return float(value)
+    if infinite and isinstance(value, numbers.Real) and float(value) > 0:
+        return inf
+    kind = "a number" if infinite else "a finite number"
+    raise NavMeshError(f"{name} must be {kind}, zero or more, not {value!r}")
+
+
+def as_positive(value: Any, name: str) -> float:
+    """A finite number above zero."""
+    if isinstance(value, numbers.Real) and 0 < float(value) < MAX_COORDINATE:
+        return float(value)
+    raise NavMeshError(f"{name} must be a finite number above zero, not {value!r}")
+
+
+def as_count(value: Any, name: str, least: int = 1) -> int:
+    """A whole number that is at least `least`."""
+    if isinstance(value, numbers.Integral) and int(value) >= least:
+        return min(int(value), NO_LIMIT)
+    raise NavMeshError(f"{name} must be a whole number, {least} or more, not {value!r}")
+
+
+def as_budget(max_expansions: Any) -> int:
+    """The work budget of a search; None is no limit."""
+    return NO_LIMIT if max_expansions is None else as_count(max_expansions, "max_expansions")
+
+
+def as_workers(workers: Any) -> int:
+    """A number of threads; -1 is one for each core."""
+    return (os.cpu_count() or 1) if workers == -1 else min(as_count(workers, "workers"), 256)
+
+
+def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
+    """One of a few names."""
+    if isinstance(value, str) and value in choices:
+        return value
+    raise NavMeshError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")

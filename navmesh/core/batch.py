@@ -1,0 +1,47 @@
+"""Running a kernel over many rows, on several threads, in slices short enough to interrupt."""
+
+import itertools
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+SLICE_WORK = 1_000_000  # a batch kernel returns after the row that takes it past this many steps
+
+
+def run_rows(count: int, run: Callable[[int, int], tuple[int, T]], workers: int = 1) -> list[T]:
+    """Cover rows 0 to `count` with calls of `run`, and return their results in row order.
+
+    `run(first, end)` does at least one row, and returns the first row that it left, and a result.
+    """
+    block = max(1, count if workers == 1 else -(-count // (16 * workers)))
+    firsts = itertools.count(0, block)
+    results: dict[int, T] = {}
+    stop = threading.Event()
+
+    def work() -> None:
+        try:
+            while (row := next(firsts)) < count:
+                end = min(row + block, count)
+                while row < end and not stop.is_set():
+                    following, results[row] = run(row, end)
+                    row = following
+        except BaseException:
+            stop.set()
+            raise
+
+    if workers == 1 or count < 2:
+        work()
+    else:
+        # The calling thread works too, and so meets Ctrl-C between two slices.
+        with ThreadPoolExecutor(workers - 1) as pool:
+            try:
+                others = [pool.submit(work) for _ in range(workers - 1)]
+                work()
+                for other in others:
+                    other.result()
+            finally:
+                stop.set()
+    return [results[row] for row in sorted(results)]

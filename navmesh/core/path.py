@@ -1,0 +1,149 @@
+"""One path, as meshes and grids return it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .along import as_distances, even_distances, positions_along
+from .arguments import as_positive
+from .frame import Frame
+from .structs import Array
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+NO_LINKS: tuple[int, ...] = ()
+
+
+class Ground:
+    """What a path was found on. It works out the details that few callers ask for."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+
+    def polygons(self, line: Array, links: tuple[int, ...]) -> Array | None:
+        """The polygons under a line in the plane."""
+        return None
+
+    def cells(self, line: Array) -> Array | None:
+        """The cells of a line in the plane."""
+        return None
+
+
+class _Detached(Ground):
+    """The details of one path without its map, which a pickled path should not drag along."""
+
+    def __init__(self, path: "Path") -> None:
+        super().__init__(path.frame)
+        self._polygons, self._cells = path.polygons, path.cells
+
+    def polygons(self, line: Array, links: tuple[int, ...]) -> Array | None:
+        return self._polygons
+
+    def cells(self, line: Array) -> Array | None:
+        return self._cells
+
+
+class Path:
+    """A way from a start to a goal. Iterating it gives its points as tuples.
+
+    Attributes
+    ----------
+    length : float
+        The length of the line, links included; in metres on a map with a CRS.
+    cost : float
+        What the search minimised: the length, unless areas, cells or links have costs.
+    complete : bool
+        False when the path stops short of the goal (`partial`, `max_expansions`).
+    links : tuple of int
+        The legs that are links: leg `i` runs from `points[i]` to `points[i + 1]`.
+    """
+
+    __slots__ = ("_ground", "_line", "complete", "cost", "length", "links")
+
+    def __init__(
+        self,
+        ground: Ground,
+        line: Array,
+        length: float,
+        cost: float,
+        complete: bool = True,
+        links: tuple[int, ...] = NO_LINKS,
+    ) -> None:
+        self._ground = ground
+        self._line = line  # in the plane
+        self.length = length
+        self.cost = cost
+        self.complete = complete
+        self.links = links
+
+    @property
+    def frame(self) -> Frame:
+        """The coordinates of the path's map."""
+        return self._ground.frame
+
+    @property
+    def points(self) -> Array:
+        """The start, the corners and the goal, as an (n, 2) array with n >= 2."""
+        return self._ground.frame.to_user(self._line)
+
+    @property
+    def polygons(self) -> Array | None:
+        """The indices of the polygons crossed, in order; None for a path on a grid."""
+        return self._ground.polygons(self._line, self.links)
+
+    @property
+    def cells(self) -> Array | None:
+        """The cells of a path on a grid, as rows of (x, y); None for a path on a mesh."""
+        return self._ground.cells(self._line)
+
+    def position_at(self, distance: Any) -> Array:
+        """The point at a distance along the path, or an (n, 2) array for n distances.
+
+        Distances before the start or past the goal give that end.
+        """
+        found = self._poses_at(as_distances(distance))[:, :2]
+        return found if np.ndim(distance) else found[0]
+
+    def poses(self, spacing: float) -> Array:
+        """Evenly spaced rows of (x, y, heading) from start to goal, at most `spacing` apart.
+
+        A heading is in radians from the x axis toward the y axis.
+        """
+        steps = self.length / as_positive(spacing, "spacing")
+        return self._poses_at(even_distances(self.length, steps))
+
+    def _poses_at(self, distances: Array) -> Array:
+        offsets = np.array([0, len(self._line)])
+        poses = positions_along(self._line, offsets, np.zeros(len(distances), int), distances)
+        poses[:, :2] = self.frame.to_user(poses[:, :2])
+        return poses
+
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
+        """Draw the path, with matplotlib's line `style`, and return the Axes."""
+        from ..plot.paths import plot_paths
+
+        return plot_paths([self], ax, **style)
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        return {"type": "LineString", "coordinates": tuple(self)}
+
+    def __iter__(self) -> Iterator[tuple[float, float]]:
+        return map(tuple, self.points.tolist())
+
+    def __len__(self) -> int:
+        return len(self._line)
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = self._line, self.length, self.cost, self.complete, self.links
+        return Path, (_Detached(self), *state)
+
+    def __repr__(self) -> str:
+        cost = "" if self.cost == self.length else f", cost {self.cost:.6g}"
+        note = "" if self.complete else ", incomplete"
+        return f"<Path of {len(self)} points, length {self.length:.6g}{cost}{note}>"

@@ -1,0 +1,96 @@
+"""The answers to a batch of queries, held in flat arrays."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from .along import as_distances, positions_along
+from .errors import NavMeshError
+from .frame import Frame
+from .path import NO_LINKS, Ground, Path
+from .structs import Array
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Paths(Sequence[Path | None]):
+    """A `Path` or None for each row, made on demand.
+
+    Attributes
+    ----------
+    lengths, costs : ndarray
+        `inf` where there is no way, and `nan` where an end off the map was skipped.
+    complete : ndarray of bool
+        Whether each row has a path that reaches its goal.
+    goal_index : ndarray or None
+        From `find_nearest`: the goal that each start reaches, or -1.
+    labels : pandas.Index or None
+        The index of the GeoSeries that gave the rows.
+    """
+
+    def __init__(
+        self,
+        ground: Ground,
+        points: Array,
+        counts: Array,
+        lengths: Array,
+        costs: Array,
+        complete: Array,
+    ) -> None:
+        """`points` holds the lines end to end in the plane, `counts[i]` of them for row i."""
+        self._ground = ground
+        self._points = points
+        self._offsets = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+        self._links: dict[int, tuple[int, ...]] = {}
+        self.lengths, self.costs, self.complete = lengths, costs, complete
+        self.goal_index: Array | None = None
+        self.labels: Any = None
+
+    @property
+    def frame(self) -> Frame:
+        """The coordinates of the paths' map."""
+        return self._ground.frame
+
+    def label_like(self, *arguments: Any) -> "Paths":
+        """Keep the index of the first argument that is a pandas object with a row for each path."""
+        indexed = (a.index for a in arguments if hasattr(a, "iloc") and len(a) == len(self))
+        self.labels = next(indexed, None)
+        return self
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @overload
+    def __getitem__(self, row: int) -> Path | None: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[Path | None]: ...
+    def __getitem__(self, row: int | slice) -> Path | None | list[Path | None]:
+        rows = range(len(self))[row]
+        return [self._path(i) for i in rows] if isinstance(rows, range) else self._path(rows)
+
+    def _path(self, row: int) -> Path | None:
+        line = self._points[self._offsets[row] : self._offsets[row + 1]]
+        if not len(line):
+            return None
+        numbers = float(self.lengths[row]), float(self.costs[row]), bool(self.complete[row])
+        return Path(self._ground, line.copy(), *numbers, self._links.get(row, NO_LINKS))
+
+    def position_at(self, distance: Any) -> Array:
+        """Where each path is at a distance (one for all, or one each); `nan` without a path."""
+        distances = as_distances(distance)
+        if len(distances) not in (1, len(self)):
+            raise NavMeshError(f"distance must have 1 or {len(self)} rows, not {len(distances)}")
+        rows, distances = np.arange(len(self)), np.broadcast_to(distances, len(self))
+        poses = positions_along(self._points, self._offsets, rows, distances)
+        return self.frame.to_user(poses[:, :2])
+
+    def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
+        """Draw the paths, with matplotlib's line `style`, and return the Axes."""
+        from ..plot.paths import plot_paths
+
+        return plot_paths([path for path in self if path is not None], ax, **style)
+
+    def __repr__(self) -> str:
+        return f"<Paths: {len(self)} rows, {np.isfinite(self.lengths).sum()} with a path>"
