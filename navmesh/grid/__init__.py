@@ -1,0 +1,1 @@
+"""Grids of square cells: the rasterizer, and one file for each search."""
