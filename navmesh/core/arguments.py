@@ -80,7 +80,7 @@ def _coordinates(value: Any) -> Array:
         return numeric.astype(np.float64, copy=False)
     if numeric.dtype != object:
         raise TypeError
-    if numeric.ndim == 1 and (shapely.is_geometry(numeric) | np.equal(numeric, None)).all():
+    if numeric.ndim == 1 and shapely.is_valid_input(numeric).all():
         return np.column_stack([shapely.get_x(numeric), shapely.get_y(numeric)])
     rows = [(p.x, p.y) if isinstance(p, shapely.Point) else p for p in numeric]
     return np.array(rows, np.float64)

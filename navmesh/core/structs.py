@@ -86,8 +86,8 @@ class List:
         self._slot[LENGTH] = 0
 
     # Kernels only.
-    __getitem__: Callable[[Any], Any]
-    __setitem__: Callable[[Any, Any], None]
+    __getitem__: ClassVar[Callable[["List", Any], Any]]
+    __setitem__: ClassVar[Callable[["List", Any, Any], None]]
     append: Callable[[Any], None]
     push: Callable[[], Any]  # adds a record and returns it, for the caller to fill in
     pop: Callable[[], Any]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import cbook
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
 from ..core.frame import Frame
@@ -26,10 +26,11 @@ def plot_paths(paths: Sequence[Path], ax: Axes | None = None, **style: Any) -> A
         walks += [np.insert(line, [leg + 1 for leg in path.links], np.nan, axis=0), _BREAK]
         links += [np.vstack([line[leg : leg + 2], _BREAK]) for leg in path.links]
     width, size = (2.0, 8) if len(paths) == 1 else (1.0, 3)
-    style = {"color": PATH, "linewidth": width, "zorder": 6} | cbook.normalize_kwargs(style, Line2D)
+    style = {"color": PATH, "linewidth": width, "zorder": 6, **normalize_kwargs(style, Line2D)}
     ax.plot(*np.vstack(walks[:-1]).T, **style)
     if links:
-        ax.plot(*np.vstack(links).T, **style | {"linestyle": ":", "label": None})
+        style.update(linestyle=":", label=None)
+        ax.plot(*np.vstack(links).T, **style)
     for end, marker, color in ((0, "o", START), (-1, "X", GOAL)):
         x, y = np.array([line[end] for line in lines]).T
         ax.plot(x, y, marker, color=color, markersize=size, mec="white", mew=0.5, zorder=7)
