@@ -74,7 +74,7 @@ class List:
         address, length, capacity = self._slot
         if address != self._address or capacity != len(self._view):
             memory = (ctypes.c_char * (capacity * self._dtype.itemsize)).from_address(address)
-            self._address, self._view = address, np.frombuffer(memory, self._dtype)
+            self._address, self._view = address, np.frombuffer(memoryview(memory), self._dtype)
         return self._view[:length]
 
     def copy(self) -> Array:

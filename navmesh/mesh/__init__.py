@@ -1,0 +1,1 @@
+"""From shapes to convex polygons, and the questions that need no search."""

@@ -1,0 +1,107 @@
+"""Free space cut into convex polygons: what is built, edited and saved.
+
+A layout also holds the polygons that added obstacles cover, so that removing one is local.
+"""
+
+import math
+
+import numpy as np
+import shapely
+
+from ..core.geometry import POINT, rows
+from ..core.jit import kernel
+from ..core.structs import Array, Struct, array
+from .boxes import BOX, curve_keys
+from .linework import offsets_of
+
+BLOCKED, PLAIN = -1, 0  # zones; an area's zone is its handle
+
+
+class Layout(Struct):
+    """Polygon p has edges `offsets[p]` to `offsets[p + 1]`, counter-clockwise. Never changed."""
+
+    points: Array = array(POINT)
+    offsets: Array = array(np.int64)
+    starts: Array = array(np.int32)  # each edge's first point
+    twins: Array = array(np.int32)  # the same edge in the polygon behind it, or -1
+    tags: Array = array(np.uint8)
+    zones: Array = array(np.int64)
+    boxes: Array = array(BOX)
+    keys: Array = array(np.int64)  # of the boxes, on a curve through `bounds`
+    bounds: Array = array(np.float64)
+    tolerance: float
+
+
+def make_layout(
+    points: Array,
+    offsets: Array,
+    starts: Array,
+    twins: Array,
+    tags: Array,
+    bounds: Array,
+    tolerance: float,
+) -> Layout:
+    """A layout of plain polygons."""
+    count = len(offsets) - 1
+    layout = Layout(points=points, offsets=offsets, starts=starts, twins=twins, tags=tags)
+    layout.bounds, layout.tolerance = bounds, tolerance
+    layout.zones, layout.boxes = np.zeros(count, np.int64), np.empty(count, BOX)
+    _fill_boxes(layout)
+    layout.keys = curve_keys(layout.boxes, bounds)
+    return layout
+
+
+@kernel
+def _fill_boxes(layout: Layout) -> None:
+    for polygon in range(len(layout.boxes)):
+        box = layout.boxes[polygon]
+        box.x0 = box.y0 = math.inf
+        box.x1 = box.y1 = -math.inf
+        for edge in range(layout.offsets[polygon], layout.offsets[polygon + 1]):
+            p = layout.points[layout.starts[edge]]
+            box.x0, box.y0 = min(box.x0, p.x), min(box.y0, p.y)
+            box.x1, box.y1 = max(box.x1, p.x), max(box.y1, p.y)
+
+
+def edges_of(offsets: Array, polygons: Array) -> tuple[Array, Array]:
+    """The edges of some polygons, end to end, and the offsets of each polygon among them."""
+    counts = offsets[polygons + 1] - offsets[polygons]
+    packed = offsets_of(counts)
+    return np.arange(packed[-1]) + np.repeat(offsets[polygons] - packed[:-1], counts), packed
+
+
+def selected(layout: Layout, polygons: Array) -> Layout:
+    """The layout of some of the polygons, in the order given."""
+    edges, offsets = edges_of(layout.offsets, polygons)
+    renamed = np.full(len(layout.starts) + 1, -1, np.int32)
+    renamed[edges] = np.arange(len(edges))
+    return Layout(
+        **layout.fields()
+        | {"offsets": offsets, "twins": renamed[layout.twins[edges]]}
+        | {name: getattr(layout, name)[edges] for name in ("starts", "tags")}
+        | {name: getattr(layout, name).take(polygons) for name in ("zones", "boxes", "keys")}
+    )
+
+
+def compacted(layout: Layout, keep: int = 0) -> Layout:
+    """The layout without unused points, other than the first `keep`."""
+    used = np.zeros(len(layout.points), bool)
+    used[:keep] = used[layout.starts] = True
+    starts = (np.cumsum(used, dtype=np.int32) - 1)[layout.starts]
+    return Layout(**layout.fields() | {"points": layout.points.compress(used), "starts": starts})
+
+
+def as_shapely(layout: Layout, polygons: Array) -> Array:
+    """Some of the polygons, as shapely polygons."""
+    edges, offsets = edges_of(layout.offsets, polygons)
+    owners = np.repeat(np.arange(len(polygons)), np.diff(offsets))
+    if not len(owners):
+        return np.empty(0, object)
+    corners = rows(layout.points)[layout.starts[edges]]
+    return shapely.polygons(shapely.linearrings(corners, indices=owners))
+
+
+def centres(layout: Layout) -> Array:
+    """The mean of each polygon's vertices."""
+    corners = rows(layout.points)[layout.starts]
+    return np.add.reduceat(corners, layout.offsets[:-1]) / np.diff(layout.offsets)[:, None]
