@@ -1,18 +1,57 @@
 """The Grid class: it checks arguments, calls kernels and wraps results."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.arguments import as_positive
+from ..core.arguments import as_choice, as_positive, as_workers, is_one_point, paired
+from ..core.batch import run_rows
+from ..core.errors import NavMeshError, OutsideMeshError, outside_error
 from ..core.frame import Frame
+from ..core.path import Path
+from ..core.paths import Paths
 from ..core.structs import Array
+from .board import Board, bordered
+from .engine import Engine, Plan
 from .extent import Extent
-from .inputs import as_angle, as_costs, as_walkable
+from .ground import GridGround
+from .inputs import as_angle, as_cells, as_costs, as_flags, as_walkable, is_price, rounding
+from .locate import nearest_walkable
+from .options import Options
+from .query import Batch, answer_rows
+from .trace import GridTrace
+from .work import FOUND, NO_WAY, START_OUTSIDE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Grid:
-    """A map of square cells."""
+    """A map of square cells, and searches on it.
+
+    Parameters
+    ----------
+    walkable : array_like
+        Two-dimensional; cell (x, y) is walkable where `walkable[y, x]` is true. It is copied.
+    cell_size : float
+        The side of a cell; in metres on a map with a CRS.
+    origin : point
+        The outer corner of cell (0, 0).
+    angle : float
+        How far the grid is turned counter-clockwise about its origin, in radians.
+    costs : array_like, optional
+        A cost above zero for each walkable cell. A step costs its length times the mean of its
+        two cells' costs.
+    frame : Frame, optional
+        The user's coordinates, when they are not plain x and y.
+
+    Examples
+    --------
+    >>> grid = Grid([[1, 1, 1], [0, 0, 1], [1, 1, 1]])
+    >>> path = grid.find_path((0.5, 0.5), (0.5, 2.5))
+    >>> path.length, list(path)
+    (6.0, [(0.5, 0.5), (2.5, 0.5), (2.5, 2.5), (0.5, 2.5)])
+    """
 
     def __init__(
         self,
@@ -24,26 +63,86 @@ class Grid:
         costs: Any = None,
         frame: Frame | None = None,
     ) -> None:
-        self._walkable = as_walkable(walkable)
-        self.cell_size = as_positive(cell_size, "cell_size")
-        self.angle = as_angle(angle)
-        self.frame = frame or Frame()
-        self.costs = None if costs is None else as_costs(costs, self._walkable)
-        height, width = (side * self.cell_size for side in self._walkable.shape)
-        self.extent = Extent(*self.frame.point(origin, "origin"), self.angle, width, height)
+        if frame is not None and not isinstance(frame, Frame):
+            raise NavMeshError(f"frame must be a Frame or None, not {frame!r}")
+        frame = frame or Frame()
+        cells, size = as_walkable(walkable), as_positive(cell_size, "cell_size")
+        prices = None if costs is None else as_costs(costs, cells)
+        self._set_up(cells, size, (*frame.point(origin, "origin"), as_angle(angle)), frame, prices)
+
+    def _set_up(
+        self,
+        walkable: Array,
+        cell_size: float,
+        corner: tuple[float, float, float],
+        frame: Frame,
+        costs: Array | None = None,
+        walls: Array | None = None,
+    ) -> None:
+        """`corner` is the x, y and angle in the plane; `walls` are in the board's cell units."""
+        height, width = walkable.shape
+        extent = Extent(*corner, width * cell_size, height * cell_size)
+        board = Board(stride=width + 2, rows=height + 2, x=extent.x, y=extent.y, cheapest=1.0)
+        board.cell_size, board.tolerance = cell_size, rounding(extent, cell_size)
+        board.cos, board.sin = extent.axis()
+        board.open = bordered(walkable).view(np.uint8)
+        if costs is not None:
+            board.costs = bordered(costs)
+            board.cheapest = costs.min(where=walkable, initial=np.inf)
+        if walls is not None:
+            board.walls = walls
+        self._board, self._engine = board, Engine(board)
+        self._ground = GridGround(frame, extent, cell_size)
+
+    @classmethod
+    def _from_parts(cls, *parts: Any) -> "Grid":
+        """A grid from the arguments of `_set_up`, which are trusted."""
+        grid = cls.__new__(cls)
+        grid._set_up(*parts)
+        return grid
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        placement = self.cell_size, self.extent[:3], self.frame
+        return self._from_parts, (self.walkable, *placement, self.costs, self._board.walls)
+
+    def _without_border(self, values: Array) -> Array:
+        view = values.reshape(self._board.rows, self._board.stride)[1:-1, 1:-1]
+        return np.asarray(view.data.toreadonly())  # its `writeable` flag cannot be set again
 
     @property
     def walkable(self) -> Array:
-        """Whether each cell `[y, x]` is walkable; read-only."""
-        view = self._walkable.view()
-        view.flags.writeable = False
-        return view
+        """Whether each cell `[y, x]` is walkable: a read-only view, which shows later edits."""
+        return self._without_border(self._board.open.view(bool))
+
+    @property
+    def costs(self) -> Array | None:
+        """The cost of each cell `[y, x]`, read-only; None when all cost 1."""
+        return self._without_border(self._board.costs) if len(self._board.costs) else None
+
+    @property
+    def cell_size(self) -> float:
+        """The side of a cell."""
+        return self._ground.cell_size
+
+    @property
+    def extent(self) -> Extent:
+        """The rectangle that the cells cover, in the plane."""
+        return self._ground.extent
 
     @property
     def origin(self) -> tuple[float, float]:
-        """The outer corner of cell [0, 0], in the user's coordinates."""
-        x, y = self.frame.to_user(np.array([self.extent[:2]]))[0].tolist()
-        return x, y
+        """The outer corner of cell (0, 0), in the user's coordinates."""
+        return self._to_user(self.extent[:2])
+
+    @property
+    def angle(self) -> float:
+        """How far the grid is turned counter-clockwise about its origin, in radians."""
+        return self.extent.angle
+
+    @property
+    def frame(self) -> Frame:
+        """The user's coordinates."""
+        return self._ground.frame
 
     @property
     def crs(self) -> Any:
@@ -52,9 +151,186 @@ class Grid:
 
     @property
     def nbytes(self) -> int:
-        """The memory that the grid holds."""
-        return self._walkable.nbytes + (0 if self.costs is None else self.costs.nbytes)
+        """The memory of the cells, and of the tables that searches have made so far."""
+        return self._engine.tables.nbytes
 
     def cells_to_plane(self, xy: Array) -> Array:
         """Map an (n, 2) array in cell units, where cell corners are integers, to the plane."""
         return self.extent.to_plane(np.asarray(xy, np.float64) * self.cell_size)
+
+    def find_path(
+        self,
+        start: Any,
+        goal: Any,
+        *,
+        method: str = "auto",
+        diagonal: bool = True,
+        heuristic: str | None = None,
+        weight: float = 1.0,
+        tile_size: int | None = None,
+        straighten: bool = False,
+        snap: float = 0.0,
+        partial: bool = False,
+        max_expansions: int | None = None,
+    ) -> Path | None:
+        """A path through cell centres between two points of the map, or None if there is no way.
+
+        Parameters
+        ----------
+        method : str
+            ``"jps"``, ``"astar"`` and ``"dijkstra"`` are optimal, and ``"auto"`` is the fastest of
+            them that applies. ``"bstar"``, ``"best-first"`` and ``"hierarchical"`` give longer
+            paths. ``"theta"`` gives paths at any angle.
+        diagonal : bool
+            Eight directions or four. Diagonal steps cut no corners. B* always takes four.
+        heuristic, weight : str and float, optional
+            For A*: ``"octile"``, ``"manhattan"`` or ``"euclidean"``, and a factor on it. A weight
+            above 1, or Manhattan in eight directions, is quicker and inexact.
+        tile_size : int, optional
+            For the hierarchical search: the side of a tile in cells, 16 by default.
+        straighten : bool
+            Cut the path's detours.
+        snap : float
+            Move an end that is not on a walkable cell to the nearest centre within this distance.
+        partial : bool
+            When the goal is out of reach or off the grid, go to the cell nearest to it.
+        max_expansions : int, optional
+            Stop after this much work, with the best path so far and `complete` false.
+
+        Raises
+        ------
+        OutsideMeshError
+            If an end is on no walkable cell.
+        """
+        options = ("path", method, diagonal, heuristic, weight, tile_size, straighten, snap)
+        point = self._ground.frame.point
+        plan = self._engine.plan((*options, partial, max_expansions))
+        return self._find(plan, point(start, "start"), point(goal, "goal"))
+
+    def _find(self, plan: Plan, start: tuple[float, ...], goal: tuple[float, ...]) -> Path | None:
+        with plan.lock:
+            if plan.refresh:
+                plan.refresh()
+            status = plan.answer(*start, *goal)
+            if status < NO_WAY:
+                work = plan.work
+                return Path(self._ground, plan.line(), work.length, work.cost, status == FOUND)
+        if status == NO_WAY:
+            return None
+        raise self._outside(status, start, goal)
+
+    def find_paths(
+        self, starts: Any, goals: Any, *, workers: int = 1, outside: str = "raise", **options: Any
+    ) -> Paths:
+        """`find_path` for each row, with the same options; one point stands for all rows.
+
+        `workers` is the number of threads, or -1 for all cores. With `outside="skip"`, a row with
+        an end off the grid gives None and `nan` instead of an error.
+        """
+        key = ("path", *Options(**options))
+        batch, points = self._find_rows(key, starts, goals, workers, outside, wants_lines=True)
+        numbers = batch.counts, batch.lengths, batch.costs, batch.statuses == FOUND
+        return Paths(self._ground, points, *numbers).label_like(starts, goals)
+
+    def distances(
+        self, starts: Any, goals: Any, *, workers: int = 1, outside: str = "raise", **options: Any
+    ) -> Array:
+        """The costs of `find_paths` alone: `inf` where there is no way."""
+        key = ("path", *Options(**options))
+        return self._find_rows(key, starts, goals, workers, outside, wants_lines=False)[0].costs
+
+    def _find_rows(
+        self,
+        key: tuple[Any, ...],
+        starts: Any,
+        goals: Any,
+        workers: int,
+        outside: str,
+        wants_lines: bool,
+    ) -> tuple[Batch, Array]:
+        self._engine.plan(key)  # refuses bad options, even for no rows
+        skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
+        a, b = paired(self.frame.points(starts, "starts"), self.frame.points(goals, "goals"))
+        count = len(a)
+        batch = Batch(starts=a, goals=b, wants_lines=wants_lines, skips_outside=skip, end=count)
+        batch.statuses, batch.counts = np.zeros(count, np.int8), np.zeros(count, np.int64)
+        batch.lengths, batch.costs = np.full(count, np.nan), np.full(count, np.nan)
+
+        def run(first: int, end: int) -> tuple[int, Array]:
+            plan = self._engine.plan(key)
+            with plan.lock:
+                if plan.refresh:
+                    plan.refresh()
+                return answer_rows(*plan.arguments, batch, first, end), plan.line()
+
+        lines = run_rows(count, run, as_workers(workers))
+        if batch.end < count:
+            row = int(np.argmax(batch.statuses > NO_WAY))
+            raise self._outside(batch.statuses[row], a[row], b[row], row)
+        return batch, np.concatenate([np.empty((0, 2)), *lines])
+
+    def reachable(self, start: Any, goal: Any, *, snap: float = 0.0) -> Any:
+        """Whether there is a way between two points; for many points, an array.
+
+        This is B* without the path: it needs no tables, and an enclosed goal costs the
+        enclosure's perimeter.
+        """
+        key = ("reachable", *Options("bstar", snap=snap))
+        if is_one_point(start) and is_one_point(goal):
+            ends = self.frame.point(start, "start"), self.frame.point(goal, "goal")
+            return self._find(self._engine.plan(key), *ends) is not None
+        return self._find_rows(key, start, goal, 1, "raise", wants_lines=False)[0].statuses == FOUND
+
+    def trace(self, start: Any, goal: Any, **options: Any) -> GridTrace:
+        """As `find_path`, with the cells that the search visited."""
+        plan = self._engine.plan(("trace", *Options(**options)))
+        ends = self.frame.point(start, "start"), self.frame.point(goal, "goal")
+        path = self._find(plan, *ends)
+        return GridTrace(self, np.array(ends), path, plan.work.log.view())
+
+    def set_walkable(self, cells: Any, walkable: Any) -> None:
+        """Open or block cells, in time proportional to their number.
+
+        Parameters
+        ----------
+        cells : array_like
+            One cell (x, y), or rows of them, as in `Path.cells`.
+        walkable : bool or array_like
+            One value for all, or one for each.
+        """
+        xy = as_cells(cells, (self._board.rows - 2, self._board.stride - 2))
+        flags = as_flags(walkable, "walkable")
+        if flags.shape not in ((), (len(xy),)):
+            raise NavMeshError(f"walkable must be one value or {len(xy)}, not shape {flags.shape}")
+        if (costs := self.costs) is not None:
+            wrong = flags & ~is_price(costs[xy[:, 1], xy[:, 0]])
+            if wrong.any():
+                x, y = xy[wrong.argmax()]
+                raise NavMeshError(f"cell ({x}, {y}) cannot be walkable: its cost is {costs[y, x]}")
+        with self._engine.editing() as tables:
+            tables.write(xy, flags)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the cells, and return the Axes."""
+        from ..plot.grid import plot_grid
+
+        return plot_grid(self, ax)
+
+    def _to_user(self, point: Any) -> tuple[float, float]:
+        x, y = self.frame.to_user(np.array([point], np.float64))[0].tolist()
+        return x, y
+
+    def _outside(
+        self, status: int, start: Any, goal: Any, row: int | None = None
+    ) -> OutsideMeshError:
+        end, point = ("start", start) if status == START_OUTSIDE else ("goal", goal)
+        with self._engine.editing():
+            y, x = divmod(nearest_walkable(self._board, *map(float, point)), self._board.stride)
+        centre = self.cells_to_plane(np.array([[x - 0.5, y - 0.5]]))[0]
+        nearest = self._to_user(centre) if y >= 0 else None
+        return outside_error("grid", end, self._to_user(point), nearest, row)
+
+    def __repr__(self) -> str:
+        height, width = self.walkable.shape
+        costs = "" if self.costs is None else ", with costs"
+        return f"<Grid of {width} x {height} cells of size {self.cell_size:g}{costs}>"

@@ -1,5 +1,6 @@
 """Checks of the arrays and numbers that describe a grid."""
 
+import math
 import numbers
 import reprlib
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from ..core.arguments import MAX_COORDINATE
 from ..core.errors import NavMeshError
 from ..core.structs import Array
-from .extent import MAX_CELLS
+from .extent import MAX_CELLS, Extent
 
 
 def _as_numbers(value: Any, name: str) -> Array:
@@ -46,11 +47,11 @@ def is_price(costs: Array) -> Array:
 
 
 def as_costs(value: Any, walkable: Array) -> Array:
-    """A new read-only array with a cost for each cell. Those of blocked cells may be anything."""
+    """An array with a cost for each cell. Those of blocked cells may be anything."""
     values = _as_numbers(value, "costs")
     if values.shape != walkable.shape:
         raise NavMeshError(f"costs must have shape {walkable.shape}, not {values.shape}")
-    costs = np.array(values, np.float64, order="C")
+    costs = values.astype(np.float64, copy=False)
     wrong = walkable & ~is_price(costs)
     if wrong.any():
         y, x = np.unravel_index(wrong.argmax(), wrong.shape)
@@ -58,7 +59,6 @@ def as_costs(value: Any, walkable: Array) -> Array:
             f"costs must be finite and above zero in walkable cells, "
             f"but cell ({x}, {y}) has {costs[y, x]}"
         )
-    costs.flags.writeable = False
     return costs
 
 
@@ -67,3 +67,33 @@ def as_angle(value: Any) -> float:
     if isinstance(value, numbers.Real) and abs(float(value)) < MAX_COORDINATE:
         return float(value)
     raise NavMeshError(f"angle must be a finite number of radians, not {value!r}")
+
+
+def as_cells(value: Any, shape: tuple[int, ...]) -> Array:
+    """An (n, 2) array of the x and y of cells on a grid of this shape, from one cell or many."""
+    given = _as_numbers(value, "cells")
+    if given.shape in ((2,), (0,)):
+        given = given.reshape(-1, 2)
+    if given.dtype == bool or given.ndim != 2 or given.shape[1] != 2:
+        raise NavMeshError(f"cells must be (x, y) or rows of (x, y), not {reprlib.repr(value)}")
+    good = (given >= 0) & (given < shape[::-1]) & (given == np.floor(given))
+    if not good.all():
+        cell = tuple(given[good.all(axis=1).argmin()].tolist())
+        raise NavMeshError(
+            f"cells must be whole numbers on the {shape[1]} x {shape[0]} grid, not {cell}"
+        )
+    return given.astype(np.int64)
+
+
+def rounding(extent: Extent, cell_size: float) -> float:
+    """How far rounding can move a point of a grid, in cells. Refuses cells that it would blur."""
+    largest = max(abs(extent.x), abs(extent.y)) + extent.width + extent.height
+    if largest >= MAX_COORDINATE:
+        raise NavMeshError(f"cell_size {cell_size:g} takes the grid past {MAX_COORDINATE:g}")
+    least = max(1600 * math.ulp(largest), 1 / MAX_COORDINATE)
+    if cell_size < least:
+        raise NavMeshError(
+            f"cell_size {cell_size:g} is too small for coordinates near {largest:g}; "
+            f"it must be over {least:.2g}"
+        )
+    return max(1e-9, 16 * math.ulp(largest) / cell_size)

@@ -1,0 +1,180 @@
+"""What stands between a Grid and its kernels: tables made on demand, and each thread's searches."""
+
+import contextlib
+import functools
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..core.geometry import rows
+from ..core.jit import entry_point
+from ..core.structs import Array, Struct
+from .astar import general_astar, plain_astar
+from .bits import Bits, pack, repack
+from .board import Board
+from .bstar import bstar
+from .hierarchical import Hierarchy
+from .jps import JumpPoints
+from .moves import move_table
+from .options import Options, settle, tightest_heuristic
+from .query import Query, answer
+from .straighten import straightener
+from .theta import Theta
+from .tiles import RoughMap
+from .work import NODE, Work
+
+_PLANS_KEPT = 64
+
+
+class Tables:
+    """What is derived from a board. Threads share it, and an edit keeps it up to date."""
+
+    def __init__(self, board: Board) -> None:
+        self.board = board
+        self._bits: Bits | None = None
+        self._rough_maps: dict[int, RoughMap] = {}
+
+    @property
+    def nbytes(self) -> int:
+        """The memory of the board and of the tables made so far."""
+        parts: list[Any] = [self.board, self._bits, *self._rough_maps.values()]
+        return sum(part.nbytes for part in parts if part is not None)
+
+    def bits(self) -> Bits:
+        """The packed cells."""
+        self._bits = self._bits or pack(self.board)
+        return self._bits
+
+    def rough_map(self, tile_size: int) -> RoughMap:
+        """The tiles of one size."""
+        size = min(tile_size, max(self.board.rows, self.board.stride))
+        if size not in self._rough_maps:
+            self._rough_maps[size] = RoughMap(self.board, size)
+        return self._rough_maps[size]
+
+    def write(self, cells: Array, walkable: Array) -> None:
+        """Change some of the user's cells."""
+        board = self.board
+        indices = (cells[:, 1] + 1) * board.stride + cells[:, 0] + 1
+        opened = indices[walkable & (board.open[indices] == 0)]
+        if len(opened) and len(board.costs):
+            board.cheapest = min(board.cheapest, board.costs[opened].min())
+        if len(opened) and len(board.walls):
+            board.walls = board.walls[:0]  # the mesh's walls no longer describe this map
+        if self._bits is not None:
+            repack(self._bits, board, indices[:0])  # compiles before anything has changed
+        for rough_map in self._rough_maps.values():
+            rough_map.note_edit(cells)
+        board.open[indices] = walkable
+        if self._bits is not None:
+            repack(self._bits, board, indices)
+
+
+def _search(options: Options, tables: Tables) -> Struct:
+    """The struct whose `run` kernel is the chosen method."""
+    method, diagonal = options.method, options.diagonal
+    if method == "bstar":
+        return bstar(tables.board, wants_path=True)
+    if method == "jps":
+        return JumpPoints(bits=tables.bits(), moves=move_table(True, canonical=True))
+    if method == "theta":
+        moves = move_table(True, canonical=False)
+        return Theta(bits=tables.bits(), moves=moves, straighten=options.straighten)
+    if method == "hierarchical":
+        tiles = tables.rough_map(options.tile_size).tiles
+        return Hierarchy(tiles=tiles, fine=plain_astar(diagonal))
+    if method == "best-first":
+        return general_astar(diagonal, "manhattan", weight=1.0, memory=0.0)
+    weight = 0.0 if method == "dijkstra" else options.weight
+    if _is_exact(options) and not len(tables.board.costs):
+        return plain_astar(diagonal, weight)
+    return general_astar(diagonal, options.heuristic, weight, memory=1.0)
+
+
+def _is_exact(options: Options) -> bool:
+    """Whether this is an optimal method with its default settings."""
+    default = options.weight == 1 and options.heuristic == tightest_heuristic(options.diagonal)
+    return default and options.method in ("astar", "dijkstra", "jps")
+
+
+class Plan:
+    """One set of options, ready to run on one thread. Hold `lock` until the answer is read."""
+
+    def __init__(self, options: Options, purpose: str, tables: Tables, desk: "_Desk") -> None:
+        self.lock, self.work = desk.lock, desk.work
+        search = bstar(tables.board, False) if purpose == "reachable" else _search(options, tables)
+        # An exact path has no detours, and Theta* straightens its own.
+        straighten = options.straighten and not _is_exact(options) and options.method != "theta"
+        query = Query(work=desk.work, budget=options.max_expansions, snap=options.snap)
+        query.tracing = purpose == "trace"
+        self.arguments = (
+            query,
+            search,
+            bstar(tables.board, False) if options.partial else None,
+            straightener(tables.bits(), options.diagonal) if straighten else None,
+        )
+        self.refresh: Callable[[], None] | None = None
+        if options.method == "hierarchical":
+            self.refresh = tables.rough_map(options.tile_size).refresh
+
+    @functools.cached_property
+    def answer(self) -> Callable[[float, float, float, float], int]:
+        """The kernel for one query, given the ends."""
+        kernel = entry_point(answer, *self.arguments, 0.0, 0.0, 0.0, 0.0)
+        return functools.partial(kernel, *self.arguments)
+
+    def line(self) -> Array:
+        """A copy of the points that the last call left."""
+        return rows(self.work.line.view()).copy()
+
+
+class _Desk:
+    """One thread's workspace and plans."""
+
+    def __init__(self, board: Board) -> None:
+        self.lock = threading.RLock()
+        # The system hands out these zeros page by page, as searches touch them.
+        nodes, marks = np.zeros(len(board.open), NODE), np.zeros(len(board.open), np.int32)
+        self.work = Work(board=board, nodes=nodes, marks=marks)
+        self.plans: dict[tuple[Any, ...], Plan] = {}
+
+
+class Engine:
+    """Hands out plans, and keeps searches and edits apart."""
+
+    def __init__(self, board: Board) -> None:
+        self.tables = Tables(board)
+        self._local = threading.local()
+        self._desks: weakref.WeakSet[_Desk] = weakref.WeakSet()
+        self._gate = threading.Lock()  # held to make tables or desks, and to edit
+
+    def plan(self, key: tuple[Any, ...]) -> Plan:
+        """This thread's plan for a purpose ("path", "trace" or "reachable") and then `Options`."""
+        try:
+            return self._local.plans[key]
+        except (AttributeError, KeyError, TypeError, ValueError):
+            pass
+        options = Options(*key[1:])
+        options = settle(options, len(self.tables.board.costs) > 0 and key[0] != "reachable")
+        with self._gate:
+            if not hasattr(self._local, "desk"):
+                self._local.desk = _Desk(self.tables.board)
+                self._local.plans = self._local.desk.plans
+                self._desks.add(self._local.desk)
+            plan = Plan(options, key[0], self.tables, self._local.desk)
+        if len(self._local.plans) >= _PLANS_KEPT:
+            self._local.plans.clear()
+        with contextlib.suppress(TypeError):  # a valid option may be an array of no dimensions
+            self._local.plans[key] = plan
+        return plan
+
+    @contextlib.contextmanager
+    def editing(self) -> Iterator[Tables]:
+        """Wait for the searches under way, and hold back new ones."""
+        with self._gate, contextlib.ExitStack() as stack:
+            for desk in list(self._desks):
+                stack.enter_context(desk.lock)
+            yield self.tables

@@ -1,0 +1,99 @@
+"""The two priority queues that A* runs on. Among equal keys both give the newest item first."""
+
+import numpy as np
+
+from ..core.heap import ENTRY, heap_pop, heap_push
+from ..core.jit import inline
+from ..core.structs import Array, List, Struct, array, growing, method, record
+from .machine import lowest_bit
+
+BUCKETS = 64
+_PER_UNIT = 21  # a step raises a key by 2 * sqrt(2) at most, which must stay inside the ring
+_LINK = record(item=np.int64, next=np.int64)
+
+
+class Heap(Struct):
+    """Takes any keys."""
+
+    entries: List = growing(ENTRY)
+
+
+@method(Heap, "reset")
+@inline
+def _reset_heap(heap: Heap, _key: float) -> None:
+    heap.entries.resize(0)
+
+
+@method(Heap, "push")
+@inline
+def _push_heap(heap: Heap, key: float, item: int) -> None:
+    heap_push(heap.entries, key, item)
+
+
+@method(Heap, "pop")
+@inline
+def _pop_heap(heap: Heap, limit: float) -> int:
+    """The best item, or -1 when no key is below `limit`."""
+    if len(heap.entries) == 0 or heap.entries[0].key >= limit:
+        return -1
+    return heap_pop(heap.entries)
+
+
+class Ring(Struct):
+    """Narrow buckets in a circle, for keys that rise by one grid step at most.
+
+    Both operations take constant time. A bucket is a stack and is not sorted, so a search stays
+    exact only if it reopens a node that it improves and finishes the bucket that holds its goal.
+    """
+
+    heads: Array = array(np.int64)
+    links: List = growing(_LINK)
+    spare: int  # the first of the links that are free
+    current: int  # the lowest bucket
+    filled: int  # bit k: bucket current + k may hold items
+
+
+@method(Ring, "reset")
+@inline
+def _reset_ring(ring: Ring, key: float) -> None:
+    heads = ring.heads
+    for slot in range(BUCKETS):
+        heads[slot] = -1
+    ring.links.resize(0)
+    ring.spare, ring.current, ring.filled = -1, int(key * _PER_UNIT), 0
+
+
+@method(Ring, "push")
+@inline
+def _push_ring(ring: Ring, key: float, item: int) -> None:
+    bucket = max(int(key * _PER_UNIT), ring.current)
+    ring.filled |= 1 << (bucket - ring.current)
+    index = ring.spare
+    if index < 0:
+        index = len(ring.links)
+        ring.links.push()
+    else:
+        ring.spare = ring.links[index].next
+    link, heads, slot = ring.links[index], ring.heads, bucket & (BUCKETS - 1)
+    link.item, link.next = item, heads[slot]
+    heads[slot] = index
+
+
+@method(Ring, "pop")
+@inline
+def _pop_ring(ring: Ring, limit: float) -> int:
+    """An item of the lowest bucket, or -1 when no bucket starts below `limit`."""
+    heads, slot = ring.heads, ring.current & (BUCKETS - 1)
+    if heads[slot] < 0:
+        later = ring.filled & ~1
+        if later == 0:
+            return -1
+        skipped = lowest_bit(later)
+        ring.current, ring.filled = ring.current + skipped, later >> skipped
+        if ring.current >= limit * _PER_UNIT:
+            return -1
+        slot = ring.current & (BUCKETS - 1)
+    index = heads[slot]
+    link = ring.links[index]
+    heads[slot], link.next, ring.spare = link.next, ring.spare, index
+    return link.item

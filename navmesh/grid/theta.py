@@ -1,0 +1,117 @@
+"""Theta*: A* in which a cell's parent may be any cell that it sees, so paths take any angle.
+
+This is the lazy form, which tests a line of sight only when its cell leaves the queue. A cell that
+fails goes back into the queue, so no path is longer than the shortest in eight directions.
+"""
+
+import math
+
+import numpy as np
+
+from ..core.heap import heap_pop, heap_push
+from ..core.jit import inline, inner
+from ..core.structs import Array, List, Struct, array, method
+from .bits import Bits, sees
+from .board import split
+from .machine import lowest_bit
+from .moves import ANY, moves_from, step
+from .work import (
+    FOUND,
+    NO_WAY,
+    PART_WAY,
+    PLAIN,
+    Work,
+    follow_parents,
+    improves,
+    nearest_visit,
+    new_generation,
+    reach,
+    spend,
+)
+
+
+class Theta(Struct):
+    """The search's tables and options."""
+
+    bits: Bits
+    moves: Array = array(np.uint8)
+    straighten: int
+
+
+@inline
+def _span(dx: int, dy: int) -> float:
+    return math.sqrt(dx * dx + dy * dy)
+
+
+@inline
+def _adopt_neighbour(search: Theta, work: Work, cell: int) -> None:
+    """Give a cell that cannot see its parent the best of its closed neighbours instead."""
+    nodes, stride = work.nodes, work.board.stride
+    nodes[cell].cost = math.inf
+    moves = moves_from(search.moves, work.board.open, stride, cell, ANY)
+    for direction in range(8):
+        sx, sy = step(direction)
+        other = cell + sy * stride + sx
+        if moves >> direction & 1 and nodes[other].stamp > work.generation:
+            cost = nodes[other].cost + _span(sx, sy)
+            if cost < nodes[cell].cost:
+                reach(nodes, cell, cost, other, work.generation)
+
+
+@inline
+def _expand(search: Theta, work: Work, cell: int, gx: int, gy: int) -> None:
+    """Offer a cell's parent to its neighbours, trusting that they see it."""
+    nodes, stride, parent = work.nodes, work.board.stride, work.nodes[cell].parent
+    (x, y), (px, py) = split(cell, stride), split(parent, stride)
+    moves = moves_from(search.moves, work.board.open, stride, cell, ANY)
+    while moves:
+        sx, sy = step(lowest_bit(moves))
+        moves &= moves - 1
+        other = cell + sy * stride + sx
+        cost = nodes[parent].cost + _span(x + sx - px, y + sy - py)
+        if improves(nodes, other, cost, work.generation):
+            reach(nodes, other, cost, parent, work.generation)
+            heap_push(work.heap, cost + _span(x + sx - gx, y + sy - gy), other)
+
+
+@inner
+def _pull_tight(bits: Bits, trail: List) -> None:
+    """Drop each corner whose neighbours see one another."""
+    kept = 1
+    for i in range(1, len(trail)):
+        x, y = trail[i].x, trail[i].y
+        while kept > 1 and sees(bits, trail[kept - 2].x, trail[kept - 2].y, x, y):
+            kept -= 1
+        trail[kept] = trail[i]
+        kept += 1
+    trail.resize(kept)
+
+
+@method(Theta, "run")
+@inner
+def _theta(search: Theta, work: Work, start: int, goal: int) -> int:
+    nodes, stride, generation = work.nodes, work.board.stride, new_generation(work)
+    gx, gy = split(goal, stride)
+    reach(nodes, start, 0.0, start, generation)
+    heap_push(work.heap, math.inf, start)
+    status = NO_WAY
+    while len(work.heap):
+        key, cell = work.heap[0].key, heap_pop(work.heap)
+        x, y = split(cell, stride)
+        ahead = _span(x - gx, y - gy)
+        if nodes[cell].stamp != generation or key < nodes[cell].cost + ahead:
+            continue  # closed, or queued again since at a higher cost
+        px, py = split(nodes[cell].parent, stride)
+        if not sees(search.bits, x, y, px, py):
+            _adopt_neighbour(search, work, cell)
+            heap_push(work.heap, nodes[cell].cost + ahead, cell)
+        elif cell != goal and spend(work, cell, PLAIN):
+            nodes[cell].stamp = generation + 1
+            _expand(search, work, cell, gx, gy)
+        else:
+            status = FOUND if cell == goal else PART_WAY
+            break
+    follow_parents(work, start, goal if status == FOUND else nearest_visit(work, 0, start, goal))
+    if search.straighten:
+        _pull_tight(search.bits, work.trail)
+    return status
