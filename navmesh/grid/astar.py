@@ -7,10 +7,11 @@ import numpy as np
 
 from ..core.jit import inline, inner
 from ..core.structs import Array, Struct, array, method
-from .board import split
+from .agenda import Agenda, agenda
+from .board import Board, split
 from .machine import lowest_bit
 from .moves import ANY, DIAGONAL, move_table, moves_from, step
-from .queues import BUCKETS, Heap, Ring
+from .ring import BUCKETS, Ring
 from .work import (
     FOUND,
     NO_WAY,
@@ -41,11 +42,11 @@ class PlainAStar(Struct):
 class GeneralAStar(Struct):
     """Any costs, heuristic and weights."""
 
-    queue: Heap
+    queue: Agenda
     moves: Array = array(np.uint8)
     weight: float
     slant: float
-    memory: float  # how much the cost so far counts: 1, or 0 for a greedy search
+    memory: float  # how much the cost so far counts: 1, or in a greedy search just to break ties
 
 
 def plain_astar(diagonal: bool, weight: float = 1.0) -> PlainAStar:
@@ -58,10 +59,13 @@ def plain_astar(diagonal: bool, weight: float = 1.0) -> PlainAStar:
     )
 
 
-def general_astar(diagonal: bool, heuristic: str, weight: float, memory: float) -> GeneralAStar:
+def general_astar(
+    board: Board, diagonal: bool, heuristic: str, weight: float, memory: float
+) -> GeneralAStar:
     """The search whose priority is `memory` x the cost so far + `weight` x the heuristic."""
     moves, slant = move_table(diagonal, canonical=False), HEURISTICS[heuristic]
-    return GeneralAStar(queue=Heap(), moves=moves, weight=weight, slant=slant, memory=memory)
+    queue = agenda(4 * board.typical)
+    return GeneralAStar(queue=queue, moves=moves, weight=weight, slant=slant, memory=memory)
 
 
 @inline
@@ -97,30 +101,45 @@ def _general_price(work: Work, cell: int, other: int) -> float:
     return 0.5 * (costs[cell] + costs[other]) if len(costs) else 1.0
 
 
-@method(PlainAStar, "improves")
 @inline
-def _improves_or_reopens(nodes: Array, cell: int, cost: float, generation: int) -> bool:
-    return (nodes[cell].stamp < generation) | (cost < nodes[cell].cost)
+def _step_to(search: Any, work: Work, cell: int, direction: int) -> tuple[int, float]:
+    """A cell's neighbour, and the cost of getting there through the cell."""
+    sx, sy = step(direction)
+    other = cell + sy * work.board.stride + sx
+    length = 1.0 + (direction >> 2) * (DIAGONAL - 1)
+    return other, work.nodes[cell].cost + length * search.price(work, cell, other)
 
 
-method(GeneralAStar, "improves")(improves)
+@method(PlainAStar, "sift")
+@inline
+def _keep_all(_search: PlainAStar, _work: Work, _cell: int, moves: int) -> int:
+    return moves
+
+
+@method(GeneralAStar, "sift")
+@inline
+def _keep_improvements(search: GeneralAStar, work: Work, cell: int, moves: int) -> int:
+    """Most of a cell's eight moves gain nothing: drop them without a branch for each."""
+    better = 0
+    for direction in range(8):
+        other, cost = _step_to(search, work, cell, direction)
+        better |= improves(work.nodes, other, cost, work.generation) << direction
+    return moves & better
 
 
 @inline
 def _expand(search: Any, work: Work, cell: int, arrival: int, dx: int, dy: int) -> None:
     """Queue the neighbours of a cell that lies (dx, dy) from the goal."""
-    nodes, stride, generation = work.nodes, work.board.stride, work.generation
-    queue, so_far = search.queue, nodes[cell].cost
-    moves = moves_from(search.moves, work.board.open, stride, cell, arrival)
+    nodes, generation, queue = work.nodes, work.generation, search.queue
+    moves = moves_from(search.moves, work.board.open, work.board.stride, cell, arrival)
+    moves = search.sift(search, work, cell, moves)
     while moves:
         direction = lowest_bit(moves)
         moves &= moves - 1
-        sx, sy = step(direction)
-        other = cell + sy * stride + sx
-        length = 1.0 + (direction >> 2) * (DIAGONAL - 1)
-        cost = so_far + length * search.price(work, cell, other)
-        if search.improves(nodes, other, cost, generation):
+        other, cost = _step_to(search, work, cell, direction)
+        if (nodes[other].stamp < generation) | (cost < nodes[other].cost):
             reach(nodes, other, cost, cell, generation)
+            sx, sy = step(direction)
             key = search.priority(search, work, cost, dx + sx, dy + sy)
             queue.push(queue, key, other << 4 | direction)
 

@@ -21,6 +21,7 @@ class Board(Struct):
     stride: int
     rows: int
     cheapest: float  # no walkable cell costs less
+    typical: float  # a middling cost, which sets the scale of a queue
     x: float
     y: float
     cos: float

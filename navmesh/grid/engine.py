@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import rows
 from ..core.jit import entry_point
 from ..core.structs import Array, Struct
 from .astar import general_astar, plain_astar
@@ -17,16 +16,16 @@ from .bits import Bits, pack, repack
 from .board import Board
 from .bstar import bstar
 from .hierarchical import Hierarchy
-from .jps import JumpPoints
-from .moves import move_table
+from .jps import jump_points
 from .options import Options, settle, tightest_heuristic
 from .query import Query, answer
 from .straighten import straightener
-from .theta import Theta
+from .theta import theta
 from .tiles import RoughMap
 from .work import NODE, Work
 
 _PLANS_KEPT = 64
+_TIE_BREAK = 2.0**-30  # times the longest path, it is less than one step
 
 
 class Tables:
@@ -79,19 +78,18 @@ def _search(options: Options, tables: Tables) -> Struct:
     if method == "bstar":
         return bstar(tables.board, wants_path=True)
     if method == "jps":
-        return JumpPoints(bits=tables.bits(), moves=move_table(True, canonical=True))
+        return jump_points(tables.bits())
     if method == "theta":
-        moves = move_table(True, canonical=False)
-        return Theta(bits=tables.bits(), moves=moves, straighten=options.straighten)
+        return theta(tables.bits(), options.straighten)
     if method == "hierarchical":
         tiles = tables.rough_map(options.tile_size).tiles
         return Hierarchy(tiles=tiles, fine=plain_astar(diagonal))
     if method == "best-first":
-        return general_astar(diagonal, "manhattan", weight=1.0, memory=0.0)
+        return general_astar(tables.board, diagonal, "manhattan", weight=1.0, memory=_TIE_BREAK)
     weight = 0.0 if method == "dijkstra" else options.weight
     if _is_exact(options) and not len(tables.board.costs):
         return plain_astar(diagonal, weight)
-    return general_astar(diagonal, options.heuristic, weight, memory=1.0)
+    return general_astar(tables.board, diagonal, options.heuristic, weight, memory=1.0)
 
 
 def _is_exact(options: Options) -> bool:
@@ -128,7 +126,7 @@ class Plan:
 
     def line(self) -> Array:
         """A copy of the points that the last call left."""
-        return rows(self.work.line.view()).copy()
+        return self.work.line.view().reshape(-1, 2).copy()
 
 
 class _Desk:

@@ -46,11 +46,11 @@ def finish(work: Work) -> None:
         trail.resize(2)
         trail[1] = trail[0]
     first = len(line)
-    line.resize(first + len(trail))
+    line.resize(first + 2 * len(trail))
     length = cost = 0.0
     for i in range(len(trail)):
         a, b = trail[max(i - 1, 0)], trail[i]
-        line[first + i].x, line[first + i].y = centre(board, b.x, b.y)
+        line[first + 2 * i], line[first + 2 * i + 1] = centre(board, b.x, b.y)
         length += math.sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y))
         if len(board.costs):
             cost += leg_cost(board, a.x, a.y, b.x, b.y)

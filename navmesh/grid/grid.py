@@ -82,13 +82,16 @@ class Grid:
         """`corner` is the x, y and angle in the plane; `walls` are in the board's cell units."""
         height, width = walkable.shape
         extent = Extent(*corner, width * cell_size, height * cell_size)
-        board = Board(stride=width + 2, rows=height + 2, x=extent.x, y=extent.y, cheapest=1.0)
+        board = Board(stride=width + 2, rows=height + 2, x=extent.x, y=extent.y)
+        board.cheapest = board.typical = 1.0
         board.cell_size, board.tolerance = cell_size, rounding(extent, cell_size)
         board.cos, board.sin = extent.axis()
         board.open = bordered(walkable).view(np.uint8)
         if costs is not None:
             board.costs = bordered(costs)
             board.cheapest = costs.min(where=walkable, initial=np.inf)
+            sample = costs[::8, ::8][walkable[::8, ::8]]
+            board.typical = np.median(sample) if len(sample) else min(board.cheapest, 1.0)
         if walls is not None:
             board.walls = walls
         self._board, self._engine = board, Engine(board)
@@ -270,16 +273,18 @@ class Grid:
         return batch, np.concatenate([np.empty((0, 2)), *lines])
 
     def reachable(self, start: Any, goal: Any, *, snap: float = 0.0) -> Any:
-        """Whether there is a way between two points; for many points, an array.
+        """Whether there is a way between two points; an array for many. False off the grid.
 
         This is B* without the path: it needs no tables, and an enclosed goal costs the
         enclosure's perimeter.
         """
         key = ("reachable", *Options("bstar", snap=snap))
-        if is_one_point(start) and is_one_point(goal):
-            ends = self.frame.point(start, "start"), self.frame.point(goal, "goal")
-            return self._find(self._engine.plan(key), *ends) is not None
-        return self._find_rows(key, start, goal, 1, "raise", wants_lines=False)[0].statuses == FOUND
+        if not (is_one_point(start) and is_one_point(goal)):
+            batch = self._find_rows(key, start, goal, 1, "skip", wants_lines=False)[0]
+            return batch.statuses == FOUND
+        plan, point = self._engine.plan(key), self.frame.point
+        with plan.lock:
+            return plan.answer(*point(start, "start"), *point(goal, "goal")) == FOUND
 
     def trace(self, start: Any, goal: Any, **options: Any) -> GridTrace:
         """As `find_path`, with the cells that the search visited."""

@@ -6,7 +6,7 @@ route without having to pass through any waypoint.
 
 import numpy as np
 
-from ..core.heap import heap_pop, heap_push
+from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.jit import inline, inner
 from ..core.structs import List, Struct, growing, method
 from .astar import PlainAStar, astar
@@ -23,6 +23,7 @@ class Hierarchy(Struct):
 
     tiles: Tiles
     fine: PlainAStar
+    heap: List = growing(ENTRY)
     waypoints: List = growing(np.int32)  # cells, from the goal back to the start
 
 
@@ -47,7 +48,7 @@ def _expand(search: Hierarchy, work: Work, index: int) -> None:
         cost = nodes[source].cost + _between(search, source, other)
         if improves(nodes, other, cost, work.generation):
             reach(nodes, other, cost, index, work.generation)
-            heap_push(work.heap, cost, other)
+            heap_push(search.heap, cost, other)
 
 
 @inner
@@ -62,10 +63,11 @@ def _plan_route(search: Hierarchy, work: Work, start: int, goal: int) -> int:
         region_at(tiles, gx, gy) if work.board.open[goal] else -1,
     )
     reach(nodes, first, 0.0, first, generation)
-    heap_push(work.heap, 0.0, first)
+    search.heap.resize(0)
+    heap_push(search.heap, 0.0, first)
     status, last, least = NO_WAY, first, 2**62
-    while len(work.heap):
-        index = heap_pop(work.heap)
+    while len(search.heap):
+        index = heap_pop(search.heap)
         if nodes[index].stamp != generation:
             continue
         nodes[index].stamp = generation + 1

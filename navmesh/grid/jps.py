@@ -5,15 +5,17 @@ cells that they start from. Jumps stop at a distance that grows with the query's
 does not scan a huge open map.
 """
 
+import math
+
 import numpy as np
 
-from ..core.heap import heap_pop, heap_push
 from ..core.jit import inline, inner
 from ..core.structs import Array, Struct, array, method
+from .agenda import Agenda, agenda
 from .bits import RUN, RUN_MASK, Bits, place, read, sees
 from .board import split
 from .machine import lowest_bit
-from .moves import ANY, DIAGONAL, moves_from, octile, step
+from .moves import ANY, DIAGONAL, move_table, moves_from, octile, step
 from .work import (
     FOUND,
     NO_WAY,
@@ -34,12 +36,18 @@ class JumpPoints(Struct):
     """The search's tables, and the query in hand."""
 
     bits: Bits
+    queue: Agenda
     moves: Array = array(np.uint8)
     gx: int
     gy: int
     parent: int  # the cell being expanded
     longest: int  # a straight jump stops once it is this long
     horizon: float  # a diagonal jump stops once its priority is this high
+
+
+def jump_points(bits: Bits) -> JumpPoints:
+    """Jump point search for one board."""
+    return JumpPoints(bits=bits, queue=agenda(32), moves=move_table(True, canonical=True))
 
 
 @inline
@@ -65,7 +73,8 @@ def _offer(search: JumpPoints, work: Work, x: int, y: int, cost: float, directio
     cell = y * work.board.stride + x
     if improves(work.nodes, cell, cost, work.generation):
         reach(work.nodes, cell, cost, search.parent, work.generation)
-        heap_push(work.heap, cost + octile(x - search.gx, y - search.gy), cell << 4 | direction)
+        key = cost + octile(x - search.gx, y - search.gy)
+        search.queue.push(search.queue, key, cell << 4 | direction)
 
 
 @inline
@@ -139,20 +148,23 @@ def _follow_jumps(work: Work, start: int, end: int) -> None:
 @method(JumpPoints, "run")
 @inner
 def _jps(search: JumpPoints, work: Work, start: int, goal: int) -> int:
-    nodes, generation = work.nodes, new_generation(work)
+    nodes, queue, generation = work.nodes, search.queue, new_generation(work)
     (x, y), (gx, gy) = split(start, work.board.stride), split(goal, work.board.stride)
     search.gx, search.gy = gx, gy
     reach(nodes, start, 0.0, start, generation)
+    queue.reset(queue, octile(gx - x, gy - y))
     bx, by = _bend(x, y, gx, gy)
     if sees(search.bits, x, y, bx, by) and sees(search.bits, bx, by, gx, gy):
         spend(work, start, PLAIN)
         reach(nodes, goal, 0.0, start, generation)
-        heap_push(work.heap, 0.0, goal << 4)
+        queue.push(queue, 0.0, goal << 4)
     else:
-        heap_push(work.heap, 0.0, start << 4 | ANY)
+        queue.push(queue, 0.0, start << 4 | ANY)
     status = NO_WAY
-    while len(work.heap):
-        item = heap_pop(work.heap)
+    while True:
+        item = queue.pop(queue, math.inf)
+        if item < 0:
+            break
         cell = item >> 4
         if nodes[cell].stamp != generation:
             continue

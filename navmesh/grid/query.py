@@ -28,7 +28,7 @@ class Query(Struct):
     budget: int
     snap: float
     tracing: int
-    kept: int  # points at the start of `work.line` that are earlier rows' answers
+    kept: int  # numbers at the start of `work.line` that are earlier rows' answers
 
 
 class Batch(Struct):
@@ -112,7 +112,7 @@ def answer_rows(
     while row < min(end, batch.end) and done < SLICE_WORK:
         a, b = batch.starts[row], batch.goals[row]
         status = answer(query, search, probe, straightener, a.x, a.y, b.x, b.y)
-        batch.statuses[row], batch.counts[row] = status, len(work.line) - query.kept
+        batch.statuses[row], batch.counts[row] = status, (len(work.line) - query.kept) >> 1
         if status <= PART_WAY:
             batch.lengths[row], batch.costs[row] = work.length, work.cost
         elif status == NO_WAY:

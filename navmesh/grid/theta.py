@@ -8,13 +8,13 @@ import math
 
 import numpy as np
 
-from ..core.heap import heap_pop, heap_push
 from ..core.jit import inline, inner
 from ..core.structs import Array, List, Struct, array, method
+from .agenda import Agenda, agenda
 from .bits import Bits, sees
 from .board import split
 from .machine import lowest_bit
-from .moves import ANY, moves_from, step
+from .moves import ANY, move_table, moves_from, step
 from .work import (
     FOUND,
     NO_WAY,
@@ -34,8 +34,15 @@ class Theta(Struct):
     """The search's tables and options."""
 
     bits: Bits
+    queue: Agenda
     moves: Array = array(np.uint8)
     straighten: int
+
+
+def theta(bits: Bits, straighten: bool) -> Theta:
+    """Theta* for one board."""
+    moves = move_table(True, canonical=False)
+    return Theta(bits=bits, queue=agenda(4), moves=moves, straighten=straighten)
 
 
 @inline
@@ -71,7 +78,7 @@ def _expand(search: Theta, work: Work, cell: int, gx: int, gy: int) -> None:
         cost = nodes[parent].cost + _span(x + sx - px, y + sy - py)
         if improves(nodes, other, cost, work.generation):
             reach(nodes, other, cost, parent, work.generation)
-            heap_push(work.heap, cost + _span(x + sx - gx, y + sy - gy), other)
+            search.queue.push(search.queue, cost + _span(x + sx - gx, y + sy - gy), other)
 
 
 @inner
@@ -91,20 +98,23 @@ def _pull_tight(bits: Bits, trail: List) -> None:
 @inner
 def _theta(search: Theta, work: Work, start: int, goal: int) -> int:
     nodes, stride, generation = work.nodes, work.board.stride, new_generation(work)
-    gx, gy = split(goal, stride)
+    (x, y), (gx, gy), queue = split(start, stride), split(goal, stride), search.queue
     reach(nodes, start, 0.0, start, generation)
-    heap_push(work.heap, math.inf, start)
+    queue.reset(queue, _span(x - gx, y - gy))
+    queue.push(queue, _span(x - gx, y - gy), start)
     status = NO_WAY
-    while len(work.heap):
-        key, cell = work.heap[0].key, heap_pop(work.heap)
+    while True:
+        cell = queue.pop(queue, math.inf)
+        if cell < 0:
+            break
         x, y = split(cell, stride)
         ahead = _span(x - gx, y - gy)
-        if nodes[cell].stamp != generation or key < nodes[cell].cost + ahead:
+        if nodes[cell].stamp != generation or queue.key < nodes[cell].cost + ahead:
             continue  # closed, or queued again since at a higher cost
         px, py = split(nodes[cell].parent, stride)
         if not sees(search.bits, x, y, px, py):
             _adopt_neighbour(search, work, cell)
-            heap_push(work.heap, nodes[cell].cost + ahead, cell)
+            queue.push(queue, nodes[cell].cost + ahead, cell)
         elif cell != goal and spend(work, cell, PLAIN):
             nodes[cell].stamp = generation + 1
             _expand(search, work, cell, gx, gy)

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from ..core.geometry import POINT
-from ..core.heap import ENTRY
 from ..core.jit import inline, inner
 from ..core.structs import Array, List, Struct, array, growing, record
 from .board import Board, split
@@ -28,13 +26,12 @@ class Work(Struct):
     marks: Array = array(np.int32)  # B*'s smaller nodes
     rough_nodes: List = growing(NODE)  # one for each region of a tile
     generation: int
-    heap: List = growing(ENTRY)
     expanded: int
     budget: int
     logging: int
     log: List = growing(VISIT)
     trail: List = growing(CELL)  # the path, as a search leaves it
-    line: List = growing(POINT)  # its corners in the plane
+    line: List = growing(np.float64)  # the x and y of its corners in the plane
     length: float
     cost: float
 
@@ -58,7 +55,6 @@ def new_generation(work: Work) -> int:
     if work.generation >= LAST_GENERATION:
         _wipe(work)
     work.generation += 2
-    work.heap.resize(0)
     return work.generation
 
 

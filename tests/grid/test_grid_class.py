@@ -78,6 +78,8 @@ def test_an_end_off_the_grid():
     paths = grid.find_paths(starts[:4], (2.5, 0.5), outside="skip")
     np.testing.assert_equal(paths.lengths, [2, 4, np.nan, np.nan])
     assert paths[2] is None
+    assert grid.reachable(starts[:4], (2.5, 0.5)).tolist() == [True, True, False, False]
+    assert grid.reachable((0.5, 0.5), (0.4, 1.6)) is False
     with pytest.raises(OutsideMeshError) as caught:
         Grid([[0]]).find_path((0, 0), (0, 0), snap=math.inf)
     assert caught.value.nearest is None

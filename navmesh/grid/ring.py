@@ -1,8 +1,7 @@
-"""The two priority queues that A* runs on. Among equal keys both give the newest item first."""
+"""A priority queue with constant-time operations, for keys that rise by one grid step at most."""
 
 import numpy as np
 
-from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.jit import inline
 from ..core.structs import Array, List, Struct, array, growing, method, record
 from .machine import lowest_bit
@@ -12,38 +11,11 @@ _PER_UNIT = 21  # a step raises a key by 2 * sqrt(2) at most, which must stay in
 _LINK = record(item=np.int64, next=np.int64)
 
 
-class Heap(Struct):
-    """Takes any keys."""
-
-    entries: List = growing(ENTRY)
-
-
-@method(Heap, "reset")
-@inline
-def _reset_heap(heap: Heap, _key: float) -> None:
-    heap.entries.resize(0)
-
-
-@method(Heap, "push")
-@inline
-def _push_heap(heap: Heap, key: float, item: int) -> None:
-    heap_push(heap.entries, key, item)
-
-
-@method(Heap, "pop")
-@inline
-def _pop_heap(heap: Heap, limit: float) -> int:
-    """The best item, or -1 when no key is below `limit`."""
-    if len(heap.entries) == 0 or heap.entries[0].key >= limit:
-        return -1
-    return heap_pop(heap.entries)
-
-
 class Ring(Struct):
-    """Narrow buckets in a circle, for keys that rise by one grid step at most.
+    """Narrow buckets in a circle.
 
-    Both operations take constant time. A bucket is a stack and is not sorted, so a search stays
-    exact only if it reopens a node that it improves and finishes the bucket that holds its goal.
+    A bucket is a stack and is not sorted, so a search stays exact only if it reopens a node that
+    it improves, and finishes the bucket that holds its goal.
     """
 
     heads: Array = array(np.int64)
