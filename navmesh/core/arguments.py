@@ -15,6 +15,7 @@ from .structs import Array
 
 MAX_COORDINATE = 1e30  # products of coordinates must not overflow
 NO_LIMIT = 2**62
+_NUMBERS = float, int, numbers.Number  # the common ones first, as they are quicker to check
 
 
 def as_point(value: Any, name: str) -> tuple[float, float]:
@@ -34,7 +35,10 @@ def as_point(value: Any, name: str) -> tuple[float, float]:
 def is_one_point(value: Any) -> bool:
     """Whether the value is spelt as one point rather than as many."""
     try:
-        return len(value) == 2 and isinstance(next(iter(value)), numbers.Number)
+        if len(value) != 2:
+            return False
+        first, _ = value
+        return isinstance(first, _NUMBERS)
     except TypeError:
         return isinstance(value, shapely.Point)
 

@@ -1,5 +1,6 @@
 """The door between the user's coordinates and the plane in which kernels measure."""
 
+from collections.abc import Callable
 from typing import Any
 
 from .arguments import as_point, as_points
@@ -32,9 +33,8 @@ class Frame:
         """Bring an argument that has a CRS of its own, such as a GeoSeries, into the map's."""
         return value
 
-    def point(self, value: Any, name: str) -> tuple[float, float]:
-        """Check an argument that is one point, and put it in the plane."""
-        return as_point(value, name)
+    # Checks an argument that is one point, and puts it in the plane.
+    point: Callable[[Any, str], tuple[float, float]] = staticmethod(as_point)
 
     def points(self, value: Any, name: str) -> Array:
         """Check an argument that is many points, and put them in the plane."""

@@ -17,8 +17,14 @@ from numba.core.registry import CPUDispatcher
 F = TypeVar("F", bound=Callable[..., Any])
 
 _PACKAGE = pathlib.Path(__file__).parents[1]
-# A kernel can call only kernels in its own folder and in the folders before it.
-_LAYERS = ("core", "mesh", "search", "grid")
+# The folders with kernels, and the other folders whose kernels they call.
+_BELOW = {
+    "core": (),
+    "mesh": ("core",),
+    "search": ("core", "mesh"),
+    "index": ("core", "mesh", "search"),
+    "grid": ("core",),
+}
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 
 
@@ -29,7 +35,7 @@ def _cache_folder(layer: str) -> str | None:
     Numba watches only a function's own file, and would run stale code after a change elsewhere.
     """
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for folder in _LAYERS[: _LAYERS.index(layer) + 1]:
+    for folder in (*_BELOW[layer], layer):
         for source in sorted((_PACKAGE / folder).glob("*.py")):
             digest.update(source.read_bytes())
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("navmesh")

@@ -58,9 +58,11 @@ class Path:
         False when the path stops short of the goal (`partial`, `max_expansions`).
     links : tuple of int
         The legs that are links: leg `i` runs from `points[i]` to `points[i + 1]`.
+    line : ndarray
+        The points in the plane that lengths are measured in; `points`, on a map without a CRS.
     """
 
-    __slots__ = ("_ground", "_line", "complete", "cost", "length", "links")
+    __slots__ = ("ground", "line", "complete", "cost", "length", "links")
 
     def __init__(
         self,
@@ -71,8 +73,8 @@ class Path:
         complete: bool = True,
         links: tuple[int, ...] = NO_LINKS,
     ) -> None:
-        self._ground = ground
-        self._line = line  # in the plane
+        self.ground = ground
+        self.line = line
         self.length = length
         self.cost = cost
         self.complete = complete
@@ -81,22 +83,22 @@ class Path:
     @property
     def frame(self) -> Frame:
         """The coordinates of the path's map."""
-        return self._ground.frame
+        return self.ground.frame
 
     @property
     def points(self) -> Array:
         """The start, the corners and the goal, as an (n, 2) array with n >= 2."""
-        return self._ground.frame.to_user(self._line)
+        return self.ground.frame.to_user(self.line)
 
     @property
     def polygons(self) -> Array | None:
         """The indices of the polygons crossed, in order; None for a path on a grid."""
-        return self._ground.polygons(self._line, self.links)
+        return self.ground.polygons(self.line, self.links)
 
     @property
     def cells(self) -> Array | None:
         """The cells of a path on a grid, as rows of (x, y); None for a path on a mesh."""
-        return self._ground.cells(self._line)
+        return self.ground.cells(self.line)
 
     def position_at(self, distance: Any) -> Array:
         """The point at a distance along the path, or an (n, 2) array for n distances.
@@ -115,8 +117,8 @@ class Path:
         return self._poses_at(even_distances(self.length, steps))
 
     def _poses_at(self, distances: Array) -> Array:
-        offsets = np.array([0, len(self._line)])
-        poses = positions_along(self._line, offsets, np.zeros(len(distances), int), distances)
+        offsets = np.array([0, len(self.line)])
+        poses = positions_along(self.line, offsets, np.zeros(len(distances), int), distances)
         poses[:, :2] = self.frame.to_user(poses[:, :2])
         return poses
 
@@ -134,13 +136,13 @@ class Path:
         return map(tuple, self.points.tolist())
 
     def __len__(self) -> int:
-        return len(self._line)
+        return len(self.line)
 
     def __getitem__(self, index: Any) -> Any:
         return list(self)[index]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = self._line, self.length, self.cost, self.complete, self.links
+        state = self.line, self.length, self.cost, self.complete, self.links
         return Path, (_Detached(self), *state)
 
     def __repr__(self) -> str:

@@ -40,10 +40,10 @@ class Paths(Sequence[Path | None]):
         complete: Array,
     ) -> None:
         """`points` holds the lines end to end in the plane, `counts[i]` of them for row i."""
-        self._ground = ground
+        self.ground = ground
         self._points = points
         self._offsets = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
-        self._links: dict[int, tuple[int, ...]] = {}
+        self._jumps = np.zeros(0, np.int64)
         self.lengths, self.costs, self.complete = lengths, costs, complete
         self.goal_index: Array | None = None
         self.labels: Any = None
@@ -51,13 +51,21 @@ class Paths(Sequence[Path | None]):
     @property
     def frame(self) -> Frame:
         """The coordinates of the paths' map."""
-        return self._ground.frame
+        return self.ground.frame
 
     def label_like(self, *arguments: Any) -> "Paths":
         """Keep the index of the first argument that is a pandas object with a row for each path."""
         indexed = (a.index for a in arguments if hasattr(a, "iloc") and len(a) == len(self))
         self.labels = next(indexed, None)
         return self
+
+    def mark_links(self, jumps: Array) -> None:
+        """Note the points, counted over all the lines, at which a link starts."""
+        self._jumps = jumps
+
+    def lines(self) -> tuple[Array, Array, Array]:
+        """All points in the plane, where each row's begin and end, and where links start."""
+        return self._points, self._offsets, self._jumps
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -71,11 +79,15 @@ class Paths(Sequence[Path | None]):
         return [self._path(i) for i in rows] if isinstance(rows, range) else self._path(rows)
 
     def _path(self, row: int) -> Path | None:
-        line = self._points[self._offsets[row] : self._offsets[row + 1]]
-        if not len(line):
+        first, end = self._offsets[row : row + 2].tolist()
+        if first == end:
             return None
+        links = NO_LINKS
+        if len(self._jumps):
+            own = self._jumps[slice(*np.searchsorted(self._jumps, (first, end)))]
+            links = tuple((own - first).tolist())
         numbers = float(self.lengths[row]), float(self.costs[row]), bool(self.complete[row])
-        return Path(self._ground, line.copy(), *numbers, self._links.get(row, NO_LINKS))
+        return Path(self.ground, self._points[first:end].copy(), *numbers, links)
 
     def position_at(self, distance: Any) -> Array:
         """Where each path is at a distance (one for all, or one each); `nan` without a path."""

@@ -65,6 +65,7 @@ class List:
     def __init__(self, slot: memoryview, dtype: np.dtype[Any]) -> None:
         self._slot, self._dtype = slot, dtype
         self._address, self._view = 0, np.empty(0, dtype)
+        self._rows_address, self._rows = -1, self._view
 
     def __len__(self) -> int:
         return self._slot[LENGTH]
@@ -80,6 +81,17 @@ class List:
     def copy(self) -> Array:
         """The items, as a new array."""
         return self.view().copy()
+
+    def copy_rows(self) -> Array:
+        """A list of pairs of floats as a new (n, 2) array. Each path pays this, so it is lean."""
+        slot = self._slot
+        if slot[ADDRESS] != self._rows_address or slot[LENGTH] > len(self._rows):
+            self.view()
+            self._rows_address, self._rows = (
+                self._address,
+                self._view.view(np.float64).reshape(-1, 2),
+            )
+        return self._rows[: slot[LENGTH]].copy()
 
     def clear(self) -> None:
         """Empty the list from Python; kernels call `resize(0)`."""

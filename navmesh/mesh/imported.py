@@ -69,7 +69,9 @@ def layout_of_polygons(points: Array, starts: Array, offsets: Array, walls: Arra
     welded = first_copies(points)
     starts, walls = _counter_clockwise(points, welded[starts], offsets, tolerance), welded[walls]
     ends = starts[successors(offsets)]
-    segments = np.concatenate([segments_of(starts, ends, 1, 0), segments_of(*walls.T, 0, WALL)])
+    segments = np.concatenate(
+        [segments_of(starts, ends, 1, 0), segments_of(walls[:, 0], walls[:, 1], 0, WALL)]
+    )
     outline = tidied(segments, welded)
     lines = noded(Linework(points, outline), tolerance)
     triangles = triangulate(lines)

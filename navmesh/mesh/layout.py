@@ -12,7 +12,7 @@ from ..core.geometry import POINT, rows
 from ..core.jit import kernel
 from ..core.structs import Array, Struct, array
 from .boxes import BOX, curve_keys
-from .linework import offsets_of
+from .linework import offsets_of, successors
 
 BLOCKED, PLAIN = -1, 0  # zones; an area's zone is its handle
 
@@ -105,3 +105,15 @@ def centres(layout: Layout) -> Array:
     """The mean of each polygon's vertices."""
     corners = rows(layout.points)[layout.starts]
     return np.add.reduceat(corners, layout.offsets[:-1]) / np.diff(layout.offsets)[:, None]
+
+
+def fan_triangles(layout: Layout) -> tuple[Array, Array, Array]:
+    """Triangles that tile the polygons: their (n, 3, 2) corners, their areas and their polygons."""
+    polygons = np.repeat(np.arange(len(layout.zones)), np.diff(layout.offsets))
+    edges = np.column_stack(
+        [layout.offsets[polygons], np.arange(len(polygons)), successors(layout.offsets)]
+    )
+    corners = rows(layout.points)[layout.starts[edges]]
+    u, v = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    areas = (u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0]) / 2
+    return corners[areas > 0], areas[areas > 0], polygons[areas > 0]

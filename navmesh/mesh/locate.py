@@ -8,24 +8,27 @@ from .boxes import next_leaf
 from .mesh import Mesh
 from .probe import Probe, fresh_stamp
 
-OUTSIDE, AT_EDGE, INSIDE = -1, 0, 1
+INSIDE, AT_EDGE = -1, -2
 
 
 @inline
-def depth_in(mesh: Mesh, polygon: int, x: float, y: float) -> int:
-    """INSIDE or OUTSIDE by more than the tolerance, or else AT_EDGE."""
+def exit_toward(mesh: Mesh, polygon: int, x: float, y: float) -> int:
+    """An edge that a point is well beyond; else INSIDE if clear of all walls and vertices."""
     first, end = mesh.polygons[polygon].first, mesh.polygons[polygon].end
-    a, depth = mesh.edges[end - 1], INSIDE
-    for i in range(first, end):
-        b = mesh.edges[i]
+    edge, near, touched = end - 1, 0, 0
+    for following in range(first, end):
+        a, b = mesh.edges[edge], mesh.edges[following]
         dx, dy = b.x - a.x, b.y - a.y
         side, slack = dx * (y - a.y) - dy * (x - a.x), mesh.tolerance * (abs(dx) + abs(dy))
         if side <= slack:
             if side < -slack:
-                return OUTSIDE
-            depth = AT_EDGE
-        a = b
-    return depth
+                return edge
+            near, touched = near + 1, edge
+        edge = following
+    if near == 1 and mesh.edges[touched].twin >= 0:
+        a, b = mesh.edges[touched], mesh.edges[mesh.edges[touched].next]
+        near -= orient(a.x, a.y, b.x, b.y, x, y) >= 0
+    return AT_EDGE if near else INSIDE
 
 
 @inner
@@ -115,7 +118,7 @@ def place(mesh: Mesh, probe: Probe, x: float, y: float) -> int:
         if node == 0:
             break
         polygon = tree.items[node - tree.branches]
-        depth = depth_in(mesh, polygon, x, y)
+        depth = exit_toward(mesh, polygon, x, y)
         if depth == INSIDE:
             add_spot(probe, x, y, polygon)
             return 1

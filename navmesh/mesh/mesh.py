@@ -83,7 +83,7 @@ def next_around(mesh: Mesh, edge: int) -> int:
 
 
 @inner
-def _wall_before(mesh: Mesh, wall: int) -> int:
+def wall_before(mesh: Mesh, wall: int) -> int:
     """The wall that ends where `wall` starts, on the same stretch of free space."""
     while next_around(mesh, wall) >= 0:
         wall = next_around(mesh, wall)
@@ -109,7 +109,7 @@ def _fill_edges(mesh: Mesh) -> int:
     for i in range(len(mesh.edges)):
         b = mesh.edges[i]
         if b.twin < 0 and next_around(mesh, i) >= 0:
-            a, c = mesh.edges[_wall_before(mesh, i)], mesh.edges[b.next]
+            a, c = mesh.edges[wall_before(mesh, i)], mesh.edges[b.next]
             turn = orient(a.x, a.y, b.x, b.y, c.x, c.y)
             if turn < 0 or (
                 turn == 0 and (a.x - b.x) * (c.x - b.x) + (a.y - b.y) * (c.y - b.y) > 0
@@ -123,7 +123,7 @@ def _fill_edges(mesh: Mesh) -> int:
 def _fill_corner(mesh: Mesh, wall: int) -> None:
     here = mesh.edges[wall]
     corner = mesh.corners[here.corner]
-    behind, ahead = mesh.edges[_wall_before(mesh, wall)], mesh.edges[here.next]
+    behind, ahead = mesh.edges[wall_before(mesh, wall)], mesh.edges[here.next]
     corner.x, corner.y, corner.edge, corner.point = here.x, here.y, wall, mesh.layout.starts[wall]
     corner.ahead_x, corner.ahead_y = ahead.x, ahead.y
     corner.behind_x, corner.behind_y = behind.x, behind.y

@@ -52,8 +52,9 @@ def _gather(value: Any, name: str) -> list[Any]:
     items = value if isinstance(value, np.ndarray) else list(value)
     if len(items) and all(is_one_point(item) for item in items):
         points = as_points(items, name)
-        makers = shapely.multipoints, shapely.linestrings, shapely.polygons
-        return [makers[min(len(points), 3) - 1](points)]
+        hull = shapely.convex_hull(shapely.multipoints(points))
+        # Points in line enclose nothing, so they can only mean a wall.
+        return [shapely.polygons(points) if isinstance(hull, shapely.Polygon) else hull]
     return [shape for item in items for shape in _gather(item, name)]
 
 
@@ -76,15 +77,13 @@ def _enclosed(ring: Any) -> Any:
 
 
 def repaired(shapes: Array) -> Array:
-    """Valid parts that block what the given parts do. Spikes and flat polygons become lines."""
+    """Valid parts. A broken polygon becomes the faces that it encloses, if there are any."""
     broken = (shapely.get_type_id(shapes) == _POLYGON) & ~shapely.is_valid(shapes)
     mended = []
     for polygon in shapes[broken]:
         shell = _enclosed(polygon.exterior)
         holes = shapely.union_all([_enclosed(ring) for ring in polygon.interiors])
         mended.append(shell if holes.is_empty or shell.is_empty else shell - holes)
-        line = shapely.make_valid(shapely.linestrings(polygon.exterior.coords))
-        mended.append(line if shell.is_empty else line - shell)
     return np.concatenate([shapes[~broken], parts_of(mended)])
 
 

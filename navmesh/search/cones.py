@@ -1,0 +1,167 @@
+"""What a point sees, polygon by polygon.
+
+Each step appends the cones that go on to `work.cones`, and the corners in view to `work.met`.
+Cones include their two rays and are never empty, which is enough to reach every point.
+"""
+
+from typing import Any
+
+from ..core.geometry import orient
+from ..core.jit import inline, inner
+from ..mesh.mesh import Mesh, next_around
+from .work import Work, is_open
+
+RIGHT, LEFT, EITHER = 1, 2, 3  # which way a path may turn at a corner
+
+
+@inline
+def _add_cone(work: Work, root: int, parent: int, edge: Any, end: Any) -> Any:
+    """Add the cone through the whole of an edge."""
+    cone = work.cones.push()
+    cone.right_x, cone.right_y, cone.left_x, cone.left_y = edge.x, edge.y, end.x, end.y
+    cone.right_sign, cone.left_sign, cone.root, cone.edge = 1, 1, root, edge.twin
+    cone.parent = parent
+    return cone
+
+
+@inline
+def sides_of(cone: Any, root: Any, x: float, y: float) -> tuple[float, float]:
+    """How far inside a cone's right ray and left ray a point is; only the signs are exact."""
+    right = cone.right_sign * orient(root.x, root.y, cone.right_x, cone.right_y, x, y)
+    return right, -cone.left_sign * orient(root.x, root.y, cone.left_x, cone.left_y, x, y)
+
+
+@inner
+def _meet_along(mesh: Mesh, work: Work, edge: int, end: int, x: float, y: float) -> None:
+    """Meet the corners from `edge` to `end` while the edges are in line with (x, y)."""
+    while edge != end:
+        a, b = mesh.edges[mesh.edges[edge].previous], mesh.edges[edge]
+        if orient(x, y, a.x, a.y, b.x, b.y) != 0:
+            return
+        if b.corner >= 0:
+            work.met.append(b.corner)
+        edge = b.next
+
+
+@inline
+def cross_polygon(mesh: Mesh, work: Work, index: int) -> None:
+    """Take a cone across its polygon, whose far edges are met from right to left."""
+    cone = work.cones[index]
+    root, edges = cone.root, mesh.edges
+    x, y = work.roots[root].x, work.roots[root].y
+    right_x, right_y, right_sign = cone.right_x, cone.right_y, cone.right_sign
+    left_x, left_y, left_sign = cone.left_x, cone.left_y, cone.left_sign
+    entry = cone.edge
+    a = edges[edges[entry].next]
+    clipped = True  # whether `a` is on or right of the right ray
+    while True:
+        b = edges[a.next]
+        last = a.next == entry
+        if clipped and not last:
+            side = right_sign * orient(x, y, right_x, right_y, b.x, b.y)
+            if side <= 0:
+                if side == 0 and b.corner >= 0:
+                    work.met.append(b.corner)
+                a = b
+                continue
+        side = 1.0 if last else left_sign * orient(x, y, left_x, left_y, b.x, b.y)
+        if side <= 0 and b.corner >= 0:
+            work.met.append(b.corner)
+        if is_open(work, a.gate, a.gate_size):
+            child = _add_cone(work, root, index, a, b)
+            if clipped:
+                child.right_x, child.right_y, child.right_sign = right_x, right_y, right_sign
+            if side > 0:
+                child.left_x, child.left_y, child.left_sign = left_x, left_y, left_sign
+        if side >= 0:
+            if side == 0:
+                _meet_along(mesh, work, b.next, entry, x, y)
+            return
+        a, clipped = b, False
+
+
+@inner
+def _open_start(mesh: Mesh, work: Work, root: int) -> None:
+    """Look all round from a point, which may lie on edges and so in several polygons."""
+    x, y = work.roots[root].x, work.roots[root].y
+    work.fan.append(~work.roots[root].place)
+    done = 0
+    while done < len(work.fan):
+        polygon = mesh.polygons[work.fan[done]]
+        done += 1
+        for i in range(polygon.first, polygon.end):
+            a, b = mesh.edges[i], mesh.edges[mesh.edges[i].next]
+            if a.corner >= 0 and (a.x != x or a.y != y):
+                work.met.append(a.corner)
+            if not is_open(work, a.gate, a.gate_size):
+                continue
+            if orient(x, y, a.x, a.y, b.x, b.y) > 0:
+                _add_cone(work, root, -1, a, b)
+            elif (a.x - x) * (b.x - x) + (a.y - y) * (b.y - y) <= 0:
+                known = False
+                for k in range(len(work.fan)):
+                    known |= work.fan[k] == mesh.edges[a.twin].polygon
+                if not known:
+                    work.fan.append(mesh.edges[a.twin].polygon)
+
+
+@inline
+def _open_corner(mesh: Mesh, work: Work, root: int) -> None:
+    """Look into a corner's shadow: between its wall and the line on from the parent root."""
+    here = work.roots[root]
+    x, y, turn, edges = here.x, here.y, here.turn, mesh.edges
+    from_x, from_y = work.roots[here.parent].x, work.roots[here.parent].y
+    # Go counter-clockwise from the wall. The line on is passed where the side stops being negative.
+    out = mesh.corners[here.place].edge
+    a = edges[edges[out].next]
+    side_b = orient(from_x, from_y, x, y, a.x, a.y)
+    shaded = turn != LEFT
+    if shaded and a.corner >= 0:
+        work.met.append(a.corner)
+    while out >= 0:
+        work.fan.append(edges[out].polygon)
+        a = edges[edges[out].next]
+        while a.next != out:
+            b = edges[a.next]
+            side_a, side_b = side_b, orient(from_x, from_y, x, y, b.x, b.y)
+            passing = side_a < 0 and side_b >= 0 and turn != EITHER
+            ends, begins = passing and shaded, passing and not shaded
+            if (shaded or (begins and side_b > 0)) and is_open(work, a.gate, a.gate_size):
+                if orient(x, y, a.x, a.y, b.x, b.y) > 0:
+                    cone = _add_cone(work, root, -1, a, b)
+                    if ends:
+                        cone.left_x, cone.left_y, cone.left_sign = from_x, from_y, -1
+                    elif begins:
+                        cone.right_x, cone.right_y, cone.right_sign = from_x, from_y, -1
+            shaded |= begins
+            if shaded and b.corner >= 0 and not (ends and side_b > 0):
+                work.met.append(b.corner)
+            if ends:
+                if side_b == 0:
+                    _meet_along(mesh, work, b.next, out, x, y)
+                return
+            a = b
+        out = next_around(mesh, out)
+
+
+@inner
+def open_root(mesh: Mesh, work: Work, root: int) -> None:
+    """Take the first step from a root. It sees the whole of each polygon in `work.fan`."""
+    work.fan.resize(0)
+    if work.roots[root].place < 0:
+        _open_start(mesh, work, root)
+    else:
+        _open_corner(mesh, work, root)
+
+
+@inner
+def sweep(mesh: Mesh, work: Work, root: int) -> None:
+    """Fill `work.fan`, `work.cones` and `work.met` with all that a root sees."""
+    work.cones.resize(0)
+    work.met.resize(0)
+    open_root(mesh, work, root)
+    done = 0
+    while done < len(work.cones):
+        cross_polygon(mesh, work, done)
+        done += 1
+    work.expanded += 1 + done

@@ -1,0 +1,174 @@
+"""The true shortest path: A* over cones and corners, after Polyanya (Cui, Harabor, Grastien)."""
+
+import math
+from typing import Any
+
+from ..core.geometry import cross, distance, nearest_on_segment
+from ..core.heap import heap_pop, heap_push
+from ..core.jit import inline, inner
+from ..core.structs import Struct, method
+from ..mesh.locate import place
+from ..mesh.mesh import Mesh
+from ..mesh.probe import Probe
+from .cones import cross_polygon, open_root, sides_of
+from .landmarks import Landmarks, aim, landmark_bound
+from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
+from .route import is_in_sight
+from .work import Work, count_visit, reverse_points
+
+
+class Exact(Struct):
+    mesh: Mesh
+    landmarks: Landmarks
+
+
+@method(Exact, "place")
+@inline
+def place_by_tree(engine: Any, probe: Probe, x: float, y: float) -> int:
+    """How an engine without an index locates a point."""
+    return place(engine.mesh, probe, x, y)
+
+
+@inline
+def _ray_meets_edge(root: Any, x: float, y: float, a: Any, b: Any) -> tuple[float, float]:
+    """Where the line from a root through (x, y) meets the edge from a to b."""
+    side_a, side_b = cross(root.x, root.y, x, y, a.x, a.y), cross(root.x, root.y, x, y, b.x, b.y)
+    share = abs(side_a) / (abs(side_a) + abs(side_b) + 1e-300)
+    return a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)
+
+
+@inline
+def _cone_bound(mesh: Mesh, work: Work, index: int) -> float:
+    """The least that a path through a cone's stretch of edge can cost."""
+    cone = work.cones[index]
+    root, a = work.roots[cone.root], mesh.edges[cone.edge]
+    b, x, y = mesh.edges[a.next], work.goal_x, work.goal_y
+    depth = cross(a.x, a.y, b.x, b.y, x, y)
+    if depth < 0:  # a goal on this side of the edge is as far as its mirror image
+        depth *= 2 / ((b.x - a.x) ** 2 + (b.y - a.y) ** 2)
+        x, y = x + depth * (b.y - a.y), y - depth * (b.x - a.x)
+    right = cone.right_sign * cross(root.x, root.y, cone.right_x, cone.right_y, x, y)
+    left = cone.left_sign * cross(root.x, root.y, cone.left_x, cone.left_y, x, y)
+    if right >= 0 and left <= 0:
+        rest = distance(root.x, root.y, x, y)
+    else:
+        ray_x, ray_y = (cone.right_x, cone.right_y) if right < 0 else (cone.left_x, cone.left_y)
+        px, py = _ray_meets_edge(root, ray_x, ray_y, a, b)
+        rest = distance(root.x, root.y, px, py) + distance(px, py, x, y)
+    return max(root.cost + rest, root.bound)
+
+
+@inline
+def _queue_corners(engine: Exact, work: Work, parent: int) -> None:
+    mesh = engine.mesh
+    for i in range(len(work.met)):
+        index = turn_at(mesh, work, parent, work.met[i])
+        if index >= 0:
+            root = work.roots[index]
+            rest = distance(root.x, root.y, work.goal_x, work.goal_y)
+            rest = max(rest, landmark_bound(mesh, engine.landmarks, work, root.place))
+            root.bound = max(root.cost + rest, work.roots[parent].bound)
+            heap_push(work.heap, root.bound, ~index)
+
+
+@inline
+def _queue_cones(mesh: Mesh, work: Work, first: int, level: float) -> None:
+    """Queue the new cones. An only child, or one that would come first anyway, skips the heap."""
+    for index in range(first, len(work.cones)):
+        bound = level if len(work.cones) == first + 1 else _cone_bound(mesh, work, index)
+        if bound <= level:
+            work.stack.append(index)
+        else:
+            heap_push(work.heap, bound, index)
+
+
+@inline
+def _expand(mesh: Mesh, work: Work, item: int) -> tuple[int, bool]:
+    """Expand a cone, or the complement of a root. Returns the root, and if it sees the goal."""
+    if item >= 0:
+        cone = work.cones[item]
+        root, polygon = cone.root, mesh.edges[cone.edge].polygon
+        sees = polygon == work.goal_polygon and (
+            min(sides_of(cone, work.roots[root], work.goal_x, work.goal_y)) >= 0
+        )
+        cross_polygon(mesh, work, item)
+    else:
+        root, sees = ~item, False
+        open_root(mesh, work, root)
+        for i in range(len(work.fan)):
+            polygon = work.fan[i]
+            sees |= polygon == work.goal_polygon
+    count_visit(work, polygon)
+    return root, sees
+
+
+@inner
+def _stop_part_way(mesh: Mesh, work: Work) -> float:
+    """Make the line end at the point reached that is nearest the goal, and return its cost."""
+    best, end_x, end_y = 0, work.roots[0].x, work.roots[0].y
+    least = distance(end_x, end_y, work.goal_x, work.goal_y)
+    for i in range(-len(work.roots), len(work.cones)):
+        index = ~i if i < 0 else work.cones[i].root
+        root = work.roots[index]
+        x, y = root.x, root.y
+        if i >= 0:
+            cone = work.cones[i]
+            a, b = mesh.edges[cone.edge], mesh.edges[mesh.edges[cone.edge].next]
+            x0, y0 = _ray_meets_edge(root, cone.right_x, cone.right_y, a, b)
+            x1, y1 = _ray_meets_edge(root, cone.left_x, cone.left_y, a, b)
+            # Stay clear of the cone's rays, which may run along a thin wall.
+            dx, dy = 0.01 * (x1 - x0), 0.01 * (y1 - y0)
+            x, y = nearest_on_segment(work.goal_x, work.goal_y, x0 + dx, y0 + dy, x1 - dx, y1 - dy)
+        if distance(x, y, work.goal_x, work.goal_y) < least:
+            best, end_x, end_y, least = index, x, y, distance(x, y, work.goal_x, work.goal_y)
+    work.complete = 0
+    return _end_line(work, best, end_x, end_y)
+
+
+@inner
+def _end_line(work: Work, root: int, x: float, y: float) -> float:
+    line_back(work, x, y, root)
+    reverse_points(work.line, 0)
+    return work.roots[root].cost + distance(work.roots[root].x, work.roots[root].y, x, y)
+
+
+@method(Exact, "solve")
+@inner
+def shortest(engine: Exact, work: Work, start: int, goal: int) -> float:
+    """Search between two spots."""
+    mesh, origin, target = engine.mesh, work.probe.spots[start], work.probe.spots[goal]
+    if is_in_sight(mesh, work, start, goal):
+        return distance(origin.x, origin.y, target.x, target.y)
+    clear_roots(mesh, work)
+    aim(mesh, engine.landmarks, work, goal)
+    work.cones.resize(0)
+    work.stack.resize(0)
+    work.stack.append(~add_root(work, origin.x, origin.y, 0.0, -1, ~origin.polygon, 0))
+    best, least, level = -1, math.inf, 0.0
+    while least > level:
+        if len(work.stack):
+            item = work.stack.pop()
+        elif len(work.heap) and work.heap[0].key < least:
+            level = work.heap[0].key * (1 + 1e-14)
+            item = heap_pop(work.heap)
+            if is_outdone(work, ~item if item < 0 else work.cones[item].root):
+                continue
+        else:
+            break
+        if work.expanded >= work.budget:
+            if best < 0:
+                return _stop_part_way(mesh, work)
+            break
+        first = len(work.cones)
+        work.met.resize(0)
+        index, sees = _expand(mesh, work, item)
+        if sees:
+            root = work.roots[index]
+            cost = root.cost + distance(root.x, root.y, target.x, target.y)
+            if cost < least:
+                best, least = index, cost
+        _queue_corners(engine, work, index)
+        _queue_cones(mesh, work, first, level)
+    if best < 0:
+        raise AssertionError("the search missed a goal in its own component")
+    return _end_line(work, best, target.x, target.y)

@@ -1,0 +1,150 @@
+"""Exact distances from some starts to many targets at once: Dijkstra's search over corners."""
+
+import math
+
+import numpy as np
+
+from ..core.batch import SLICE_WORK
+from ..core.geometry import distance
+from ..core.heap import heap_pop, heap_push
+from ..core.jit import inline, inner, kernel
+from ..core.structs import Array, Struct, array
+from ..mesh.mesh import Mesh
+from ..mesh.probe import fresh_stamp
+from ..mesh.spots import Spots
+from .cones import sides_of, sweep
+from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
+from .route import FOUND, Batch, finish_line
+from .work import Work
+
+
+class Targets(Struct):
+    """Located points, with their spots listed by polygon."""
+
+    places: Spots
+    first: Array = array(np.int32)  # each polygon's first spot, or -1
+    following: Array = array(np.int32)
+
+
+class Table(Struct):
+    """Costs from each source (row) to each target (column)."""
+
+    sources: Spots
+    targets: Targets
+    costs: Array = array(np.float64)
+
+
+def make_targets(mesh: Mesh, places: Spots) -> Targets:
+    """List located points by polygon."""
+    order = np.argsort(places.spots["polygon"], kind="stable")
+    polygons = places.spots["polygon"][order]
+    first, following = np.full(len(mesh.polygons), -1, np.int32), np.full(len(order), -1, np.int32)
+    first[polygons[::-1]] = order[::-1]
+    following[order[:-1]] = np.where(polygons[1:] == polygons[:-1], order[1:], -1)
+    return Targets(places=places, first=first, following=following)
+
+
+@inner
+def flood_step(mesh: Mesh, work: Work) -> int:
+    """Sweep from the cheapest waiting root and queue its corners. Returns the root, or -1."""
+    root = heap_pop(work.heap)
+    if is_outdone(work, root):
+        return -1
+    sweep(mesh, work, root)
+    for i in range(len(work.met)):
+        child = turn_at(mesh, work, root, work.met[i])
+        if child >= 0:
+            heap_push(work.heap, work.roots[child].cost, child)
+    return root
+
+
+@inline
+def _offer(work: Work, targets: Targets, spot: int, root: int) -> None:
+    here, origin = targets.places.spots[spot], work.roots[root]
+    cost = origin.cost + distance(origin.x, origin.y, here.x, here.y)
+    target = work.targets[targets.places.owners[spot]]
+    if cost < target.cost:
+        target.cost, target.root = cost, root
+
+
+@inner
+def reach_targets(mesh: Mesh, work: Work, targets: Targets, root: int) -> None:
+    """After a sweep, lower `work.targets` for those that the root sees."""
+    for i in range(len(work.fan)):
+        spot = targets.first[work.fan[i]]
+        while spot >= 0:
+            _offer(work, targets, spot, root)
+            spot = targets.following[spot]
+    for i in range(len(work.cones)):
+        spot = targets.first[mesh.edges[work.cones[i].edge].polygon]
+        while spot >= 0:
+            here = targets.places.spots[spot]
+            if min(sides_of(work.cones[i], work.roots[root], here.x, here.y)) >= 0:
+                _offer(work, targets, spot, root)
+            spot = targets.following[spot]
+
+
+@inner
+def start_flood(mesh: Mesh, work: Work, sources: Spots, first: int, end: int, count: int) -> None:
+    """Queue sources `first` to `end` as the first roots, for `count` targets."""
+    clear_roots(mesh, work)
+    stamp = fresh_stamp(mesh, work.probe)
+    for i in range(sources.offsets[first], sources.offsets[end]):
+        spot = sources.spots[i]
+        heap_push(work.heap, 0.0, add_root(work, spot.x, spot.y, 0.0, -1, ~spot.polygon, 0))
+        work.probe.seen[mesh.polygons[spot.polygon].component] = stamp
+    work.targets.resize(count)
+    for i in range(count):
+        work.targets[i].cost, work.targets[i].root = math.inf, -1
+
+
+@inner
+def _flood(mesh: Mesh, work: Work, sources: Spots, first: int, end: int, targets: Targets) -> None:
+    """Fill `work.targets`, and stop as soon as every target that can be reached is settled."""
+    places = targets.places
+    start_flood(mesh, work, sources, first, end, len(places.points))
+    settled = 0
+    while len(work.heap) and settled < len(places.spots):
+        component = mesh.polygons[places.spots[settled].polygon].component
+        cost = work.targets[places.owners[settled]].cost
+        if work.probe.seen[component] != work.probe.stamp or cost <= work.heap[0].key:
+            settled += 1
+        else:
+            root = flood_step(mesh, work)
+            if root >= 0:
+                reach_targets(mesh, work, targets, root)
+
+
+@kernel
+def flood_rows(mesh: Mesh, work: Work, table: Table, first: int, end: int) -> int:
+    """Fill rows of a table for a while, and return the first row left."""
+    count, work.expanded = len(table.targets.places.points), 0
+    while first < end and work.expanded < SLICE_WORK:
+        _flood(mesh, work, table.sources, first, first + 1, table.targets)
+        for i in range(count):
+            table.costs[first * count + i] = work.targets[i].cost
+        first += 1
+        work.expanded += count
+    return first
+
+
+@kernel
+def flood_paths(mesh: Mesh, work: Work, goals: Spots, starts: Targets, batch: Batch) -> None:
+    """Answer each row of a batch with the way from its start to the nearest of the goals."""
+    _flood(mesh, work, goals, 0, len(goals.points), starts)
+    work.out.resize(0)
+    for row in range(len(batch.answers)):
+        root, start, answer = work.targets[row].root, starts.places.points[row], batch.answers[row]
+        if root < 0:
+            continue
+        line_back(work, start.x, start.y, root)
+        while work.roots[root].parent >= 0:
+            root = work.roots[root].parent
+        answer.goal = goals.owners[root]  # the first roots are the goals' spots
+        goal, before = goals.points[answer.goal], len(work.out)
+        answer.length = answer.cost = finish_line(mesh, work, start.x, start.y, goal.x, goal.y)
+        answer.status = FOUND
+        if batch.needs_lines:
+            answer.count = len(work.out) - before
+        else:
+            work.out.resize(0)

@@ -1,0 +1,43 @@
+"""The funnel algorithm: the shortest line through a corridor of portals."""
+
+from ..core.geometry import orient
+from ..core.jit import inner
+from ..mesh.locate import edge_distance
+from ..mesh.mesh import Mesh
+from .work import Work, add_point
+
+
+@inner
+def pull_taut(mesh: Mesh, work: Work, first: int, end: int, x1: float, y1: float) -> None:
+    """Continue `work.line` through `work.portals[first:end]` to (x1, y1)."""
+    x, y = work.line[len(work.line) - 1].x, work.line[len(work.line) - 1].y
+    # A portal that an end lies on constrains nothing, and would open the funnel flat.
+    while first < end and edge_distance(mesh, work.portals[first], x, y) <= mesh.tolerance:
+        first += 1
+    while first < end and edge_distance(mesh, work.portals[end - 1], x1, y1) <= mesh.tolerance:
+        end -= 1
+    left_x, left_y, right_x, right_y = x, y, x, y
+    left_at = right_at = i = first
+    while i <= end:
+        lx, ly, rx, ry = x1, y1, x1, y1
+        if i < end:
+            left = mesh.edges[work.portals[i]]
+            lx, ly, rx, ry = left.x, left.y, mesh.edges[left.next].x, mesh.edges[left.next].y
+        turned = False
+        if orient(x, y, right_x, right_y, rx, ry) >= 0:
+            turned = orient(x, y, left_x, left_y, rx, ry) > 0
+            if turned:
+                x, y, i = left_x, left_y, left_at
+            else:
+                right_x, right_y, right_at = rx, ry, i
+        if not turned and orient(x, y, left_x, left_y, lx, ly) <= 0:
+            turned = orient(x, y, right_x, right_y, lx, ly) < 0
+            if turned:
+                x, y, i = right_x, right_y, right_at
+            else:
+                left_x, left_y, left_at = lx, ly, i
+        if turned:
+            add_point(work.line, x, y)
+            left_x, left_y, right_x, right_y, left_at, right_at = x, y, x, y, i, i
+        i += 1
+    add_point(work.line, x1, y1)

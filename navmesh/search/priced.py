@@ -1,0 +1,181 @@
+"""Cheap paths where polygons have prices.
+
+A* over points spread along the portals picks a corridor. The line through it is then pulled taut
+within each stretch of one price, and bent at the borders between them as light would be.
+"""
+
+import math
+
+from ..core.geometry import cross, distance, nearest_on_segment
+from ..core.heap import heap_pop, heap_push
+from ..core.jit import inline, inner
+from ..core.structs import Struct, method
+from ..mesh.mesh import Mesh
+from ..mesh.sight import extend_line, start_line
+from .corridor import (
+    Corridors,
+    add_node,
+    corridor_to,
+    estimate,
+    find_corridor,
+    nearest_node,
+    node_at,
+    start_nodes,
+)
+from .exact import Exact, place_by_tree, shortest
+from .landmarks import aim
+from .refract import refract
+from .work import Work, copy_points, count_visit
+
+_SAMPLES_PER_TRIP = 16  # how finely portals are sampled, relative to the length of the trip
+_MOST_SAMPLES = 16
+
+
+class Priced(Struct):
+    mesh: Mesh
+    exact: Exact
+    corridors: Corridors  # holds the prices
+    thorough: int  # 0 for the funnel and centres methods
+
+
+method(Priced, "place")(place_by_tree)
+
+
+@inline
+def _samples(mesh: Mesh, work: Work, edge: int, spacing: float) -> tuple[int, int]:
+    """The nodes spread along an edge, ends included, which are made when first needed."""
+    a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
+    steps = int(min(distance(a.x, a.y, b.x, b.y) / spacing + 2, _MOST_SAMPLES))
+    first = node_at(work, edge)
+    if first < 0:
+        first = work.node_of[edge] = len(work.nodes)
+        for k in range(steps):
+            add_node(
+                work,
+                a.x + k / steps * (b.x - a.x),
+                a.y + k / steps * (b.y - a.y),
+                math.inf,
+                -1,
+                edge,
+            )
+        add_node(work, b.x, b.y, math.inf, -1, edge)
+        # An end may lie much nearer to the edge than the samples lie to each other.
+        for x, y in ((work.nodes[0].x, work.nodes[0].y), (work.goal_x, work.goal_y)):
+            x, y = nearest_on_segment(x, y, a.x, a.y, b.x, b.y)
+            add_node(work, x, y, math.inf, -1, edge)
+    return first, first + steps + 3
+
+
+@inline
+def _relax(engine: Corridors, work: Work, index: int, polygon: int, spacing: float) -> None:
+    mesh, price, node = engine.mesh, engine.prices[polygon], work.nodes[index]
+    x, y, so_far, entry = node.x, node.y, node.cost, node.edge
+    for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
+        a = mesh.edges[edge]
+        # Turning back pays only after a run along the cheap side of a border.
+        if a.twin < 0 or (edge == entry and engine.prices[mesh.edges[a.twin].polygon] <= price):
+            continue
+        first, end = _samples(mesh, work, a.twin, spacing)
+        for child in range(first, end):
+            node = work.nodes[child]
+            cost = so_far + price * distance(x, y, node.x, node.y)
+            if cost < node.cost and not node.done:
+                node.cost, node.parent = cost, index
+                rest = estimate(engine, work, node.x, node.y, a, mesh.edges[a.next])
+                heap_push(work.heap, cost + rest, child)
+
+
+@inner
+def _find_cheap_corridor(
+    engine: Corridors, work: Work, start: int, goal: int, spacing: float
+) -> None:
+    mesh = engine.mesh
+    start_nodes(mesh, work, start)
+    aim(mesh, engine.landmarks, work, goal)
+    best, least = -1, math.inf
+    while len(work.heap) and work.heap[0].key < least:
+        index = heap_pop(work.heap)
+        node = work.nodes[index]
+        if node.done:
+            continue
+        node.done = True
+        polygon = mesh.edges[node.edge].polygon if index else work.probe.spots[start].polygon
+        if polygon == work.goal_polygon:
+            rest = engine.prices[polygon] * distance(node.x, node.y, work.goal_x, work.goal_y)
+            if node.cost + rest < least:
+                best, least = index, node.cost + rest
+        if work.expanded >= work.budget:
+            break
+        count_visit(work, polygon)
+        _relax(engine, work, index, polygon, spacing)
+    corridor_to(work, best if best >= 0 else nearest_node(work))
+
+
+@inline
+def _edge_between(mesh: Mesh, polygon: int, neighbour: int) -> int:
+    edge = mesh.polygons[polygon].first
+    while mesh.edges[edge].twin < 0 or mesh.edges[mesh.edges[edge].twin].polygon != neighbour:
+        edge += 1
+    return edge
+
+
+@inner
+def _corridor_of_line(mesh: Mesh, work: Work, start: int) -> None:
+    """Leave the way under `work.line` as `corridor_to` does."""
+    probe, line = work.probe, work.line
+    start_line(probe, start, start + 1)
+    work.stack.resize(0)  # for each step, the leg that made it
+    for leg in range(1, len(line)):
+        extend_line(mesh, probe, line[leg - 1].x, line[leg - 1].y, line[leg].x, line[leg].y)
+        while len(work.stack) < len(probe.steps):
+            work.stack.append(leg)
+    start_nodes(mesh, work, start)
+    step = probe.front[0]
+    while probe.steps[step].parent >= 0:
+        a, b = line[work.stack[step] - 1], line[work.stack[step]]
+        polygon, step = probe.steps[step].polygon, probe.steps[step].parent
+        edge = _edge_between(mesh, polygon, probe.steps[step].polygon)
+        x, y = _crossing(mesh, edge, a.x, a.y, b.x, b.y)
+        add_node(work, x, y, 0.0, len(work.nodes) + 1, edge)
+    last = len(work.nodes) - 1
+    work.nodes[last].parent = 0 if last else -1
+    work.goal_x, work.goal_y = line[len(line) - 1].x, line[len(line) - 1].y
+    corridor_to(work, min(last, 1))
+
+
+@inline
+def _crossing(
+    mesh: Mesh, edge: int, x0: float, y0: float, x1: float, y1: float
+) -> tuple[float, float]:
+    """Where a leg that touches an edge does so."""
+    a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
+    side_a, side_b = abs(cross(x0, y0, x1, y1, a.x, a.y)), abs(cross(x0, y0, x1, y1, b.x, b.y))
+    if side_a + side_b <= 2 * mesh.tolerance * distance(x0, y0, x1, y1):
+        return nearest_on_segment(x0, y0, a.x, a.y, b.x, b.y)
+    share = side_a / (side_a + side_b)
+    return a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)
+
+
+@method(Priced, "solve")
+@inner
+def _solve(engine: Priced, work: Work, start: int, goal: int) -> float:
+    mesh, corridors = engine.mesh, engine.corridors
+    polygon = work.probe.spots[start].polygon
+    if not engine.thorough:
+        find_corridor(corridors, work, start, goal)
+        return refract(corridors, work, polygon)
+    # The shortest path is the one to beat, and cannot be beaten if it stays on the cheapest ground.
+    length = shortest(engine.exact, work, start, goal)
+    _corridor_of_line(mesh, work, start)
+    cost = refract(corridors, work, polygon)
+    if not work.complete or cost <= corridors.least_price * length * (1 + 1e-12):
+        return cost
+    surcharge = work.surcharge
+    copy_points(work.line, work.kept)
+    _find_cheap_corridor(corridors, work, start, goal, length / _SAMPLES_PER_TRIP)
+    rival = refract(corridors, work, polygon) if work.complete else math.inf
+    if rival < cost:
+        return rival
+    copy_points(work.kept, work.line)
+    work.complete, work.surcharge = 1, surcharge
+    return cost

@@ -1,0 +1,116 @@
+"""The cheapest line through a corridor whose polygons have prices."""
+
+import math
+
+from ..core.geometry import distance, nearest_on_segment
+from ..core.jit import inline, inner
+from ..core.structs import List
+from .corridor import Corridors, line_length
+from .funnel import pull_taut
+from .work import Work, add_point, copy_points
+
+_ROUNDS = 40
+_TRIES = 5  # places tried at each border in a round; the middle one is where it is
+
+
+@inline
+def _price_after(engine: Corridors, work: Work, portal: int) -> float:
+    return engine.prices[engine.mesh.edges[work.portals[portal]].polygon]
+
+
+@inner
+def _pull(engine: Corridors, work: Work, polygon: int, crossings: List) -> float:
+    """Make `work.line` taut between the crossings of borders, and return its cost.
+
+    `crossings` has the start, a point on each portal, and the goal. `work.stack` gets the portal
+    of each point of the line, or -1 where it is not on a border.
+    """
+    work.line.resize(0)
+    work.stack.resize(0)
+    add_point(work.line, crossings[0].x, crossings[0].y)
+    price, first, cost, count = engine.prices[polygon], 0, 0.0, len(work.portals)
+    for portal in range(count + 1):
+        if portal < count and _price_after(engine, work, portal) == price:
+            continue
+        before, end = len(work.line), crossings[portal + 1]
+        pull_taut(engine.mesh, work, first, portal, end.x, end.y)
+        cost += price * line_length(work, before - 1)
+        while len(work.stack) < len(work.line):
+            work.stack.append(-1)
+        if portal < count:
+            work.stack[len(work.line) - 1] = portal
+            price, first = _price_after(engine, work, portal), portal + 1
+    work.surcharge = cost - line_length(work, 0)
+    return cost
+
+
+@inner
+def _add_stop(work: Work, x: float, y: float, price: float, first: int, end: int) -> None:
+    """Add a place to stop, reached from the best of stops `first` to `end`."""
+    stop = work.stops.push()
+    stop.x, stop.y, stop.cost, stop.parent = x, y, math.inf if end else 0.0, -1
+    for before in range(first, end):
+        cost = work.stops[before].cost + price * distance(
+            work.stops[before].x, work.stops[before].y, x, y
+        )
+        if cost < stop.cost:
+            stop.cost, stop.parent = cost, before
+
+
+@inner
+def _try_moves(engine: Corridors, work: Work, polygon: int, step: float) -> None:
+    """Fill `work.trial` with the crossings, each moved along its border as is best for all."""
+    copy_points(work.rough, work.trial)
+    work.stops.resize(0)
+    price, first, end = engine.prices[polygon], 0, 0
+    for i in range(len(work.line)):
+        here, portal = work.line[i], work.stack[i]
+        if portal < 0:
+            _add_stop(work, here.x, here.y, price, first, end)
+        else:
+            a = engine.mesh.edges[work.portals[portal]]
+            b = engine.mesh.edges[a.next]
+            share = step / distance(a.x, a.y, b.x, b.y)
+            for k in range(-(_TRIES // 2), _TRIES // 2 + 1):
+                x, y = here.x + k * share * (b.x - a.x), here.y + k * share * (b.y - a.y)
+                x, y = nearest_on_segment(x, y, a.x, a.y, b.x, b.y)
+                _add_stop(work, x, y, price, first, end)
+            price = _price_after(engine, work, portal)
+        first, end = end, len(work.stops)
+    stop = first
+    for i in range(len(work.line) - 1, -1, -1):
+        if work.stack[i] >= 0:
+            moved = work.trial[work.stack[i] + 1]
+            moved.x, moved.y = work.stops[stop].x, work.stops[stop].y
+        stop = work.stops[stop].parent
+
+
+@inner
+def refract(engine: Corridors, work: Work, polygon: int) -> float:
+    """Fill `work.line` from the corridor that starts in `polygon`, and return its true cost.
+
+    Only moves that lower the cost are kept, so the line is never dearer than the search's own.
+    """
+    mesh, borders, price = engine.mesh, 0, engine.prices[polygon]
+    for portal in range(len(work.portals)):
+        borders += _price_after(engine, work, portal) != price
+        price = _price_after(engine, work, portal)
+        a, point = mesh.edges[work.portals[portal]], work.rough[portal + 1]
+        b = mesh.edges[a.next]
+        point.x, point.y = nearest_on_segment(point.x, point.y, a.x, a.y, b.x, b.y)
+    least = _pull(engine, work, polygon, work.rough)
+    length = line_length(work, 0)
+    step = length / 16
+    for _ in range(_ROUNDS if borders else 0):
+        _try_moves(engine, work, polygon, step)
+        cost = _pull(engine, work, polygon, work.trial)
+        if cost > least * (1 - 1e-4):
+            step /= 3
+        if cost < least * (1 - 1e-13):
+            least = cost
+            copy_points(work.trial, work.rough)
+        else:
+            _pull(engine, work, polygon, work.rough)
+        if step < 1e-5 * length:
+            break
+    return least
