@@ -1,0 +1,171 @@
+"""The graph of corners that a taut path can go between, and where each corner is seen from."""
+
+import numpy as np
+
+from ..core.batch import SLICE_WORK
+from ..core.geometry import POINT, orient
+from ..core.heap import ENTRY, heap_pop, heap_push
+from ..core.jit import inline, inner, kernel
+from ..core.structs import Array, List, Struct, array, growing, record
+from ..mesh.linework import offsets_of
+from ..mesh.mesh import Mesh, wall_before
+from ..search.cones import LEFT, RIGHT, sweep
+from ..search.roots import add_root, clear_roots
+from ..search.work import Work
+
+# The part of a polygon from which a path can go straight to a corner and turn there. Its two rays
+# are as in a cone, with each point given by an edge that starts there, complemented for sign -1.
+SIGHT = record(polygon=np.int32, corner=np.int32, right=np.int32, left=np.int32, turn=np.int8)
+ARC = record(x=np.float64, y=np.float64, length=np.float64, to=np.int64)  # (x, y): its direction
+_STATE = record(cost=np.float64, stamp=np.int32, parent=np.int32, arc=np.int32, taut=np.bool_)
+TURN_SLACK = 1e-6  # radians; a turn this slight counts as taut either way
+
+
+class Survey(Struct):
+    sights: List = growing(SIGHT)
+    pairs: List = growing(np.int64)  # two corners, 32 bits each
+
+
+class Graph(Struct):
+    offsets: Array = array(np.int64)
+    arcs: Array = array(ARC)
+    inward: Array = array(POINT)  # for each corner, the direction into its obstacle
+    # Dijkstra's search.
+    states: Array = array(_STATE)
+    heap: List = growing(ENTRY)
+    stamp: int
+
+
+@inline
+def _add_sight(survey: Survey, polygon: int, corner: int, right: int, left: int, turn: int) -> None:
+    sight = survey.sights.push()
+    sight.turn = turn
+    sight.polygon, sight.corner, sight.right, sight.left = polygon, corner, right, left
+
+
+@inner
+def _name_ray(mesh: Mesh, edge: int, x: float, y: float, inherited: int) -> int:
+    """The edge itself if it starts at (x, y); otherwise the ray came from the parent cone."""
+    return edge if mesh.edges[edge].x == x and mesh.edges[edge].y == y else inherited
+
+
+@inner
+def _survey_shadow(mesh: Mesh, work: Work, survey: Survey, index: int, turn: int) -> None:
+    """Sweep the widest shadow that a corner casts to one side."""
+    corner = mesh.corners[index]
+    ahead, behind = mesh.edges[corner.edge].next, wall_before(mesh, corner.edge)
+    right, left = (ahead, ~behind) if turn == RIGHT else (~ahead, behind)
+    wall = mesh.edges[behind if turn == RIGHT else ahead]
+    clear_roots(mesh, work)
+    parent = add_root(work, wall.x, wall.y, 0.0, -1, -1, 0)
+    sweep(mesh, work, add_root(work, corner.x, corner.y, 0.0, parent, index, turn))
+    for i in range(len(work.fan)):
+        _add_sight(survey, work.fan[i], index, right, left, turn)
+    first = len(survey.sights)
+    for i in range(len(work.cones)):
+        cone = work.cones[i]
+        if cone.parent >= 0:  # the first cones, which have none, come first
+            right, left = (
+                survey.sights[first + cone.parent].right,
+                survey.sights[first + cone.parent].left,
+            )
+        own_right = _name_ray(mesh, mesh.edges[cone.edge].next, cone.right_x, cone.right_y, right)
+        own_left = _name_ray(mesh, cone.edge, cone.left_x, cone.left_y, left)
+        _add_sight(survey, mesh.edges[cone.edge].polygon, index, own_right, own_left, turn)
+    for i in range(len(work.met)):
+        other = mesh.corners[work.met[i]]
+        side = orient(corner.x, corner.y, other.x, other.y, other.ahead_x, other.ahead_y)
+        if side * orient(corner.x, corner.y, other.x, other.y, other.behind_x, other.behind_y) >= 0:
+            survey.pairs.append(index << 32 | work.met[i])
+
+
+@kernel
+def survey_corners(mesh: Mesh, work: Work, survey: Survey, first: int) -> int:
+    """Survey corners for a while, and return the first one left."""
+    work.expanded = 0
+    while first < len(mesh.corners) and work.expanded < SLICE_WORK:
+        _survey_shadow(mesh, work, survey, first, RIGHT)
+        _survey_shadow(mesh, work, survey, first, LEFT)
+        first += 1
+    return first
+
+
+def make_graph(mesh: Mesh, pairs: Array) -> Graph:
+    """The graph with both directions of each pair."""
+    corners = mesh.corners
+    pairs = np.unique(np.concatenate([pairs, pairs << 32 | pairs >> 32]))
+    here, there = pairs >> 32, pairs & 0xFFFFFFFF
+    z = corners["x"] + 1j * corners["y"]
+    arcs, steps = np.empty(len(pairs), ARC), z[there] - z[here]
+    arcs["length"], arcs["to"] = np.abs(steps), there
+    arcs["x"], arcs["y"] = steps.real / arcs["length"], steps.imag / arcs["length"]
+    ahead, behind = (
+        np.sign(corners[f"{w}_x"] + 1j * corners[f"{w}_y"] - z) for w in ("ahead", "behind")
+    )
+    inward = np.sign(ahead + behind + 1j * (behind - ahead))  # sound for flat and sharp corners
+    offsets = offsets_of(np.bincount(here, minlength=len(z)))
+    return Graph(
+        offsets=offsets, arcs=arcs, inward=inward.view(np.float64), states=np.zeros(len(z), _STATE)
+    )
+
+
+@inline
+def is_taut(graph: Graph, corner: int, px: float, py: float, qx: float, qy: float) -> bool:
+    """Whether a corner's obstacle lies inside the turn between two unit directions from it."""
+    inward = graph.inward[corner]
+    one, other, both = (
+        px * inward.y - py * inward.x,
+        inward.x * qy - inward.y * qx,
+        px * qy - py * qx,
+    )
+    return (min(one, other, both) >= -TURN_SLACK) | (max(one, other, both) <= TURN_SLACK)
+
+
+@inner
+def start_tree(graph: Graph, source: int) -> None:
+    """Begin Dijkstra's search from a corner."""
+    graph.stamp += 1
+    graph.heap.resize(0)
+    state = graph.states[source]
+    state.cost, state.stamp, state.parent, state.arc, state.taut = 0.0, graph.stamp, -1, -1, True
+    heap_push(graph.heap, 0.0, source)
+
+
+@inline
+def next_in_tree(graph: Graph) -> int:
+    """The next corner whose best known way is taut, or -1."""
+    while len(graph.heap):
+        cost = graph.heap[0].key
+        corner = heap_pop(graph.heap)
+        if graph.states[corner].taut and graph.states[corner].cost == cost:
+            return corner
+    return -1
+
+
+@inline
+def grow_tree(graph: Graph, corner: int, name: int) -> None:
+    """Relax a corner's arcs. Those that it improves get `name` as their parent.
+
+    A slack way leads no further, but shows that any longer way is not the shortest either.
+    """
+    here = graph.states[corner]
+    back_x, back_y = (
+        (-graph.arcs[here.arc].x, -graph.arcs[here.arc].y) if here.arc >= 0 else (0.0, 0.0)
+    )
+    for i in range(graph.offsets[corner], graph.offsets[corner + 1]):
+        arc = graph.arcs[i]
+        state, cost = graph.states[arc.to], here.cost + arc.length
+        if state.stamp == graph.stamp and state.cost <= cost:
+            continue
+        taut = here.arc < 0 or is_taut(graph, corner, back_x, back_y, arc.x, arc.y)
+        cost *= 1.0 if taut else 1 + 1e-9
+        if state.stamp != graph.stamp or cost < state.cost:
+            state.cost, state.stamp, state.parent, state.arc, state.taut = (
+                cost,
+                graph.stamp,
+                name,
+                i,
+                taut,
+            )
+            if taut:
+                heap_push(graph.heap, cost, arc.to)

@@ -1,0 +1,144 @@
+"""The finished index, and its answer to one query."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..core.geometry import distance, orient
+from ..core.jit import inline, inner
+from ..core.structs import Array, Struct, array, method, record
+from ..mesh.locate import INSIDE, add_spot, exit_toward, place
+from ..mesh.mesh import Mesh
+from ..mesh.probe import Probe
+from ..search.route import is_in_sight
+from ..search.work import Work, add_point, reverse_points
+from .labels import LABEL
+
+# The part of a polygon that sees a corner: between the rays from `point` through two other points
+# of the layout, or straight away from one that is given as its complement.
+WINDOW = record(point=np.int32, right=np.int32, left=np.int32)
+VIA = record(window=np.int32, label=np.int32)
+# A polygon's ways to one hub, from `first` up to the next group's. None is shorter than `least`.
+GROUP = record(hub=np.int32, least=np.float32, first=np.int32)
+_HINT_STEPS = 6
+
+
+class Index(Struct):
+    mesh: Mesh
+    offsets: Array = array(np.int64)  # each polygon's groups
+    groups: Array = array(GROUP)  # and one more, to end the last
+    vias: Array = array(VIA)
+    windows: Array = array(WINDOW)
+    labels: Array = array(LABEL)
+    # A grid of polygons to start looking from, or -1.
+    hints: Array = array(np.int32)
+    left: float
+    bottom: float
+    scale: float
+    columns: int
+
+
+@method(Index, "place")
+@inner
+def _place(index: Index, probe: Probe, x: float, y: float) -> int:
+    mesh = index.mesh
+    column, row = (x - index.left) * index.scale, (y - index.bottom) * index.scale
+    if 0 <= column < index.columns and row >= 0 and (row + 1) * index.columns < len(index.hints):
+        polygon = index.hints[int(row) * index.columns + int(column)]
+        for _ in range(_HINT_STEPS if polygon >= 0 else 0):
+            edge = exit_toward(mesh, polygon, x, y)
+            if edge == INSIDE:
+                add_spot(probe, x, y, polygon)
+                return 1
+            if edge < 0 or mesh.edges[edge].twin < 0:
+                break
+            polygon = mesh.edges[mesh.edges[edge].twin].polygon
+    return place(mesh, probe, x, y)
+
+
+@inline
+def _side(points: Array, corner: Any, ray: int, x: float, y: float) -> float:
+    point = points[ray ^ (ray >> 63)]
+    side = orient(corner.x, corner.y, point.x, point.y, x, y)
+    return side if ray >= 0 else -side
+
+
+@inline
+def to_hub(index: Index, group: int, x: float, y: float, limit: float) -> tuple[float, int]:
+    """A point's distance to a group's hub and the first label on the way, if below `limit`."""
+    points, best = index.mesh.layout.points, -1
+    for i in range(index.groups[group].first, index.groups[group + 1].first):
+        via = index.vias[i]
+        window = index.windows[via.window]
+        corner = points[window.point]
+        cost = index.labels[via.label].cost + distance(x, y, corner.x, corner.y)
+        if cost < limit and (
+            (_side(points, corner, window.right, x, y) >= 0)
+            & (_side(points, corner, window.left, x, y) <= 0)
+        ):
+            limit, best = cost, via.label
+    return limit, best
+
+
+@inline
+def _pair_hubs(index: Index, work: Work, one: int, other: int) -> int:
+    """Put two polygons' common hubs in `work.hub_pairs`, the likeliest first; count them."""
+    groups, slots = index.groups, work.hub_slots
+    first, end = index.offsets[one], index.offsets[one + 1]
+    slots.resize(len(index.mesh.corners))
+    work.hub_pairs.resize(index.offsets[other + 1] - index.offsets[other] + 2)
+    for i in range(first, end):
+        slots[groups[i].hub] = i
+    count, best, least = 0, 0, np.float32(math.inf)
+    for k in range(index.offsets[other], index.offsets[other + 1]):
+        i = min(max(slots[groups[k].hub], first), end - 1)
+        pair = work.hub_pairs[count]
+        pair.one, pair.other = i, k
+        count += groups[i].hub == groups[k].hub
+    for i in range(count):
+        pair = work.hub_pairs[i]
+        pair.bound = bound = groups[pair.one].least + groups[pair.other].least
+        best, least = (i, bound) if bound < least else (best, least)
+    work.hub_pairs[count] = work.hub_pairs[0]
+    work.hub_pairs[0] = work.hub_pairs[best]
+    work.hub_pairs[best] = work.hub_pairs[count]
+    return count
+
+
+@inline
+def _follow(index: Index, work: Work, label: int) -> None:
+    while label >= 0:
+        point = index.mesh.layout.points[index.labels[label].point]
+        add_point(work.line, point.x, point.y)
+        label = index.labels[label].next
+
+
+@method(Index, "solve")
+@inner
+def _solve(index: Index, work: Work, start: int, goal: int) -> float:
+    a, b = work.probe.spots[start], work.probe.spots[goal]
+    if is_in_sight(index.mesh, work, start, goal):
+        return distance(a.x, a.y, b.x, b.y)
+    least, out, back = math.inf, -1, -1
+    for i in range(_pair_hubs(index, work, a.polygon, b.polygon)):
+        pair = work.hub_pairs[i]
+        if pair.bound >= least:
+            continue
+        there, label = to_hub(index, pair.one, a.x, a.y, least - index.groups[pair.other].least)
+        if label >= 0:
+            rest, other = to_hub(index, pair.other, b.x, b.y, least - there)
+            if other >= 0:
+                least, out, back = there + rest, label, other
+    if out < 0:
+        raise AssertionError("the index has no way to a goal in the same component")
+    if work.needs_line:
+        work.line.resize(0)
+        add_point(work.line, a.x, a.y)
+        _follow(index, work, out)
+        work.line.pop()  # the hub comes again
+        middle = len(work.line)
+        add_point(work.line, b.x, b.y)
+        _follow(index, work, back)
+        reverse_points(work.line, middle)
+    return least
