@@ -6,13 +6,17 @@ from typing import TYPE_CHECKING, Any
 from .core.errors import NavMeshError, OutsideMeshError
 
 if TYPE_CHECKING:
+    from .api.nav_mesh import NavMesh
     from .core.path import Path
     from .core.paths import Paths
+    from .grid.grid import Grid
 
-__all__ = ["NavMeshError", "OutsideMeshError", "Path", "Paths"]
+__all__ = ["Grid", "NavMesh", "NavMeshError", "OutsideMeshError", "Path", "Paths"]
 
 # Imported on first use, so that the command line's help does not wait for Numba.
 _HOMES = {
+    "Grid": ".grid.grid",
+    "NavMesh": ".api.nav_mesh",
     "Path": ".core.path",
     "Paths": ".core.paths",
 }

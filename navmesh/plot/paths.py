@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from ..core.frame import Frame
 from ..core.path import Path
+from ..core.structs import Array
 from .style import GOAL, PATH, START, map_axes
 
 _BREAK = np.full((1, 2), np.nan)
@@ -25,13 +26,18 @@ def plot_paths(paths: Sequence[Path], ax: Axes | None = None, **style: Any) -> A
     for path, line in zip(paths, lines, strict=True):
         walks += [np.insert(line, [leg + 1 for leg in path.links], np.nan, axis=0), _BREAK]
         links += [np.vstack([line[leg : leg + 2], _BREAK]) for leg in path.links]
-    width, size = (2.0, 8) if len(paths) == 1 else (1.0, 3)
+    width = 2.0 if len(paths) == 1 else 1.0
     style = {"color": PATH, "linewidth": width, "zorder": 6, **normalize_kwargs(style, Line2D)}
     ax.plot(*np.vstack(walks[:-1]).T, **style)
     if links:
         style.update(linestyle=":", label=None)
         ax.plot(*np.vstack(links).T, **style)
-    for end, marker, color in ((0, "o", START), (-1, "X", GOAL)):
-        x, y = np.array([line[end] for line in lines]).T
-        ax.plot(x, y, marker, color=color, markersize=size, mec="white", mew=0.5, zorder=7)
+    mark_ends(ax, *(np.array([line[end] for line in lines]) for end in (0, -1)))
     return ax
+
+
+def mark_ends(ax: Axes, starts: Array, goals: Array) -> None:
+    """Mark starts and goals, given as (n, 2) arrays."""
+    size = 8 if len(starts) == 1 else 3
+    for points, marker, color in ((starts, "o", START), (goals, "X", GOAL)):
+        ax.plot(*points.T, marker, color=color, markersize=size, mec="white", mew=0.5, zorder=7)

@@ -8,6 +8,7 @@ from ..core.frame import Frame
 
 BLOCKED = "#59616e"
 FREE = "#fbfaf6"
+MARGIN = "#d5d9e0"  # free, but too near a wall for the agent
 WALL = "#20252e"
 EDGE = "#b9c2cf"
 EXPLORED = "#8ec5ec"
@@ -17,6 +18,7 @@ PATH = "#d7263d"
 START = "#1b9e57"
 GOAL = "#6f3bd1"
 LINK = "#008c95"
+AREAS = "#b08457", "#5aa9e6", "#7fc97f", "#e78ac3", "#f2c14e", "#9e9ac8"
 
 
 def map_axes(ax: Axes | None, frame: Frame) -> Axes:

@@ -1,0 +1,1 @@
+"""The NavMesh class: it checks arguments, calls kernels and wraps their results."""

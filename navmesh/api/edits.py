@@ -1,0 +1,148 @@
+"""The methods of NavMesh that change it. A change that fails leaves the mesh as it was."""
+
+from dataclasses import replace
+from math import dist
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..core.arguments import as_distance, as_positive
+from ..core.errors import NavMeshError
+from ..core.structs import Array
+from ..mesh.layout import BLOCKED
+from ..mesh.patch import Overlay
+from ..mesh.shapes import as_shapes, polygons_of, repaired
+from .holder import Holder
+from .plans import Ends
+from .traveller import as_area_names, traveller_for
+from .world import Area, Link, World
+
+MAX_LINKS = 2000
+
+
+class Edits(Holder):
+    def add_obstacle(self, shape: Any) -> int:
+        """Block what a shape covers, and return a handle. Only its neighbourhood is rebuilt.
+
+        >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10))
+        >>> wall = mesh.add_obstacle([(5, 0), (5, 10)])
+        >>> mesh.reachable((1, 1), (9, 1))
+        False
+        >>> mesh.remove_obstacle(wall)
+        """
+        parts = self._parts(shape)
+        with self._lock:
+            world, handle = self._world, self._world.next_handle
+            overlay = world.overlay.plus(Overlay.of(parts, BLOCKED, handle))
+            self._lay(overlay, next_handle=handle + 1)
+        return handle
+
+    def remove_obstacle(self, handle: int) -> None:
+        """Take away an obstacle that `add_obstacle` added."""
+        with self._lock:
+            overlay = self._world.overlay
+            whole = isinstance(handle, int | np.integer)
+            if not whole or not (overlay.zones[overlay.handles == handle] == BLOCKED).any():
+                raise NavMeshError(f"handle {handle!r} is no obstacle of this mesh, or was removed")
+            self._lay(overlay.take(overlay.handles != handle))
+
+    def add_area(self, name: str, shape: Any, *, cost: float = 1) -> None:
+        """Name a region, in which a unit of length has a cost. Later areas lie on top.
+
+        A query can give it another cost (`costs=`), or close it like a door (`avoid=`).
+        """
+        if not isinstance(name, str):
+            raise NavMeshError(f"name must be a string, not {name!r}")
+        cost, parts = as_positive(cost, "cost"), self._parts(shape)
+        if cost != 1 and not len(polygons_of(parts)):
+            raise NavMeshError("shape has no area, so it can be a door but cannot have a cost")
+        with self._lock:
+            world, handle = self._world, self._world.next_handle
+            if name in world.areas:
+                raise NavMeshError(f"name {name!r} is taken; give all of an area's shapes at once")
+            overlay = world.overlay.plus(Overlay.of(parts, handle, handle))
+            self._lay(
+                overlay, areas=world.areas | {name: Area(handle, cost)}, next_handle=handle + 1
+            )
+
+    def remove_area(self, name: str) -> None:
+        """Take away an area."""
+        with self._lock:
+            world = self._world
+            as_area_names(world, [name], "name")
+            areas = {other: area for other, area in world.areas.items() if other != name}
+            self._lay(
+                world.overlay.take(world.overlay.handles != world.areas[name].handle), areas=areas
+            )
+
+    def add_link(
+        self, start: Any, end: Any, *, cost: float | None = None, two_way: bool = True
+    ) -> int:
+        """Join two points by a jump, ladder or teleporter, and return a handle.
+
+        The cost is the distance unless given, and may be less, or zero.
+        """
+        ends = self.frame.point(start, "start"), self.frame.point(end, "end")
+        link = Link(
+            *ends, dist(*ends) if cost is None else as_distance(cost, "cost"), bool(two_way)
+        )
+        with self._lock:
+            world, handle = self._world, self._world.next_handle
+            if len(world.links) >= MAX_LINKS:
+                raise NavMeshError(f"a mesh can have at most {MAX_LINKS:,} links")
+            traveller = traveller_for(world)
+            for name, point in zip(("start", "end"), ends, strict=True):
+                Ends.of(traveller, np.array([point]), 0.0).refuse_lost(traveller, name, batch=False)
+            self._world = replace(world, links=world.links | {handle: link}, next_handle=handle + 1)
+        return handle
+
+    def remove_link(self, handle: int) -> None:
+        """Take away a link."""
+        with self._lock:
+            links = dict(self._world.links)
+            if not isinstance(handle, int | np.integer) or links.pop(handle, None) is None:
+                raise NavMeshError(f"handle {handle!r} is no link of this mesh, or was removed")
+            self._world = replace(self._world, links=links)
+
+    @property
+    def obstacles(self) -> dict[int, Any]:
+        """The added obstacles, as shapely geometries by handle."""
+        overlay = self._world.overlay
+        handles = np.unique(overlay.handles[overlay.zones == BLOCKED]).tolist()
+        return {
+            handle: _user_shape(self._world, overlay.parts[overlay.handles == handle])
+            for handle in handles
+        }
+
+    @property
+    def areas(self) -> dict[str, float]:
+        """The cost of each area, by name."""
+        return {name: area.cost for name, area in self._world.areas.items()}
+
+    @property
+    def links(self) -> dict[int, Link]:
+        """The links by handle, each with `start`, `end`, `cost` and `two_way`."""
+        found = {}
+        for handle, link in self._world.links.items():
+            start, end = map(tuple, self.frame.to_user(np.array(link[:2])).tolist())
+            found[handle] = link._replace(start=start, end=end)
+        return found
+
+    def _parts(self, shape: Any) -> Array:
+        frame = self.frame
+        parts = repaired(frame.shapes_to_plane(as_shapes(frame.align(shape, "shape"), "shape")))
+        if not len(parts):
+            raise NavMeshError("shape is empty, or is a polygon that encloses nothing")
+        return parts
+
+    def _lay(self, overlay: Overlay, **changes: Any) -> None:
+        view = self._world.view.with_overlay(overlay)
+        if not (view.layout.zones != BLOCKED).any():
+            raise NavMeshError("shape covers the whole mesh, which would leave no free space")
+        self._world = replace(self._world, view=view, overlay=overlay, **changes)
+
+
+def _user_shape(world: World, parts: Array) -> Any:
+    shape = parts[0] if len(parts) == 1 else shapely.geometrycollections(parts)
+    return shapely.transform(shape, world.terrain.frame.to_user)

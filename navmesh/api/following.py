@@ -1,0 +1,112 @@
+"""The methods of NavMesh for paths that have been found: checking and smoothing them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..core.arguments import as_distance, as_positive
+from ..core.errors import NavMeshError
+from ..core.path import Path
+from ..core.paths import Paths
+from ..core.structs import Array
+from ..mesh.curves import rounded
+from ..mesh.motion import followed
+from ..mesh.settle import ON
+from ..search.work import thread_work
+from .holder import Holder
+from .traveller import Footing, Traveller, traveller_for
+
+
+class Following(Holder):
+    def is_clear(
+        self, path: Any, *, radius: float | None = None, avoid: str | Iterable[str] | None = None
+    ) -> Any:
+        """Whether a path can still be followed; an array for `Paths`, false where there is none.
+
+        Any line of points will do as a path. `radius` and `avoid` default to the path's own.
+        """
+        traveller = self._traveller_of(path, radius, avoid)
+        if isinstance(path, Paths):
+            return _are_clear(traveller, *path.lines())
+        if isinstance(path, Path):
+            points, jumps = path.line, np.array(path.links, int)
+        else:
+            points = traveller.frame.points(getattr(path, "coords", path), "path")
+            jumps = np.zeros(0, int)
+        return bool(_are_clear(traveller, points, np.array([0, len(points)]), jumps)[0])
+
+    def smooth(self, path: Path, *, size: float | None = None, radius: float | None = None) -> Path:
+        """A path with curves for turns, which stay in free space and keep the radius.
+
+        A curve swings wide so as to pass through its corner, and reaches at most `size` along each
+        leg (by default, a tenth of the path). Where there is no room it is tighter, or left out.
+        """
+        if not isinstance(path, Path):
+            raise NavMeshError(f"path must be a Path, not {path!r}")
+        traveller = self._traveller_of(path, radius, None)
+        size = path.length / 10 if size is None else as_positive(size, "size")
+        walks = np.split(path.line, [leg + 1 for leg in path.links])
+        curves = [_smoothed(traveller, walk, size) for walk in walks]
+        links = np.cumsum([len(curve) for curve in curves])[:-1] - 1
+        length = path.length + sum(map(_length, curves)) - sum(map(_length, walks))
+        cost = path.cost + sum(
+            _cost(traveller, c) - _cost(traveller, w) for c, w in zip(curves, walks, strict=True)
+        )
+        return Path(
+            traveller.footing, np.vstack(curves), length, cost, path.complete, tuple(links.tolist())
+        )
+
+    def _traveller_of(self, path: Any, radius: Any, avoid: Any) -> Traveller:
+        world, footing, costs = self._world, getattr(path, "ground", None), {}
+        if isinstance(footing, Footing):
+            radius = footing.radius if radius is None else radius
+            avoid = footing.avoid & world.areas.keys() if avoid is None else avoid
+            costs = {name: cost for name, cost in footing.prices.items() if name in world.areas}
+        return traveller_for(
+            world, "shortest", as_distance(radius or 0, "radius"), costs, avoid or ()
+        )
+
+
+def _are_clear(traveller: Traveller, points: Array, offsets: Array, jumps: Array) -> Array:
+    """Whether each of some lines is clear. A link starts at each of the points `jumps`."""
+    if traveller.view.radius:
+        points = traveller.settle(points, 0.0)[0]
+    pieces = np.union1d(offsets, jumps + 1)
+    blocked = pieces[:-1][~followed(traveller.mesh, thread_work().probe, points, pieces).clear]
+    if len(jumps):
+        known = set(map(tuple, traveller.links[:, :4].tolist()))
+        legs = np.hstack([points[jumps], points[jumps + 1]]).tolist()
+        blocked = np.append(blocked, jumps[[tuple(leg) not in known for leg in legs]])
+    clear = np.diff(offsets) > 0
+    clear[np.searchsorted(offsets, blocked, side="right") - 1] = False
+    return clear
+
+
+def _smoothed(traveller: Traveller, walk: Array, size: float) -> Array:
+    on = np.flatnonzero(
+        traveller.settle(walk, 0.0)[1] == ON
+    )  # steps in the margin stay as they are
+    if len(on) < 3:
+        return walk
+    curve = rounded(traveller.mesh, thread_work().probe, walk[on[0] : on[-1] + 1], size)
+    return np.vstack([walk[: on[0]], curve, walk[on[-1] + 1 :]])
+
+
+def _length(line: Array) -> float:
+    return float(np.hypot(*np.diff(line, axis=0).T).sum())
+
+
+def _cost(traveller: Traveller, line: Array) -> float:
+    """The cost of a walk. On an area's border, the cheaper side counts."""
+    if not len(traveller.prices) or len(line) < 2:
+        return _length(line)
+    overlay, tolerance, cost = traveller.world.overlay, traveller.mesh.tolerance, 0.0
+    rest = shapely.linestrings(np.stack([line[:-1], line[1:]], axis=1))
+    for handle, price in sorted(traveller.area_prices.items(), reverse=True):
+        area = shapely.union_all(overlay.parts[overlay.handles == handle])
+        area = area.buffer(4 * tolerance * np.sign(1 - price), join_style="mitre")
+        cost += price * shapely.length(shapely.intersection(rest, area)).sum()
+        rest = shapely.difference(rest, area)
+    return float(cost + shapely.length(rest).sum())

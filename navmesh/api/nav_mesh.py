@@ -1,0 +1,211 @@
+"""The NavMesh class: its builders, and what it holds."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..core.arguments import as_positive
+from ..core.structs import Array
+from ..grid.grid import Grid
+from ..index.build import build_index
+from ..mesh.linework import bounds_of
+from ..mesh.outline import outline_of
+from .edits import Edits
+from .following import Following
+from .probes import Probes
+from .routes import Routes
+from .state import restore, state_of
+from .terrain import Source, make_terrain, source_of_grid, source_of_polygons, source_of_shapes
+from .traveller import traveller_for
+from .world import World
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class NavMesh(Routes, Probes, Edits, Following):
+    """Free space as convex polygons, ready for queries from any number of threads.
+
+    Make one with `from_shapes`, `from_grid`, `from_polygons` or `navmesh.load`, which all take:
+
+    agent_radius : float
+        Keep this far from every wall.
+    simplify : float
+        Drop dents in the walls up to this deep, such as stair steps. Free space only shrinks.
+    islands : "all", "largest" or a point
+        Which connected parts to keep.
+    crs : optional
+        The coordinate reference system, as pyproj takes it, or "planar" for plain x and y.
+    """
+
+    @classmethod
+    def from_shapes(
+        cls,
+        boundary: Any,
+        obstacles: Any = (),
+        *,
+        agent_radius: float = 0,
+        simplify: float = 0,
+        islands: Any = "all",
+        crs: Any = None,
+    ) -> "NavMesh":
+        """The space inside `boundary` (None: a padded box) and outside the obstacles.
+
+        A shape is a shapely geometry, anything with `__geo_interface__`, or a list of points.
+        Lines are walls without thickness. Shapes may overlap, touch and cross themselves.
+
+        >>> NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
+        <NavMesh of 4 polygons and 8 vertices>
+        """
+        source = partial(source_of_shapes, boundary, obstacles, crs, agent_radius)
+        return cls._built(source, agent_radius, simplify, islands)
+
+    @classmethod
+    def from_grid(
+        cls,
+        grid: Any,
+        *,
+        agent_radius: float = 0,
+        simplify: float = 0,
+        islands: Any = "all",
+        crs: Any = None,
+    ) -> "NavMesh":
+        """The walkable cells of a `Grid`, or of an array of booleans. Cell costs are not kept."""
+        return cls._built(partial(source_of_grid, grid, crs), agent_radius, simplify, islands)
+
+    @classmethod
+    def from_polygons(
+        cls,
+        vertices: Any,
+        polygons: Any,
+        *,
+        walls: Any = (),
+        agent_radius: float = 0,
+        simplify: float = 0,
+        islands: Any = "all",
+        crs: Any = None,
+    ) -> "NavMesh":
+        """A mesh made elsewhere: convex polygons that do not overlap, as lists of vertex indices.
+
+        Polygons that meet edge to edge keep their numbers; others, such as rectangles that meet in
+        a T, are joined and meshed anew. `walls` lists pairs of vertices whose edge is blocked.
+        """
+        source = partial(source_of_polygons, vertices, polygons, walls, crs)
+        return cls._built(source, agent_radius, simplify, islands)
+
+    @classmethod
+    def _built(cls, source: Callable[[], Source], *options: Any) -> "NavMesh":
+        began = time.perf_counter()
+        world = World.of(make_terrain(source(), *options))
+        return cls(world, time.perf_counter() - began)
+
+    @property
+    def vertices(self) -> Array:
+        """The (n, 2) array of vertices that the polygons share."""
+        return self._world.public.vertices
+
+    @property
+    def polygons(self) -> Sequence[Array]:
+        """Each convex polygon's vertex indices, counter-clockwise."""
+        return self._world.public.polygons
+
+    @property
+    def neighbors(self) -> Sequence[Array]:
+        """`neighbors[i][k]` is the polygon across the edge from vertex k to k + 1, or -1."""
+        return self._world.public.neighbors
+
+    @property
+    def crs(self) -> Any:
+        """The coordinate reference system of the points that go in and come out, or None."""
+        return self.frame.crs
+
+    @property
+    def agent_radius(self) -> float:
+        """The radius that the mesh was built for."""
+        return self._world.terrain.agent_radius
+
+    @property
+    def tolerance(self) -> float:
+        """Smaller gaps are closed, and a point this near the mesh is on it."""
+        return self._world.terrain.base.tolerance
+
+    @property
+    def bounds(self) -> tuple[float, ...]:
+        """(x0, y0, x1, y1) of the vertices."""
+        return tuple(bounds_of(self.vertices).tolist())
+
+    @property
+    def components(self) -> int:
+        """The number of connected parts, links aside."""
+        return self._world.view.mesh.components
+
+    @property
+    def nbytes(self) -> int:
+        """The memory held: the mesh, its index, and the meshes cached for other radii."""
+        return self._world.nbytes
+
+    @property
+    def prepared(self) -> bool:
+        """Whether there is an index."""
+        return self._world.view.index is not None
+
+    def prepare(self, *, max_bytes: float = 500e6, progress: bool = True) -> "NavMesh":
+        """Build an index that makes exact queries many times quicker, until the next edit.
+
+        It serves queries for the mesh's own radius that meet no area costs. On a terminal it shows
+        its `progress`. If it is interrupted, or would outgrow `max_bytes` (a NavMeshError), the
+        mesh works as before. Returns the mesh.
+        """
+        view, limit = self._world.view, as_positive(max_bytes, "max_bytes")
+        if view.index is None:
+            view.index = build_index(view.mesh, limit, progress)
+            with self._lock:
+                self._world = replace(self._world)  # forgets the engines chosen without it
+        return self
+
+    def rasterize(self, cell_size: float) -> Grid:
+        """A `Grid` in the same coordinates. A cell is walkable only if all of it is free."""
+        from ..grid.raster import rasterize
+
+        world = self._world
+        walls = outline_of(world.view.mesh).edges()
+        return rasterize(walls, self.tolerance, cell_size, self.frame, world.terrain.extent)
+
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        polygons: bool = True,
+        indices: bool = False,
+        neighbors: bool = False,
+        radius: float = 0,
+    ) -> "Axes":
+        """Draw obstacles, areas, links and `polygons`, and return the Axes.
+
+        `indices` numbers the polygons, `neighbors` joins their centres, and `radius` draws the
+        mesh that an agent of that size has.
+        """
+        from ..plot.mesh import plot_mesh
+
+        traveller = traveller_for(self._world, radius=radius)
+        return plot_mesh(traveller, ax, polygons=polygons, indices=indices, neighbors=neighbors)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the mesh, with its edits and its index, to one file that `navmesh.load` opens."""
+        from ..formats.saved import save_mesh
+
+        save_mesh(self, path)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_state, state_of(self._world)
+
+    def __repr__(self) -> str:
+        return f"<NavMesh of {len(self.polygons)} polygons and {len(self.vertices)} vertices>"
+
+
+def from_state(facts: dict[str, Any], arrays: dict[str, Array]) -> NavMesh:
+    """The mesh that `state_of` described, checked before any kernel sees it."""
+    return NavMesh(restore(facts, arrays))

@@ -1,0 +1,195 @@
+"""The methods of NavMesh that answer without a search. Each takes one point or many."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ..core.arguments import as_choice, as_count, is_one_point, paired
+from ..core.errors import NavMeshError
+from ..core.jit import entry_point
+from ..core.structs import Array
+from ..mesh.mesh import Mesh
+from ..mesh.motion import CLEAR, HIT, OFF, RESULT, Moves, cast, cast_all, slide_all
+from ..mesh.probe import Probe
+from ..mesh.settle import nearest_walls
+from ..mesh.spots import first_polygons, polygon_at
+from ..search.work import thread_work
+from .hits import Hit, Hits
+from .holder import Holder
+from .reach import are_reachable, reached_from
+from .traveller import Traveller, traveller_for
+
+Names = str | Iterable[str]
+MAX_RANDOM_POINTS = 100_000_000
+
+
+@functools.cache
+def _polygon_at() -> Callable[..., int]:
+    return entry_point(polygon_at, Mesh(), Probe(), 0.0, 0.0)
+
+
+@functools.cache
+def _cast() -> Callable[..., tuple[float, float, float, float, int]]:
+    return entry_point(cast, Mesh(), Probe(), 0.0, 0.0, 0.0, 0.0)
+
+
+class Probes(Holder):
+    def _traveller(self, radius: Any, avoid: Names) -> Traveller:
+        return traveller_for(self._world, radius=radius, avoid=avoid)
+
+    def locate(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+        """The index of the polygon at a point, or None; for many points, an array with -1."""
+        world = self._world
+        if type(radius) is int and not (radius or avoid) and is_one_point(point):
+            x, y = world.terrain.frame.point(point, "point")
+            polygon = _polygon_at()(world.view.mesh, thread_work().probe, x, y)
+            if polygon >= 0 or not world.view.radius:
+                return polygon if polygon >= 0 else None
+        traveller, own = traveller_for(world, radius=radius, avoid=avoid), traveller_for(world)
+        points = traveller.frame.points(point, "point")
+        polygons = _polygons(own, points)
+        if traveller.view is not own.view:
+            polygons[_polygons(traveller, points) < 0] = -1
+        return _number_or_none(polygons, point)
+
+    def component(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+        """A number for the connected part at a point, links aside, or None; -1 in an array."""
+        traveller = self._traveller(radius, avoid)
+        polygons = _polygons(traveller, traveller.frame.points(point, "point"))
+        polygons[polygons >= 0] = traveller.mesh.polygons["component"][polygons[polygons >= 0]]
+        return _number_or_none(polygons, point)
+
+    def reachable(self, start: Any, goal: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+        """Whether there is a way, links included; an array for many rows. False off the mesh."""
+        traveller = self._traveller(radius, avoid)
+        ends = traveller.frame.points(start, "start"), traveller.frame.points(goal, "goal")
+        found = are_reachable(traveller, *(_on_mesh(traveller, e) for e in paired(*ends)))
+        return bool(found[0]) if is_one_point(start) and is_one_point(goal) else found
+
+    def nearest_point(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+        """The nearest point of the mesh, which is the point itself if it is on it."""
+        traveller = self._traveller(radius, avoid)
+        _require_space(traveller)
+        points = traveller.frame.points(point, "point")
+        return _point_or_points(traveller, traveller.nearest(points), is_one_point(point))
+
+    def wall_distance(self, point: Any, *, avoid: Names = ()) -> Any:
+        """The distance to the nearest real wall, whatever the `agent_radius`."""
+        traveller = self._traveller(0, avoid)
+        points = traveller.frame.points(point, "point")
+        distances = nearest_walls(traveller.ground, thread_work().probe, points)[1]
+        return float(distances[0]) if is_one_point(point) else distances
+
+    def raycast(
+        self, start: Any, end: Any, *, radius: float = 0, avoid: Names = (), outside: str = "raise"
+    ) -> Any:
+        """None if the line is clear, else the first `Hit`, with `.point` and `.normal`.
+
+        Many rays give `Hits`. A start off the mesh is an error, unless `outside="skip"`.
+
+        >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
+        >>> mesh.raycast((1, 5), (9, 5))
+        Hit(point=(4.0, 5.0), normal=(-1.0, 0.0))
+        """
+        world, single = self._world, is_one_point(start) and is_one_point(end)
+        frame = world.terrain.frame
+        if single and type(radius) is int and not (radius or avoid) and frame.identity:
+            (x0, y0), (x1, y1) = frame.point(start, "start"), frame.point(end, "end")
+            x, y, nx, ny, status = _cast()(world.view.mesh, thread_work().probe, x0, y0, x1, y1)
+            if status != OFF:
+                return None if status == CLEAR else tuple.__new__(Hit, ((x, y), (nx, ny)))
+        traveller = traveller_for(world, radius=radius, avoid=avoid)
+        results = _moved(traveller, cast_all, start, end, outside)
+        points = frame.to_user(np.column_stack([results["x"], results["y"]]))
+        normals = np.column_stack([results["normal_x"], results["normal_y"]])
+        hits = Hits(results["status"] == HIT, points, normals)
+        return hits[0] if single else hits
+
+    def move_along(
+        self, start: Any, end: Any, *, radius: float = 0, avoid: Names = (), outside: str = "raise"
+    ) -> Any:
+        """Where a move from `start` toward `end` stops, if it slides along the walls it meets.
+
+        A start off the mesh is an error, or gives `nan` with `outside="skip"`.
+
+        >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
+        >>> mesh.move_along((3, 5), (5, 6))
+        (4.0, 6.0)
+        """
+        traveller = self._traveller(radius, avoid)
+        results = _moved(traveller, slide_all, start, end, outside)
+        points = np.column_stack([results["x"], results["y"]])
+        return _point_or_points(traveller, points, is_one_point(start) and is_one_point(end))
+
+    def random_points(
+        self,
+        count: int,
+        *,
+        seed: Any = None,
+        reachable_from: Any = None,
+        radius: float = 0,
+        avoid: Names = (),
+    ) -> Array:
+        """An (n, 2) array of points spread uniformly over the mesh, or over what a point reaches.
+
+        `seed` is a number or a NumPy generator.
+        """
+        if as_count(count, "count", 0) > MAX_RANDOM_POINTS:
+            raise NavMeshError(f"count is past the limit of {MAX_RANDOM_POINTS:,}")
+        traveller = self._traveller(radius, avoid)
+        _require_space(traveller)
+        corners, areas, polygons = traveller.view.triangles
+        if reachable_from is not None:
+            point = np.array([traveller.frame.point(reachable_from, "reachable_from")])
+            _, reached = reached_from(traveller, _on_mesh(traveller, point))
+            if not len(reached):
+                raise traveller.outside("reachable_from", point, 0, batch=False)
+            areas = areas * np.isin(traveller.mesh.polygons["component"][polygons], reached)
+        random = np.random.default_rng(seed)
+        a, b, c = corners[random.choice(len(areas), count, p=areas / areas.sum())].transpose(
+            1, 0, 2
+        )
+        u, v = np.sort(random.random((2, count, 1)), axis=0)
+        return traveller.frame.to_user(a + u * (b - a) + (v - u) * (c - a))
+
+
+def _require_space(traveller: Traveller) -> None:
+    if not len(traveller.mesh.polygons):
+        raise NavMeshError(f"there is no free space for radius {traveller.view.radius:g}")
+
+
+def _on_mesh(traveller: Traveller, points: Array) -> Array:
+    """The points, with those in the margin of an offset mesh moved onto it."""
+    return traveller.settle(points, 0.0)[0] if traveller.view.radius else points
+
+
+def _polygons(traveller: Traveller, points: Array) -> Array:
+    return first_polygons(traveller.spots(_on_mesh(traveller, points)))
+
+
+def _number_or_none(numbers: Array, given: Any) -> Any:
+    if not is_one_point(given):
+        return numbers
+    return int(numbers[0]) if numbers[0] >= 0 else None
+
+
+def _point_or_points(traveller: Traveller, points: Array, single: bool) -> Any:
+    points = traveller.frame.to_user(points)
+    return tuple(points[0].tolist()) if single else points
+
+
+def _moved(traveller: Traveller, kernel: Any, start: Any, end: Any, outside: str) -> Array:
+    """Run a kernel that takes Moves."""
+    skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
+    frame = traveller.frame
+    starts, ends = paired(frame.points(start, "start"), frame.points(end, "end"), "start and end")
+    moves = Moves(
+        starts=_on_mesh(traveller, starts), ends=ends, results=np.empty(len(ends), RESULT)
+    )
+    kernel(traveller.mesh, thread_work().probe, moves)
+    off = moves.results["status"] == OFF
+    if off.any() and not skip:
+        raise traveller.outside("start", starts, int(np.argmax(off)), batch=not is_one_point(start))
+    return moves.results

@@ -1,0 +1,154 @@
+"""Pictures of meshes. Each layer is one compound path, so large meshes draw quickly."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch, Rectangle
+from matplotlib.path import Path as Outline
+
+from ..api.traveller import Traveller
+from ..core.geometry import rows
+from ..core.structs import Array
+from ..mesh.layout import centres, edges_of
+from ..mesh.linework import Loops, bounds_of
+from ..mesh.outline import outline_of
+from .style import AREAS, BLOCKED, EDGE, FREE, LINK, MARGIN, PORTAL, WALL, map_axes, plain
+
+MOST_INDICES = 1000  # more numbers than this cannot be read
+
+
+def fill_loops(ax: Axes, points: Array, offsets: Array, **style: Any) -> None:
+    """Draw closed loops as one patch."""
+    closed = np.insert(points, offsets[1:], points[offsets[:-1]], axis=0)
+    codes = np.full(len(closed), Outline.LINETO, np.uint8)
+    ends = offsets[1:] + np.arange(len(offsets) - 1)
+    codes[ends], codes[ends - np.diff(offsets)] = Outline.CLOSEPOLY, Outline.MOVETO
+    ax.add_artist(PathPatch(Outline(closed, codes), **{"linewidth": 0, **style}))
+
+
+def fill_polygons(ax: Axes, traveller: Traveller, polygons: Array, **style: Any) -> None:
+    """Fill some of a mesh's polygons."""
+    layout = traveller.mesh.layout
+    edges, offsets = edges_of(layout.offsets, np.unique(polygons))
+    fill_loops(
+        ax, traveller.frame.to_user(rows(layout.points)[layout.starts[edges]]), offsets, **style
+    )
+
+
+def draw_segments(ax: Axes, starts: Array, ends: Array, **style: Any) -> None:
+    """Draw separate segments as one line."""
+    ax.plot(
+        *np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2).T, **style
+    )
+
+
+def draw_edges(ax: Axes, traveller: Traveller, edges: Array, **style: Any) -> None:
+    """Draw some of a mesh's edges."""
+    layout, following = traveller.mesh.layout, traveller.mesh.edges["next"]
+    ends = (rows(layout.points)[layout.starts[chosen]] for chosen in (edges, following[edges]))
+    draw_segments(ax, *map(traveller.frame.to_user, ends), **style)
+
+
+def plot_mesh(
+    traveller: Traveller,
+    ax: Axes | None = None,
+    *,
+    polygons: bool = True,
+    indices: bool = False,
+    neighbors: bool = False,
+) -> Axes:
+    """Draw the mesh that a traveller walks on, inside the real free space."""
+    mesh, frame = traveller.mesh, traveller.frame
+    ax = map_axes(ax, frame)
+    width = float(np.clip(25 / np.sqrt(len(mesh.edges) + 1), 0.2, 1.0))
+    _draw_space(ax, traveller, width)
+    _draw_areas(ax, traveller)
+    inner = np.flatnonzero(mesh.edges["twin"] > np.arange(len(mesh.edges)))
+    if polygons:
+        draw_edges(ax, traveller, inner, color=EDGE, linewidth=width, zorder=3)
+    if (indices or neighbors) and len(mesh.polygons):
+        middles = frame.to_user(centres(mesh.layout))
+        if neighbors:
+            pairs = mesh.edges["polygon"][[inner, mesh.edges["twin"][inner]]]
+            style = {"linewidth": width, "marker": "o", "markersize": 3 * width, "zorder": 4}
+            draw_segments(ax, middles[pairs[0]], middles[pairs[1]], color=PORTAL, **style)
+        if indices:
+            _number(ax, middles)
+    for link in traveller.world.links.values():
+        start, end = frame.to_user(np.array(link[:2])).tolist()
+        arrow = {"arrowstyle": "<|-|>" if link.two_way else "-|>", "color": LINK, "linestyle": "--"}
+        ax.annotate("", end, start, arrowprops=arrow, zorder=5)
+    return ax
+
+
+def _draw_space(ax: Axes, traveller: Traveller, width: float) -> None:
+    def outline(mesh: Any) -> Loops:
+        loops = outline_of(mesh)
+        return Loops(traveller.frame.to_user(loops.points), loops.offsets)
+
+    real, whole = outline(traveller.ground), traveller.world.terrain.ground.layout
+    x0, y0, x1, y1 = bounds_of(traveller.frame.to_user(rows(whole.points)[whole.starts]))
+    ax.add_patch(Rectangle((x0, y0), x1 - x0, y1 - y0, color=BLOCKED, linewidth=0, zorder=1))
+    if traveller.ground is traveller.mesh:
+        fill_loops(ax, *real, facecolor=FREE, zorder=1.1)
+    else:
+        fill_loops(ax, *real, facecolor=MARGIN, zorder=1.1)
+        fill_loops(ax, *outline(traveller.mesh), facecolor=FREE, zorder=1.2)
+    fill_loops(ax, *real, fill=False, edgecolor=WALL, linewidth=1.6 * width, zorder=4)
+    ax.margins(0.02)
+    ax.autoscale_view()
+
+
+def _draw_areas(ax: Axes, traveller: Traveller) -> None:
+    layout = traveller.mesh.layout
+    for (name, area), color in zip(traveller.world.areas.items(), cycle(AREAS)):
+        inside = np.flatnonzero(layout.zones == area.handle)
+        if len(inside):
+            fill_polygons(ax, traveller, inside, facecolor=color, alpha=0.55, zorder=2)
+            boxes = layout.boxes[inside]
+            largest = inside[np.argmax((boxes["x1"] - boxes["x0"]) * (boxes["y1"] - boxes["y0"]))]
+            x, y = traveller.frame.to_user(centres(layout)[[largest]])[0]
+            ax.text(x, y, plain(name), ha="center", va="center", size=8, clip_on=True, zorder=5)
+        elif name not in traveller.footing.avoid:  # a door drawn as a line
+            overlay = traveller.world.overlay
+            for part in overlay.parts[overlay.handles == area.handle]:
+                line = traveller.frame.to_user(shapely.get_coordinates(part))
+                ax.plot(*line.T, color=color, linestyle="--", zorder=4, scalex=False, scaley=False)
+
+
+def _number(ax: Axes, middles: Array) -> None:
+    """Number the polygons in view, and again after a zoom; none while there are too many."""
+    labels: list[Any] = []
+
+    def refresh(_: Any = None) -> None:
+        while labels:
+            labels.pop().remove()
+        low, high = np.sort(ax.viewLim.get_points(), axis=0)
+        shown = np.flatnonzero(((middles >= low) & (middles <= high)).all(axis=1))
+        style: dict[str, Any] = {
+            "ha": "center",
+            "va": "center",
+            "size": 8,
+            "clip_on": True,
+            "zorder": 5,
+        }
+        if len(shown) > MOST_INDICES:
+            labels.append(
+                ax.text(
+                    0.5,
+                    0.02,
+                    "Zoom in to see the indices",
+                    transform=ax.transAxes,
+                    backgroundcolor=FREE,
+                    **style,
+                )
+            )
+        else:
+            labels.extend(ax.text(middles[i, 0], middles[i, 1], str(i), **style) for i in shown)
+
+    refresh()
+    ax.callbacks.connect("xlim_changed", refresh)
+    ax.callbacks.connect("ylim_changed", refresh)
