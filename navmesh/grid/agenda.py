@@ -10,6 +10,7 @@ from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.jit import inline, inner
 from ..core.structs import Array, List, Struct, array, growing, method, record
 from .machine import choose, lowest_bit
+from .ring import free_entry
 
 _BUCKETS = 1024
 _WAITING = record(key=np.float64, item=np.int64, next=np.int64)
@@ -57,12 +58,7 @@ def _push(queue: Agenda, key: float, item: int) -> None:
     if bucket <= queue.current:
         heap_push(queue.heap, key, item)
         return
-    index = queue.spare
-    if index < 0:
-        index = len(queue.entries)
-        queue.entries.push()
-    else:
-        queue.spare = queue.entries[index].next
+    index = free_entry(queue)
     entry, slot = queue.entries[index], bucket & (_BUCKETS - 1)
     word, bit = queue.filled[slot >> 6], 1 << (slot & 63)
     entry.key, entry.item, entry.next = key, item, choose(word & bit, queue.heads[slot], -1)

@@ -329,7 +329,7 @@ class Grid:
         self, status: int, start: Any, goal: Any, row: int | None = None
     ) -> OutsideMeshError:
         end, point = ("start", start) if status == START_OUTSIDE else ("goal", goal)
-        with self._engine.editing():
+        with self._engine.plan(("reachable", "bstar")).lock:  # any plan keeps edits out
             y, x = divmod(nearest_walkable(self._board, *map(float, point)), self._board.stride)
         centre = self.cells_to_plane(np.array([[x - 0.5, y - 0.5]]))[0]
         nearest = self._to_user(centre) if y >= 0 else None

@@ -23,6 +23,7 @@ from .work import (
     PLAIN,
     Work,
     extend,
+    go_directly,
     improves,
     nearest_visit,
     new_generation,
@@ -151,15 +152,12 @@ def _jps(search: JumpPoints, work: Work, start: int, goal: int) -> int:
     nodes, queue, generation = work.nodes, search.queue, new_generation(work)
     (x, y), (gx, gy) = split(start, work.board.stride), split(goal, work.board.stride)
     search.gx, search.gy = gx, gy
-    reach(nodes, start, 0.0, start, generation)
-    queue.reset(queue, octile(gx - x, gy - y))
     bx, by = _bend(x, y, gx, gy)
     if sees(search.bits, x, y, bx, by) and sees(search.bits, bx, by, gx, gy):
-        spend(work, start, PLAIN)
-        reach(nodes, goal, 0.0, start, generation)
-        queue.push(queue, 0.0, goal << 4)
-    else:
-        queue.push(queue, 0.0, start << 4 | ANY)
+        return go_directly(work, start, goal, bx, by)
+    reach(nodes, start, 0.0, start, generation)
+    queue.reset(queue, octile(gx - x, gy - y))
+    queue.push(queue, 0.0, start << 4 | ANY)
     status = NO_WAY
     while True:
         item = queue.pop(queue, math.inf)

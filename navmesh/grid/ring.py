@@ -1,5 +1,7 @@
 """A priority queue with constant-time operations, for keys that rise by one grid step at most."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.jit import inline
@@ -19,10 +21,21 @@ class Ring(Struct):
     """
 
     heads: Array = array(np.int64)
-    links: List = growing(_LINK)
-    spare: int  # the first of the links that are free
+    entries: List = growing(_LINK)
+    spare: int  # the first of the entries that are free
     current: int  # the lowest bucket
     filled: int  # bit k: bucket current + k may hold items
+
+
+@inline
+def free_entry(queue: Any) -> int:
+    """The index of one of a queue's spare entries, or of a new one."""
+    index = queue.spare
+    if index < 0:
+        queue.entries.push()
+        return len(queue.entries) - 1
+    queue.spare = queue.entries[index].next
+    return index
 
 
 @method(Ring, "reset")
@@ -31,7 +44,7 @@ def _reset_ring(ring: Ring, key: float) -> None:
     heads = ring.heads
     for slot in range(BUCKETS):
         heads[slot] = -1
-    ring.links.resize(0)
+    ring.entries.resize(0)
     ring.spare, ring.current, ring.filled = -1, int(key * _PER_UNIT), 0
 
 
@@ -40,13 +53,8 @@ def _reset_ring(ring: Ring, key: float) -> None:
 def _push_ring(ring: Ring, key: float, item: int) -> None:
     bucket = max(int(key * _PER_UNIT), ring.current)
     ring.filled |= 1 << (bucket - ring.current)
-    index = ring.spare
-    if index < 0:
-        index = len(ring.links)
-        ring.links.push()
-    else:
-        ring.spare = ring.links[index].next
-    link, heads, slot = ring.links[index], ring.heads, bucket & (BUCKETS - 1)
+    index = free_entry(ring)
+    link, heads, slot = ring.entries[index], ring.heads, bucket & (BUCKETS - 1)
     link.item, link.next = item, heads[slot]
     heads[slot] = index
 
@@ -66,6 +74,6 @@ def _pop_ring(ring: Ring, limit: float) -> int:
             return -1
         slot = ring.current & (BUCKETS - 1)
     index = heads[slot]
-    link = ring.links[index]
+    link = ring.entries[index]
     heads[slot], link.next, ring.spare = link.next, ring.spare, index
     return link.item

@@ -67,7 +67,9 @@ def _add_up_costs(tool: Straightener, work: Work) -> None:
 @inline
 def _is_shortcut(tool: Straightener, work: Work, first: int, last: int) -> bool:
     a, b = work.trail[first], work.trail[last]
-    if not sees(tool.bits, a.x, a.y, b.x, b.y):
+    x, y = a.x + (b.x > a.x) - (b.x < a.x), a.y + (b.y > a.y) - (b.y < a.y)
+    # Beside a wall the first step fails, which is much cheaper to test than the line.
+    if not work.board.open[y * work.board.stride + x] or not sees(tool.bits, a.x, a.y, b.x, b.y):
         return False
     if len(work.board.costs) == 0:
         return True

@@ -22,12 +22,15 @@ from .work import (
     PLAIN,
     Work,
     follow_parents,
+    go_directly,
     improves,
     nearest_visit,
     new_generation,
     reach,
     spend,
 )
+
+_LONGEST_LEG = 8192  # without a limit, a long corridor would cost the square of its length
 
 
 class Theta(Struct):
@@ -100,6 +103,8 @@ def _theta(search: Theta, work: Work, start: int, goal: int) -> int:
     nodes, stride, generation = work.nodes, work.board.stride, new_generation(work)
     (x, y), (gx, gy), queue = split(start, stride), split(goal, stride), search.queue
     reach(nodes, start, 0.0, start, generation)
+    if sees(search.bits, x, y, gx, gy):
+        return go_directly(work, start, goal, gx, gy)
     queue.reset(queue, _span(x - gx, y - gy))
     queue.push(queue, _span(x - gx, y - gy), start)
     status = NO_WAY
@@ -112,7 +117,7 @@ def _theta(search: Theta, work: Work, start: int, goal: int) -> int:
         if nodes[cell].stamp != generation or queue.key < nodes[cell].cost + ahead:
             continue  # closed, or queued again since at a higher cost
         px, py = split(nodes[cell].parent, stride)
-        if not sees(search.bits, x, y, px, py):
+        if abs(x - px) + abs(y - py) > _LONGEST_LEG or not sees(search.bits, x, y, px, py):
             _adopt_neighbour(search, work, cell)
             queue.push(queue, nodes[cell].cost + ahead, cell)
         elif cell != goal and spend(work, cell, PLAIN):

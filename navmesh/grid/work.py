@@ -128,3 +128,14 @@ def follow_parents(work: Work, start: int, end: int) -> None:
             break
         end = work.nodes[end].parent
     turn_round(work.trail, first)
+
+
+@inner
+def go_directly(work: Work, start: int, goal: int, via_x: int, via_y: int) -> int:
+    """Answer a query that has nothing in its way."""
+    (x, y), (gx, gy) = split(start, work.board.stride), split(goal, work.board.stride)
+    spend(work, start, PLAIN)
+    extend(work.trail, x, y)
+    extend(work.trail, via_x, via_y)
+    extend(work.trail, gx, gy)
+    return FOUND
