@@ -1,0 +1,163 @@
+"""Obstacles that come and go."""
+
+import pickle
+import threading
+
+import numpy as np
+import pytest
+import shapely
+from oracle import CLOSE, ROOM, Oracle, area_of, assert_sound, lengths, pairwise, random_shape, random_shapes, seeds
+from shapely import box
+
+from navmesh import NavMesh, NavMeshError
+
+
+def edit_at_random(rng, mesh, live, move=lambda shape: shape):
+    if live and rng.random() < 0.4:
+        handle = rng.choice(list(live))
+        mesh.remove_obstacle(handle)
+        del live[handle]
+    else:
+        shape = random_shape(rng)
+        live[mesh.add_obstacle(move(shape))] = shape
+
+
+@pytest.mark.parametrize("seed", seeds(30))
+def test_edits_agree_with_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    angle = rng.uniform(0, 7) * (seed % 2)
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+    def place(points):
+        return points @ turn + 5e6 * (seed % 4 == 3)
+
+    def move(shapes):
+        return shapely.transform(shapes, place)
+
+    fixed, live = random_shapes(rng, 10), {}
+    mesh = NavMesh.from_shapes(move(ROOM), move(fixed))
+    for step in range(30):
+        edit_at_random(rng, mesh, live, move)
+        if step % 10 == 9:
+            oracle = Oracle([*fixed, *live.values()])
+            ends = oracle.random_ends(rng, 10)
+            assert_sound(mesh)
+            assert area_of(mesh) == pytest.approx(oracle.free.area, abs=1e-3)
+            np.testing.assert_allclose(lengths(pairwise(mesh, place(ends))), oracle.matrix(ends), atol=CLOSE)
+            mesh = pickle.loads(pickle.dumps(mesh.prepare()))
+
+
+@pytest.mark.parametrize("seed", seeds(8))
+def test_edits_with_a_radius_agree_with_a_fresh_build(seed):
+    rng = np.random.default_rng(seed)
+    fixed, live, own = random_shapes(rng, 6), {}, 0.13 * (seed % 2)
+    mesh = NavMesh.from_shapes(ROOM, fixed, agent_radius=own)
+    for step in range(12):
+        edit_at_random(rng, mesh, live)
+        if step % 3 == 2:
+            fresh = NavMesh.from_shapes(ROOM, [*fixed, *live.values()], agent_radius=0.29)
+            ends = fresh.random_points(8, seed=step)
+            found = lengths(pairwise(mesh, ends, radius=0.29))
+            np.testing.assert_allclose(found, lengths(pairwise(fresh, ends)), rtol=1e-4)
+
+
+def test_landmarks_stay_true_after_edits():
+    rng = np.random.default_rng(0)
+    fixed = [box(x, y, x + 1, y + 1) for y, x in np.argwhere(rng.random((40, 40)) < 0.2)]
+    added = [shapely.Point(p).buffer(1.5, quad_segs=2) for p in rng.uniform(0, 40, (15, 2))]
+    mesh, fresh = (NavMesh.from_shapes(box(0, 0, 40, 40), shapes) for shapes in (fixed, fixed + added[5:]))
+    for handle in [mesh.add_obstacle(shape) for shape in added][:5]:
+        mesh.remove_obstacle(handle)
+    ends = fresh.random_points(30, seed=1)
+    np.testing.assert_allclose(lengths(pairwise(mesh, ends)), fresh.distance_matrix(ends, ends), atol=1e-8)
+
+
+def test_edits_that_cancel_leave_nothing_behind():
+    rng = np.random.default_rng(0)
+    mesh = NavMesh.from_shapes(ROOM, random_shapes(rng))
+    plain = len(mesh.vertices), len(mesh.polygons), mesh.nbytes
+    keeper = mesh.add_obstacle(shapely.Point(6, 6).buffer(2, quad_segs=2))
+    vertices, polygons = len(mesh.vertices), len(mesh.polygons)
+    for _ in range(150):
+        shapes = [shapely.affinity.rotate(random_shape(rng), rng.uniform(0, 90)) for _ in range(2)]
+        for handle in [mesh.add_obstacle(shape) for shape in shapes]:
+            mesh.remove_obstacle(handle)
+    assert len(mesh.vertices) <= vertices
+    assert len(mesh.polygons) <= 1.2 * polygons
+    mesh.remove_obstacle(keeper)
+    assert (len(mesh.vertices), len(mesh.polygons), mesh.nbytes) == plain
+
+
+def test_an_edit_leaves_far_polygons_alone():
+    posts = [box(x, y, x + 1, y + 1) for x in range(1, 40, 3) for y in range(1, 40, 3)]
+    mesh = NavMesh.from_shapes(box(0, 0, 41, 41), posts)
+
+    def polygons():
+        return {mesh.vertices[polygon].tobytes() for polygon in mesh.polygons}
+
+    before = polygons()
+    mesh.add_obstacle(box(20.5, 20.5, 21.5, 21.5))
+    assert 0 < len(before - polygons()) <= 6
+
+
+def test_an_edit_drops_the_index_and_spoils_old_paths():
+    mesh = NavMesh.from_shapes(ROOM).prepare()
+    path, wide = mesh.find_path((1, 6), (11, 6)), mesh.find_path((1, 6), (11, 6), radius=0.5)
+    mesh.add_obstacle(box(5, 6.2, 6, 7))
+    assert not mesh.prepared
+    assert mesh.is_clear(path) and not mesh.is_clear(wide)
+    wall = mesh.add_obstacle([(8, 0), (8, 12)])
+    assert not mesh.is_clear(path) and mesh.find_path((1, 6), (11, 6)) is None
+    mesh.remove_obstacle(wall)
+    assert mesh.is_clear(path) and mesh.is_clear([(1, 1), (2, 2)])
+
+
+def test_a_wall_that_touches_a_paths_corner_blocks_it():
+    mesh = NavMesh.from_shapes(ROOM, [box(4, 3, 6, 12)])
+    path = mesh.find_path((1, 8), (9, 8))
+    mesh.add_obstacle([(4, 3), (4, 0)])
+    assert not mesh.is_clear(path)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda mesh: mesh.add_obstacle(box(-1, -1, 20, 20)),
+        lambda mesh: mesh.add_obstacle([(0, 0), (np.nan, 1)]),
+        lambda mesh: mesh.add_obstacle(shapely.Polygon()),
+        lambda mesh: mesh.remove_obstacle(99),
+        lambda mesh: mesh.remove_obstacle("a"),
+        lambda mesh: mesh.remove_link(1),
+        lambda mesh: mesh.remove_area("mud"),
+        lambda mesh: mesh.add_area("mud", ROOM, cost=0),
+        lambda mesh: mesh.add_link((1, 1), (5, 5)),
+    ],
+)
+def test_a_failed_edit_changes_nothing(edit):
+    mesh = NavMesh.from_shapes(ROOM)
+    mesh.add_obstacle(box(4, 4, 6, 6))
+    before = pickle.dumps(mesh)
+    with pytest.raises(NavMeshError):
+        edit(mesh)
+    assert pickle.dumps(mesh) == before
+
+
+def test_other_threads_see_the_mesh_before_or_after_an_edit():
+    mesh = NavMesh.from_shapes(ROOM, [box(2, 2, 3, 3)])
+    seen, done = set(), threading.Event()
+
+    def query(radius):
+        while not done.is_set():
+            costs = mesh.distances([(1, 6)] * 5, (11, 6), radius=radius).round(6)
+            seen.add((radius, *set(costs.tolist())))
+
+    threads = [threading.Thread(target=query, args=(radius,)) for radius in (0, 0.2)]
+    mesh.distances((1, 6), (11, 6), radius=0.2)
+    for thread in threads:
+        thread.start()
+    for _ in range(30):
+        mesh.remove_obstacle(mesh.add_obstacle([(6, 0), (6, 12)]))
+    done.set()
+    for thread in threads:
+        thread.join()
+    assert seen and seen <= {(radius, cost) for radius in (0, 0.2) for cost in (10, np.inf)}
