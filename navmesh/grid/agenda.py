@@ -4,6 +4,8 @@ Later entries wait unsorted in a circle of buckets, so the heap stays small howe
 search's front is. The width of a bucket affects the speed and never the order of keys.
 """
 
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 
 from ..core.heap import ENTRY, heap_pop, heap_push
@@ -28,6 +30,11 @@ class Agenda(Struct):
     current: int
     scale: float
     key: float  # of the item last popped
+
+    if TYPE_CHECKING:  # the methods below
+        reset: Any
+        push: Any
+        pop: Any
 
 
 def agenda(reach: float) -> Agenda:
