@@ -8,13 +8,13 @@ import shapely
 from ..core.arguments import as_choice, as_distance, as_points
 from ..core.errors import NavMeshError
 from ..core.frame import Frame
+from ..core.geometry import rows
 from ..core.projection import frame_for
 from ..core.structs import Array
 from ..grid.extent import Extent
 from ..grid.grid import Grid
 from ..mesh.imported import as_index_lists, layout_of_polygons
-from ..mesh.layout import Layout, compacted, fan_triangles, selected
-from ..mesh.linework import bounds_of
+from ..mesh.layout import Layout, as_shapely, compacted, fan_triangles, selected
 from ..mesh.mesh import Mesh, make_mesh
 from ..mesh.offset import shrunk
 from ..mesh.shapes import as_shapes, padded_box
@@ -46,22 +46,38 @@ class Terrain(NamedTuple):
 def source_of_shapes(boundary: Any, obstacles: Any, crs: Any, agent_radius: Any) -> Source:
     """The source for `NavMesh.from_shapes`."""
     margin = 2.1 * as_distance(agent_radius, "agent_radius")
-    given = {"obstacles": obstacles, "boundary": boundary}
-    known = [value.crs for value in given.values() if getattr(value, "crs", None) is not None]
-    first = as_shapes(obstacles, "obstacles")
-    if crs is None and known:  # the first GeoSeries sets the CRS, and the other follows
-        crs = known[0]
-        if len(known) == 2:
-            boundary = boundary.to_crs(crs)
-    outline = as_shapes(boundary, "boundary")
-    frame = frame_for(
-        crs, bounds_of(shapely.get_coordinates(first if boundary is None else outline))
-    )
-    shapes = frame.shapes_to_plane(np.concatenate([outline, first]))
-    outline, blocks = shapes[: len(outline)], shapes[len(outline) :]
+    # The first GeoSeries sets the CRS, the others follow it, and `crs` can then override it.
+    systems = (_crs_of(item) for value in (obstacles, boundary) for item in _items(value))
+    own = next((system for system in systems if system is not None), None)
+    blocks, outline = _shapes_in(own, obstacles, "obstacles"), _shapes_in(own, boundary, "boundary")
+    points = shapely.get_coordinates(blocks if boundary is None else outline)
+    frame = frame_for(own if crs is None else crs, points, padding=0.1 * (boundary is None))
+    frame, (outline, blocks) = frame.fitted_to(outline, blocks)
     if boundary is None:
         outline = padded_box(blocks, margin)
     return Source(layout_of_shapes(outline, blocks), frame)
+
+
+def _crs_of(value: Any) -> Any:
+    return getattr(value, "crs", None)
+
+
+def _items(value: Any) -> Any:
+    """The items of a list that holds GeoSeries, or else the value alone."""
+    mixed = type(value) in (list, tuple) and any(_crs_of(item) is not None for item in value)
+    return value if mixed else [value]
+
+
+def _shapes_in(crs: Any, value: Any, name: str) -> Array:
+    found = []
+    for item in _items(value):
+        shapes = as_shapes(item, name)
+        if _crs_of(item) is not None:
+            from ..core.crs.systems import reprojected
+
+            shapes = reprojected(shapes, item.crs, crs, name)
+        found.append(shapes)
+    return np.concatenate(found)
 
 
 def source_of_grid(grid: Any, crs: Any) -> Source:
@@ -69,16 +85,12 @@ def source_of_grid(grid: Any, crs: Any) -> Source:
     grid = grid if isinstance(grid, Grid) else Grid(grid)
     if crs is None:
         return Source(layout_of_cells(grid.walkable, grid.cells_to_plane), grid.frame, grid.extent)
-
-    def to_user(cells: Array) -> Array:
-        return grid.frame.to_user(grid.cells_to_plane(cells))
-
-    corners = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]) * grid.walkable.shape[::-1]
-    frame = frame_for(crs, bounds_of(to_user(corners)))
-    if not isinstance(crs, Frame):
-        frame.y_down = grid.frame.y_down
-    layout = layout_of_cells(grid.walkable, lambda cells: frame.to_plane(to_user(cells)))
-    return Source(layout, frame, grid.extent if frame.identity and grid.frame.identity else None)
+    flat = layout_of_cells(grid.walkable, lambda xy: grid.frame.to_user(grid.cells_to_plane(xy)))
+    frame = frame_for(crs, rows(flat.points), y_down=grid.frame.y_down)
+    if frame.identity or not len(flat.zones):
+        return Source(flat, frame, grid.extent if grid.frame.identity else None)
+    outline = shapely.union_all(as_shapely(flat, np.arange(len(flat.zones))))
+    return source_of_shapes(outline, (), frame, 0)
 
 
 def source_of_polygons(vertices: Any, polygons: Any, walls: Any, crs: Any) -> Source:
@@ -88,9 +100,15 @@ def source_of_polygons(vertices: Any, polygons: Any, walls: Any, crs: Any) -> So
     pairs, sizes = as_index_lists(walls, "walls", len(points), 2)
     if sizes[-1] != 2 * (len(sizes) - 1):
         raise NavMeshError("walls must be pairs of vertex indices")
-    frame = frame_for(crs, bounds_of(points))
-    layout = layout_of_polygons(frame.to_plane(points), starts, offsets, pairs.reshape(-1, 2))
-    return Source(layout, frame)
+    pairs = pairs.reshape(-1, 2)
+    frame = frame_for(_crs_of(vertices) if crs is None else crs, points[starts])
+    if frame.bends and len(starts):  # the polygons would not stay convex, or meet where they did
+        owners = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+        faces = shapely.polygons(shapely.linearrings(points[starts], indices=owners))
+        return source_of_shapes(faces, shapely.linestrings(points[pairs]), frame, 0)
+    if not frame.identity:
+        frame = frame.fitted_to(shapely.points(points))[0]
+    return Source(layout_of_polygons(frame.to_plane(points), starts, offsets, pairs), frame)
 
 
 def make_terrain(source: Source, agent_radius: Any, simplify: Any, islands: Any) -> Terrain:

@@ -1,0 +1,1 @@
+"""Coordinate reference systems: from a map's own coordinates to ground metres."""
