@@ -7,11 +7,25 @@ from .core.errors import NavMeshError, OutsideMeshError
 
 if TYPE_CHECKING:
     from .api.nav_mesh import NavMesh
+    from .comparison import compare
     from .core.path import Path
     from .core.paths import Paths
+    from .formats.loading import load, load_grid
+    from .formats.movingai import load_scenarios
     from .grid.grid import Grid
 
-__all__ = ["Grid", "NavMesh", "NavMeshError", "OutsideMeshError", "Path", "Paths"]
+__all__ = [
+    "Grid",
+    "NavMesh",
+    "NavMeshError",
+    "OutsideMeshError",
+    "Path",
+    "Paths",
+    "compare",
+    "load",
+    "load_grid",
+    "load_scenarios",
+]
 
 # Imported on first use, so that the command line's help does not wait for Numba.
 _HOMES = {
@@ -19,6 +33,10 @@ _HOMES = {
     "NavMesh": ".api.nav_mesh",
     "Path": ".core.path",
     "Paths": ".core.paths",
+    "compare": ".comparison",
+    "load": ".formats.loading",
+    "load_grid": ".formats.loading",
+    "load_scenarios": ".formats.movingai",
 }
 
 

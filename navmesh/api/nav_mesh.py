@@ -199,6 +199,12 @@ class NavMesh(Routes, Probes, Edits, Following):
 
         save_mesh(self, path)
 
+    def to_geojson(self, file: str | os.PathLike[str] | None = None) -> dict[str, Any]:
+        """GeoJSON of the polygons and thin walls, also written to `file` if that is given."""
+        from ..formats.export import mesh_to_geojson
+
+        return mesh_to_geojson(self._world, file)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return from_state, state_of(self._world)
 

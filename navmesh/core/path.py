@@ -1,5 +1,6 @@
 """One path, as meshes and grids return it."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -127,6 +128,12 @@ class Path:
         from ..plot.paths import plot_paths
 
         return plot_paths([self], ax, **style)
+
+    def to_geojson(self, file: str | os.PathLike[str] | None = None) -> dict[str, Any]:
+        """GeoJSON of the path, which is also written to `file` if that is given."""
+        from ..formats.export import paths_to_geojson
+
+        return paths_to_geojson([self], self.frame, file)
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The answers to a batch of queries, held in flat arrays."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -103,6 +104,18 @@ class Paths(Sequence[Path | None]):
         from ..plot.paths import plot_paths
 
         return plot_paths([path for path in self if path is not None], ax, **style)
+
+    def to_geojson(self, file: str | os.PathLike[str] | None = None) -> dict[str, Any]:
+        """GeoJSON with a feature for each row, which is also written to `file` if that is given."""
+        from ..formats.export import paths_to_geojson
+
+        return paths_to_geojson(self, self.frame, file)
+
+    def to_geodataframe(self) -> Any:
+        """A GeoDataFrame in the map's CRS, with the index of the GeoSeries that gave the rows."""
+        from ..formats.export import paths_to_geodataframe
+
+        return paths_to_geodataframe(self)
 
     def __repr__(self) -> str:
         return f"<Paths: {len(self)} rows, {np.isfinite(self.lengths).sum()} with a path>"

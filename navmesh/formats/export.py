@@ -1,0 +1,111 @@
+"""Meshes and paths as GeoJSON and as GeoDataFrames."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.affinity import translate
+
+from ..api.world import World
+from ..core.frame import Frame
+from ..core.geometry import rows
+from ..core.path import Path
+from ..core.paths import Paths
+from ..core.structs import Array
+from ..mesh.imported import paired_edges
+from ..mesh.layout import as_shapely
+from ..mesh.linework import first_copies, successors
+from .files import optional, replacing
+from .geojson import LON_LAT, OWN_MEMBER
+
+
+def mesh_to_geojson(world: World, file: Any) -> dict[str, Any]:
+    """A feature for each polygon, and for each wall that has free space on both sides."""
+    mesh, frame = world.view.mesh, world.terrain.frame
+    layout = mesh.layout
+    areas = {area.handle: {"area": name, "cost": area.cost} for name, area in world.areas.items()}
+    labels = zip(mesh.polygons["component"].tolist(), layout.zones.tolist(), strict=True)
+    properties = [
+        {"polygon": number, "component": component, **areas.get(zone, {})}
+        for number, (component, zone) in enumerate(labels)
+    ]
+    points = rows(layout.points)
+    starts = first_copies(points)[layout.starts]
+    ends = starts[successors(layout.offsets)]
+    thin = (mesh.edges["twin"] < 0) & (paired_edges(starts, ends) > np.arange(len(starts)))
+    walls = shapely.linestrings(np.stack([points[starts[thin]], points[ends[thin]]], axis=1))
+    shapes = np.concatenate([as_shapely(layout, np.arange(len(layout.zones))), walls])
+    properties += [{"wall": True} for _ in walls]
+    return _collection(shapely.transform(shapes, frame.to_user), properties, frame, file, True)
+
+
+def paths_to_geojson(paths: Sequence[Path | None], frame: Frame, file: Any) -> dict[str, Any]:
+    """A feature for each row; one without a path has a null geometry."""
+    lines = np.array([path and shapely.linestrings(path.points) for path in paths], object)
+    properties = [
+        {"length": path.length, "cost": path.cost, "complete": bool(path.complete)}
+        if path
+        else {"length": None, "cost": None, "complete": False}
+        for path in paths
+    ]
+    return _collection(lines, properties, frame, file, False)
+
+
+def paths_to_geodataframe(paths: Paths) -> Any:
+    """A row for each query; one without a path has no geometry."""
+    geopandas = optional("geopandas", "to_geodataframe")
+    points, offsets, _ = paths.lines()
+    lines = np.full(len(paths), None, object)
+    if len(points):
+        owners = np.repeat(np.arange(len(paths)), np.diff(offsets))
+        shapely.linestrings(paths.frame.to_user(points), indices=owners, out=lines)
+    columns = {"length": paths.lengths, "cost": paths.costs, "complete": paths.complete}
+    if paths.goal_index is not None:
+        columns["goal_index"] = paths.goal_index
+    table = geopandas.GeoDataFrame(columns, geometry=lines, crs=paths.frame.crs)
+    return table if paths.labels is None else table.set_axis(paths.labels)
+
+
+def _collection(
+    shapes: Array, properties: list[Any], frame: Frame, file: Any, walkable: bool
+) -> dict[str, Any]:
+    lon_lat = _in_lon_lat(shapes, frame.crs)
+    features = [
+        {"type": "Feature", "properties": own, "geometry": shape and shape.__geo_interface__}
+        for shape, own in zip(shapes if lon_lat is None else lon_lat, properties, strict=True)
+    ]
+    facts = {"planar": lon_lat is None, "y_down": frame.y_down, "walkable": walkable}
+    document = {"type": "FeatureCollection", OWN_MEMBER: facts, "features": features}
+    if file is not None:
+        with replacing(file) as stream:
+            stream.write(json.dumps(document, allow_nan=False).encode())
+    return document
+
+
+def _in_lon_lat(shapes: Array, crs: Any) -> Array | None:
+    """The shapes as the standard wants them; None if they have no place on the globe."""
+    if crs is None:
+        return None
+    from ..core.crs.systems import converted, is_on_globe, transformer
+
+    if not is_on_globe(crs):
+        return None
+    how = transformer(crs, LON_LAT)
+    shapes = shapely.transform(shapes, lambda points: converted(how, points))
+    west, _, east, _ = shapely.bounds(shapes).reshape(-1, 4).T
+    for row in np.flatnonzero((east - west > 180) | (east > 180) | (west < -180)):
+        shapes[row] = _cut_at_antimeridian(shapes[row])
+    return shapely.orient_polygons(shapes)
+
+
+def _cut_at_antimeridian(shape: Any) -> Any:
+    whole = shapely.transform(shape, lambda p: np.column_stack([p[:, 0] % 360, p[:, 1]]))
+    if whole.bounds[2] - whole.bounds[0] > 180:  # it crosses Greenwich, on a map from 0 to 360
+        whole = shapely.transform(shape, lambda p: p - np.where(p[:, :1] > 180, (360, 0), 0))
+    if not whole.bounds[0] < 180 < whole.bounds[2]:
+        return translate(whole, -360) if whole.bounds[0] >= 180 else whole
+    west, east = (shapely.clip_by_rect(whole, x, -91, x + 180, 91) for x in (0, 180))
+    parts = shapely.get_parts([west, translate(east, -360)])
+    return shapely.multipolygons(parts) if whole.area else shapely.multilinestrings(parts)

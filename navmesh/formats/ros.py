@@ -1,0 +1,78 @@
+"""A ROS occupancy map: a YAML file and its picture, as the map server reads them."""
+
+import math
+import reprlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from ..core.arguments import as_choice, as_positive
+from ..core.errors import NavMeshError
+from ..core.structs import Array
+from ..grid.grid import Grid
+from .files import beside, read_text, reading
+from .image import read_levels
+
+_SWITCHES = dict.fromkeys(("0", "false", "no", "off", "n"), False) | dict.fromkeys(
+    ("1", "true", "yes", "on", "y"), True
+)
+
+
+def read_ros(path: Path) -> Grid:
+    """The cells whose occupancy is 0, in the map frame."""
+    settings = _settings(path)
+    size = as_positive(_number(settings["resolution"], "resolution"), "resolution")
+    if not isinstance(settings["origin"], list) or len(settings["origin"]) != 3:
+        raise NavMeshError(f"origin must be [x, y, yaw], not {reprlib.repr(settings['origin'])}")
+    x, y, yaw = (_number(value, "origin") for value in settings["origin"])
+    if not settings["image"] or not isinstance(settings["image"], str):
+        raise NavMeshError("image must be the name of a picture")
+    picture = beside(path, settings["image"])
+    with reading(picture):
+        levels, white, opaque = read_levels(picture)
+    free = _free_levels(settings, white)[levels] & opaque
+    return Grid(free[::-1], size, (x, y), yaw)
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    try:
+        # Every value stays text, because PyYAML and the server's parser disagree on what is a
+        # number (5e-2), and PyYAML takes no tab after a colon.
+        document = yaml.load(read_text(path).expandtabs(), yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise NavMeshError(f"it is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(document, dict):
+        raise NavMeshError("it is not a ROS map, which has keys such as image and resolution")
+    return {key.lower(): value for key, value in document.items()}
+
+
+def _number(value: Any, name: str) -> float:
+    try:
+        if math.isfinite(number := float(value)):
+            return number
+    except (TypeError, ValueError):
+        pass
+    raise NavMeshError(f"{name} must be a number such as 0.05, not {reprlib.repr(value)}")
+
+
+def _word(settings: dict[str, Any], name: str, default: str, choices: Any) -> str:
+    value = settings.get(name, default)
+    return as_choice(value.lower() if isinstance(value, str) else type(value), name, choices)
+
+
+def _free_levels(settings: dict[str, Any], white: int) -> Array:
+    """Whether each brightness from 0 to `white` is free."""
+    mode = _word(settings, "mode", "trinary", ("trinary", "scale", "raw"))
+    negate = _SWITCHES[_word(settings, "negate", "0", _SWITCHES)]
+    levels = np.arange(white + 1)
+    if mode == "raw":
+        return levels * 255 / white < 0.5
+    low, high = (_number(settings[name], name) for name in ("free_thresh", "occupied_thresh"))
+    if not (0 <= low <= 1 and 0 <= high <= 1):
+        raise NavMeshError(f"the thresholds must be from 0 to 1, not {low:g} and {high:g}")
+    occupancy = (levels if negate else white - levels) / white
+    # In scale mode the server rounds to a whole percentage of the way between the thresholds.
+    limit = low + max(high - low, 0) / 200 if mode == "scale" else low
+    return (occupancy < limit) & (occupancy <= high)

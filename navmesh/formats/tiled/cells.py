@@ -1,0 +1,93 @@
+"""The tiles that a layer places, in any of Tiled's encodings."""
+
+import base64
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.errors import NavMeshError
+from ...core.structs import Array
+from .tmx import Node
+from .values import number
+
+MAX_TILES = 2**27  # over all layers; unpacked, each takes four bytes
+_MOST_SHIFT = 2**30  # keeps a cell's coordinates within 32 bits
+
+
+class Cells(NamedTuple):
+    """Columns, rows and global tile ids, without the empty cells."""
+
+    x: Array
+    y: Array
+    gids: Array
+
+
+def _pieces(layer: Node) -> list[Node]:
+    """The chunks of an infinite layer, or else the layer, unless it is empty."""
+    data = layer.get("data")
+    has_data = data.strip() if isinstance(data, str) else data
+    return layer.get("chunks") or ([layer] if has_data else [])
+
+
+def _shape(piece: Node) -> tuple[int, int]:
+    height, width = (int(number(piece, name, None)) for name in ("height", "width"))
+    if min(height, width) < 1:
+        raise NavMeshError(f"a tile layer cannot be {width} x {height}")
+    return height, width
+
+
+def check_claims(layers: Iterable[Node]) -> None:
+    """Refuse layers that claim too much, before any is unpacked."""
+    total = sum(h * w for layer in layers for h, w in map(_shape, _pieces(layer)))
+    if total > MAX_TILES:
+        raise NavMeshError(f"its layers claim {total:,} tiles; the limit is {MAX_TILES:,}")
+
+
+def cells_of(layer: Node) -> Cells:
+    """Unpack a tile layer."""
+    found = [np.zeros((3, 0), np.int32)]
+    for piece in _pieces(layer):
+        height, width = _shape(piece)
+        gids = _decoded(piece["data"], layer, height * width)
+        if len(gids) != height * width:
+            raise NavMeshError(
+                f"layer {layer.get('name')!r} does not hold the {width} x {height} tiles it claims"
+            )
+        left, top = number(piece, "x"), number(piece, "y")
+        if max(abs(left), abs(top)) > _MOST_SHIFT:
+            raise NavMeshError(f"layer {layer.get('name')!r} has tiles past {_MOST_SHIFT:,}")
+        places = np.flatnonzero(gids).astype(np.int32)
+        y, x = np.divmod(places, width)
+        found.append(np.array([x + int(left), y + int(top), gids[places].view(np.int32)]))
+    x, y, gids = np.hstack(found)
+    return Cells(x, y, gids.view(np.uint32))
+
+
+def _decoded(data: str | list[int], layer: Node, count: int) -> Array:
+    if not isinstance(data, str):
+        return np.array(data, np.int64).astype(np.uint32).ravel()
+    if str(layer.get("encoding")).lower() != "base64":
+        return _decoded(list(map(int, data.replace(",", " ").split())), layer, count)
+    packed = base64.b64decode(data)
+    method = str(layer.get("compression") or "").lower()
+    raw = _unpacked(packed, method, 4 * count + 4) if method else packed
+    return np.frombuffer(raw, "<u4", len(raw) // 4).astype(np.uint32, copy=False)
+
+
+def _unpacked(packed: bytes, method: str, most: int) -> bytes:
+    """At most so many bytes, however many the data would give."""
+    from backports import zstd
+
+    if method not in ("zlib", "gzip", "zstd"):
+        raise NavMeshError(f"compression must be zlib, gzip or zstd, not {method!r}")
+    either = 32 + zlib.MAX_WBITS  # takes zlib's header and gzip's
+    unpacker = zstd.ZstdDecompressor() if method == "zstd" else zlib.decompressobj(either)
+    try:
+        raw = unpacker.decompress(packed, most)
+    except (zlib.error, zstd.ZstdError) as error:
+        raise NavMeshError(f"a layer's {method} data is damaged: {error}") from None
+    if not unpacker.eof and len(raw) < most:
+        raise NavMeshError(f"a layer's {method} data is cut short")
+    return raw

@@ -1,0 +1,106 @@
+"""The shapes that a layer's tiles and objects make."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from ...core.structs import Array
+from ...mesh.linework import check_size
+from ...mesh.shapes import parts_of
+from ..features import NO_SHAPES
+from .cells import Cells, cells_of
+from .objects import outline
+from .tilesets import Tile, Tilesets
+from .tmx import Node
+from .values import collides, number
+
+# What a layer's tiles and objects are taken for.
+MARKED, SOLID, FLOOR = "walls where they are marked", "walls unless marked otherwise", "floor"
+
+
+class Layer:
+    """A tile or object layer, with what it inherits from its groups."""
+
+    def __init__(self, node: Node, group: "Layer | None") -> None:
+        self.node, self.name = node, str(node.get("name", ""))
+        self.offset = np.array([number(node, "offsetx"), number(node, "offsety")])
+        self.collides = collides(node)
+        self.path, self.names = self.name, {self.name}
+        if group is not None:
+            self.offset += group.offset
+            self.collides = group.collides if self.collides is None else self.collides
+            self.path = f"{group.path}/{self.name}"
+            self.names |= group.names | {self.path}
+
+    @cached_property
+    def cells(self) -> Cells:
+        return cells_of(self.node)
+
+
+class Painter:
+    """Turns layers into shapes, and counts their vertices before it makes them."""
+
+    def __init__(self, tilesets: Tilesets, cell: Array) -> None:
+        self._tilesets, self._cell, self._vertices = tilesets, cell, 0
+
+    def shapes(self, layer: Layer, role: str) -> Array:
+        """The walls or the floor of a layer, in the map's pixels."""
+        found = [NO_SHAPES, *self._objects(layer.node, role), *self._tiles(layer.cells, role)]
+        return shapely.transform(np.concatenate(found), lambda points: points + layer.offset)
+
+    def _count(self, vertices: int) -> None:
+        self._vertices += int(vertices)
+        check_size(self._vertices)
+
+    def _objects(self, layer: Node, role: str) -> Iterator[Array]:
+        for entry in layer.get("objects") or []:
+            item, tile = self._tilesets.resolved(entry)
+            own, shapes = None if role == FLOOR else collides(item), NO_SHAPES
+            if tile is not None and own is not False:
+                tile = tile._replace(collides=True) if own else tile
+                shapes = tile.as_object(_shapes_of(tile, role), item)
+            elif own or (own is None and role != MARKED):
+                shapes = parts_of(outline(item, solid=role != FLOOR))
+            self._count(shapely.get_num_coordinates(shapes).sum())
+            yield shapes
+
+    def _tiles(self, cells: Cells, role: str) -> Iterator[Array]:
+        order = np.argsort(cells.gids, kind="stable")
+        gids, firsts = np.unique(cells.gids[order], return_index=True)
+        filled, square = np.zeros(len(order), bool), shapely.box(0, 0, *self._cell).normalize()
+        for gid, where in zip(gids.tolist(), np.split(order, firsts[1:]), strict=False):
+            tile = self._tilesets.tile(gid)
+            if not len(shapes := _shapes_of(tile, role)):
+                continue
+            shapes = tile.on_grid(shapes, self._cell)
+            if len(shapes) == 1 and shapes[0].normalize() == square:
+                filled[where] = True
+                continue
+            points = shapely.get_coordinates(shapes)
+            self._count(len(points) * len(where))
+            corners = np.column_stack([cells.x[where], cells.y[where]]) * self._cell
+            copies = (corners[:, None] + points).reshape(-1, 2)
+            yield shapely.set_coordinates(np.tile(shapes, len(where)), copies)
+        boxes = _rectangles(cells.x[filled], cells.y[filled])
+        self._count(4 * len(boxes))
+        yield shapely.box(*(boxes * np.tile(self._cell, 2)).T)
+
+
+def _shapes_of(tile: Tile, role: str) -> Array:
+    return tile.whole() if role == FLOOR else tile.blocks(by_default=role == SOLID)
+
+
+def _rectangles(x: Array, y: Array) -> Array:
+    """Rows of (x0, y0, x1, y1) that cover some cells: runs in a row, joined where they stack."""
+    boxes = np.column_stack([x, y, x + 1, y + 1])
+    for along, across in ((0, 1), (1, 0)):
+        boxes = boxes[np.lexsort((boxes[:, along], boxes[:, across + 2], boxes[:, across]))]
+        joins = (boxes[1:, across::2] == boxes[:-1, across::2]).all(axis=1)
+        joins &= boxes[1:, along] == boxes[:-1, along + 2]
+        if len(boxes):
+            ends = boxes[np.append(~joins, True), along + 2]
+            boxes = boxes[np.append(True, ~joins)]
+            boxes[:, along + 2] = ends
+    return boxes
