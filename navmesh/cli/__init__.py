@@ -1,0 +1,46 @@
+"""The command line. Commands import the library only when they run, so help is quick."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from ..core.errors import NavMeshError
+from .compare import compare
+from .maps import build, demo, info, plot
+from .output import BAD_INPUT, INTERRUPTED, complain
+from .path import path
+
+
+@click.group(
+    commands=[demo, info, build, plot, path, compare],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit codes: 0 done, 1 no path, 2 bad input.",
+    invoke_without_command=True,
+)
+@click.version_option(package_name="navmesh")
+@click.pass_context
+def commands(context: click.Context) -> None:
+    """True shortest paths in 2D. Start with: navmesh demo
+
+    MAP is GeoJSON, WKT, a Shapefile, a GeoPackage, a ROS YAML, a picture, a Tiled map, a Moving AI
+    .map, a .mesh, or a mesh that 'navmesh build' saved.
+    """
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command, and exit with its code. An error is one line on standard error."""
+    try:
+        code = commands.main(arguments, "navmesh", standalone_mode=False) or 0
+    except click.ClickException as error:
+        code = complain(error.format_message(), BAD_INPUT)
+    except (NavMeshError, OSError) as error:
+        code = complain(error, BAD_INPUT)
+    except MemoryError:
+        code = complain("there is not enough memory for this map", BAD_INPUT)
+    except click.Abort:
+        code = INTERRUPTED
+    sys.exit(code)

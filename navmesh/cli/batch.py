@@ -1,0 +1,56 @@
+"""Answering a table of queries, of which some may be bad."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import OutsideMeshError
+from ..core.path import Path
+from ..core.progress import progress_bar
+from .output import BAD_INPUT, DONE, complain
+from .table import Row
+
+_STEPS = 100  # of the progress bar
+_LEAST_ROWS = 256  # in a step
+
+
+def answer(
+    space: Any, rows: list[Row], options: dict[str, Any], workers: int = 1, *, keep: bool = False
+) -> list[Path]:
+    """Give each row its length or its problem, and return the paths if asked to `keep` them."""
+    good, kept = [row for row in rows if not row.problem], []
+    step = max(_LEAST_ROWS, len(good) // _STEPS)
+    with progress_bar("finding paths", len(good)) as bar:
+        for first in range(0, max(len(good), 1), step):  # with no rows, still checks the options
+            some = good[first : first + step]
+            paths = space.find_paths(*ends_of(some), outside="skip", workers=workers, **options)
+            for row, length in zip(some, paths.lengths.tolist(), strict=True):
+                row.length = length
+                if math.isnan(length):
+                    row.problem = _why_outside(space, row, options)
+            if keep:
+                kept += [path for path in paths if path is not None]
+            bar.update(len(some))
+    return kept
+
+
+def ends_of(rows: list[Row]) -> list[Any]:
+    """The starts and the goals of some good rows."""
+    return np.hsplit(np.array([row.ends for row in rows], np.float64).reshape(-1, 4), 2)
+
+
+def _why_outside(space: Any, row: Row, options: dict[str, Any]) -> str:
+    try:
+        space.find_path(row.ends[:2], row.ends[2:], **options)
+    except OutsideMeshError as error:
+        return str(error)
+    return "an end is off the map"
+
+
+def report(name: str, rows: list[Row]) -> int:
+    """Name each bad row on standard error, and return the exit code."""
+    bad = [row for row in rows if row.problem]
+    for row in bad:
+        complain(f"{name}: row {row.number}: {row.problem}", BAD_INPUT)
+    return BAD_INPUT if bad else DONE

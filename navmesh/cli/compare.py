@@ -1,0 +1,68 @@
+"""The `compare` command."""
+
+from typing import Any
+
+import click
+
+from ..core.errors import NavMeshError
+from .options import MapFile, map_options
+from .output import DONE, as_picture_name, picture, working
+
+_CELLS_ACROSS = 256  # the default grid of a map that has no cells
+
+
+@click.command()
+@map_options()
+@click.option("--queries", metavar="FILE.csv", help="As for 'path'. By default, random ones.")
+@click.option("--count", default=200, type=click.IntRange(1, 10**6), help="Of random queries.")
+@click.option("--seed", default=0, type=click.IntRange(0), help="For random queries.")
+@click.option(
+    "--cell-size",
+    metavar="SIZE",
+    type=float,
+    help=f"By default the map's own, or else {_CELLS_ACROSS} cells along its longer side.",
+)
+@click.option("--method", "methods", metavar="M", multiple=True, help="Run only these methods.")
+@click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw each search.")
+def compare(
+    source: MapFile,
+    queries: str | None,
+    count: int,
+    seed: int,
+    cell_size: float | None,
+    methods: tuple[str, ...],
+    plot: str | None,
+) -> int:
+    """Run every mesh and grid method on the same queries."""
+    source.spare(plot)
+    from .. import comparison
+    from .batch import answer, ends_of, report
+    from .table import read_table
+
+    table = read_table(queries) if queries else None
+    mesh, code = source.mesh(), DONE
+    if table is None:
+        points = mesh.random_points(2 * count, seed=seed)
+        starts, goals = points[:count], points[count:]
+    else:
+        answer(mesh, table.rows, {"max_expansions": 1})  # finds the ends that are off the mesh
+        code = report(str(queries), table.rows)
+        starts, goals = ends_of([row for row in table.rows if not row.problem])
+    size = _cell_size(source, mesh) if cell_size is None else cell_size
+    with working("comparing"):
+        result = comparison.compare(mesh, starts, goals, cell_size=size, methods=methods or None)
+    click.echo(result)
+    if plot:
+        with picture(plot, (15, 11)) as ax:
+            result.plot(ax)
+    return code
+
+
+def _cell_size(source: MapFile, mesh: Any) -> float:
+    if mesh._world.terrain.extent is not None:
+        try:
+            return source.grid(None, 0).cell_size
+        except NavMeshError:
+            pass  # a saved mesh, or oblong tiles
+    x0, y0, x1, y1 = mesh._world.terrain.ground.layout.bounds.tolist()
+    return float(max(x1 - x0, y1 - y0)) / _CELLS_ACROSS

@@ -1,0 +1,111 @@
+"""The options of every command that opens a map."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .output import spare, working
+
+if TYPE_CHECKING:
+    from ..api.nav_mesh import NavMesh
+    from ..grid.grid import Grid
+
+Command = Callable[..., Any]
+
+
+def _as_islands(_context: Any, _option: Any, text: str) -> Any:
+    if text.lower() in ("all", "largest"):
+        return text.lower()
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise click.BadParameter(f"must be all, largest or X,Y, not {text!r}") from None
+    return x, y
+
+
+_OPTIONS = [
+    click.option("--boundary", metavar="FILE", help="The area that GIS features are obstacles in."),
+    click.option("--obstacles", metavar="LAYER", multiple=True, help="A layer of walls."),
+    click.option("--walkable", metavar="LAYER", multiple=True, help="A layer of floor."),
+    click.option("--all-walkable", is_flag=True, help="A GIS file's polygons are the floor."),
+    click.option("--agent-radius", metavar="R", default=0.0, help="Build for an agent this size."),
+    click.option("--simplify", metavar="SIZE", default=0.0, help="Drop detail of this size."),
+    click.option(
+        "--islands",
+        metavar="all|largest|X,Y",
+        default="all",
+        callback=_as_islands,
+        help="The connected parts to keep.",
+    ),
+    click.option("--crs", metavar="CRS", help="Such as EPSG:3067, or planar for plain x and y."),
+]
+
+
+@dataclass
+class MapFile:
+    """A map's name and how to open it."""
+
+    name: str
+    boundary: str | None
+    obstacles: tuple[str, ...]
+    walkable: tuple[str, ...]
+    all_walkable: bool
+    agent_radius: float
+    simplify: float
+    islands: Any
+    crs: str | None
+
+    def _options(self) -> dict[str, Any]:
+        options = vars(self) | {"obstacles": self.obstacles or None}
+        if options.pop("all_walkable") and self.walkable:
+            raise click.UsageError("give --walkable or --all-walkable, not both")
+        options["walkable"] = self.walkable or self.all_walkable
+        options["path"] = options.pop("name")
+        return options
+
+    def spare(self, *outputs: str | None) -> None:
+        """Refuse outputs that would replace the map's files."""
+        for output in outputs:
+            spare(output, self.name, self.boundary)
+
+    def mesh(self) -> "NavMesh":
+        """The map as a mesh."""
+        with working("loading"):
+            from ..formats.loading import load
+
+            return load(**self._options())
+
+    def grid(self, cell_size: float | None, radius: float) -> "Grid":
+        """The map as a grid, for an agent of a radius."""
+        with working("loading"):
+            from ..core.arguments import as_distance
+            from ..formats.loading import load_grid
+
+            room: Any = {"agent_radius": max(self.agent_radius, as_distance(radius, "radius"))}
+            return load_grid(cell_size=cell_size, **self._options() | room)
+
+
+def map_options(*, required: bool = True) -> Callable[[Command], Command]:
+    """Give a command MAP and its options, as a `MapFile` in its first argument.
+
+    If MAP is not `required` and is left out, that argument is None.
+    """
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**values: Any) -> Any:
+            source = MapFile(*(values.pop(field.name) for field in fields(MapFile)))
+            return command(None if source.name is None else source, **values)
+
+        own = vars(run).pop("__click_params__", [])
+        argument = click.argument("name", metavar="MAP" if required else "[MAP]", required=required)
+        decorated: Any = run
+        for option in reversed([argument, *_OPTIONS]):
+            decorated = option(decorated)
+        decorated.__click_params__ += own  # so that help lists the command's own options first
+        return decorated
+
+    return decorate

@@ -1,0 +1,73 @@
+"""What commands show: errors, progress and pictures."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..core.errors import NavMeshError
+
+DONE, NO_PATH, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+_PICTURES = ".png", ".svg", ".pdf", ".jpg", ".jpeg"
+
+
+def complain(problem: Any, code: int) -> int:
+    """Write one line to standard error, and return the exit code."""
+    line = "".join(letter if letter.isprintable() else " " for letter in str(problem))
+    click.echo(f"navmesh: {line}", err=True)
+    return code
+
+
+@contextlib.contextmanager
+def working(label: str) -> Iterator[None]:
+    """On a terminal, a running clock for work whose length is not known."""
+    from tqdm import tqdm
+
+    bar = tqdm(desc=label, disable=None, delay=0.5, leave=False, bar_format="{desc}: {elapsed}")
+    done = threading.Event()
+
+    def tick() -> None:
+        while not done.wait(0.25):
+            bar.update()
+
+    clock = threading.Thread(target=tick, daemon=True)
+    clock.start()
+    try:
+        yield
+    finally:
+        done.set()
+        clock.join()
+        bar.close()
+
+
+def as_picture_name(_context: Any, _option: Any, name: str | None) -> str | None:
+    """Check a picture's name before any long work."""
+    if name is not None and Path(name).suffix.lower() not in _PICTURES:
+        raise click.BadParameter(f"{name!r} must end in one of {', '.join(_PICTURES)}")
+    return name
+
+
+def spare(output: str | None, *inputs: str | None) -> None:
+    """Refuse to write over a file that the command reads."""
+    for name in inputs:
+        with contextlib.suppress(OSError):
+            if output and name and os.path.samefile(output, name):
+                raise NavMeshError(f"writing {output} would replace an input; choose another name")
+
+
+@contextlib.contextmanager
+def picture(name: str, size: tuple[float, float] = (9, 9)) -> Iterator[Any]:
+    """Axes that need no display, and are saved afterwards."""
+    from matplotlib.figure import Figure
+
+    from ..formats.files import replacing
+
+    figure = Figure(figsize=size, layout="constrained")
+    with working("drawing"):
+        yield figure.subplots()
+        with replacing(name) as file:
+            figure.savefig(file, format=Path(name).suffix[1:].lower(), dpi=130, bbox_inches="tight")

@@ -1,0 +1,96 @@
+"""The `path` command."""
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from .options import MapFile, map_options
+from .output import DONE, NO_PATH, as_picture_name, complain, picture, spare, working
+
+_MESH_METHODS = "shortest", "funnel", "centers"
+_GRID_METHODS = "auto", "jps", "astar", "dijkstra", "theta", "hierarchical", "best-first", "bstar"
+
+
+@click.command()
+@map_options()
+@click.option("--start", metavar="X Y", nargs=2, type=float, help="In the map's coordinates.")
+@click.option("--goal", metavar="X Y", nargs=2, type=float)
+@click.option(
+    "--queries",
+    metavar="FILE.csv",
+    help="Rows of start_x, start_y, goal_x, goal_y. Writes them as CSV with length added.",
+)
+@click.option(
+    "--method",
+    metavar="M",
+    type=click.Choice(_MESH_METHODS + _GRID_METHODS, case_sensitive=False),
+    default="shortest",
+    show_default=True,
+    help=f"On the mesh: {', '.join(_MESH_METHODS)}. On a grid: {', '.join(_GRID_METHODS)}.",
+)
+@click.option("--cell-size", metavar="SIZE", type=float, help="For a grid method.")
+@click.option("--radius", metavar="R", default=0.0, help="Keep this far from every wall.")
+@click.option("--snap", metavar="D", default=0.0, help="Move an end onto the map from this far.")
+@click.option("--workers", metavar="N", default=1, help="Threads for --queries; -1 is all cores.")
+@click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw the result.")
+@click.option("--geojson", metavar="OUT.geojson", help="Export the result.")
+@click.option("--json", "as_json", is_flag=True, help="Write length and points as JSON.")
+def path(
+    source: MapFile,
+    start: tuple[float, float] | None,
+    goal: tuple[float, float] | None,
+    queries: str | None,
+    method: str,
+    cell_size: float | None,
+    radius: float,
+    snap: float,
+    workers: int,
+    plot: str | None,
+    geojson: str | None,
+    as_json: bool,
+) -> int:
+    """Find a path, or the lengths of many."""
+    if (start or goal or as_json) if queries else not (start and goal):
+        raise click.UsageError("give --start and --goal (and perhaps --json), or else --queries")
+    if cell_size is not None and method in _MESH_METHODS:
+        raise click.UsageError("--cell-size is for a grid method, such as --method jps")
+    source.spare(plot, geojson)
+    for output in plot, geojson:
+        spare(output, queries)
+    from ..formats.export import paths_to_geojson
+    from .batch import answer, report
+    from .table import read_table, write_table
+
+    table = read_table(queries) if queries else None
+    options: dict[str, Any] = {"method": method, "snap": snap}
+    view = {"radius": radius} if method in _MESH_METHODS else {}
+    space: Any = source.mesh() if view else source.grid(cell_size, radius)
+    if table is None:
+        with working("finding the path"):
+            found = space.find_path(start, goal, **options, **view)
+        paths, code = [found] if found else [], _show(found, as_json)
+    else:
+        paths = answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
+        write_table(table, sys.stdout.buffer)
+        code = report(str(queries), table.rows)
+    if geojson:
+        paths_to_geojson(paths, space.frame, geojson)
+    if plot:
+        from ..plot.paths import plot_paths
+
+        with picture(plot) as ax:
+            space.plot(ax, **view)
+            if paths:
+                plot_paths(paths, ax)
+    return code
+
+
+def _show(found: Any, as_json: bool) -> int:
+    points = [] if found is None else list(found)
+    if as_json:
+        click.echo(json.dumps({"length": found and found.length, "points": points}))
+    elif found:
+        click.echo("\n".join([f"length {found.length!r}", *(f"{x!r} {y!r}" for x, y in points)]))
+    return DONE if found else complain("there is no path from the start to the goal", NO_PATH)
