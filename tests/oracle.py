@@ -24,7 +24,9 @@ def random_shape(rng, kinds=4):
     if kind < 2:
         return shapely.box(*corner, *(corner + rng.integers(1, 4, 2)))
     points = corner + rng.integers(-3, 4, (3, 2))
-    shape = shapely.Polygon(points) if kind == 2 else shapely.LineString(points[: rng.integers(2, 4)])
+    shape = (
+        shapely.Polygon(points) if kind == 2 else shapely.LineString(points[: rng.integers(2, 4)])
+    )
     return shape if shape.is_valid else random_shape(rng, kinds)
 
 
@@ -33,7 +35,11 @@ def random_shapes(rng, most=14, kinds=4):
 
 
 def free_space(obstacles, boundary=ROOM, radius=0):
-    style = {"quad_segs": 24} if radius else {"join_style": "mitre", "mitre_limit": 2, "cap_style": "square"}
+    style = (
+        {"quad_segs": 24}
+        if radius
+        else {"join_style": "mitre", "mitre_limit": 2, "cap_style": "square"}
+    )
     blocked = shapely.union_all([shape.buffer(radius or HAIR, **style) for shape in obstacles])
     return boundary.buffer(-(radius or HAIR), **style) - blocked
 
@@ -110,7 +116,10 @@ def assert_avoids(paths, obstacles, boundary=ROOM):
     """No path enters an obstacle, leaves the boundary or cuts straight across a thin wall."""
     paths = [path for path in paths if path is not None]
     legs = [np.stack([p.points[:-1], p.points[1:]], axis=1) for p in paths]
-    legs = [np.delete(leg, p.links, axis=0) if p.links else leg for leg, p in zip(legs, paths, strict=True)]
+    legs = [
+        np.delete(leg, p.links, axis=0) if p.links else leg
+        for leg, p in zip(legs, paths, strict=True)
+    ]
     legs = np.concatenate([np.zeros((0, 2, 2)), *legs])
     legs = legs[np.hypot(*(legs[:, 0] - legs[:, 1]).T) > 1e-5]
     lines = shapely.linestrings(legs)
@@ -119,7 +128,9 @@ def assert_avoids(paths, obstacles, boundary=ROOM):
     assert shapely.covers(boundary.buffer(1e-6), lines).all()
     for wall in (np.array(shape.coords) for shape in obstacles if not shape.area):
         for a, b in zip(wall[:-1], wall[1:], strict=True):
-            across = _opposite(a, b, legs[:, 0], legs[:, 1]) & _opposite(legs[:, 0], legs[:, 1], a, b)
+            across = _opposite(a, b, legs[:, 0], legs[:, 1]) & _opposite(
+                legs[:, 0], legs[:, 1], a, b
+            )
             assert not across.any()
 
 

@@ -33,18 +33,20 @@ def ordered(layout: Layout) -> Layout:
     return compacted(selected(layout, np.argsort(layout.keys, kind="stable")))
 
 
-def merged(points: Array, triangles: Triangles, bounds: Array, tolerance: float) -> Layout:
+def merged(
+    points: Array, triangles: Triangles, bounds: Array, tolerance: float, sides: int = MAX_SIDES
+) -> Layout:
     """The convex polygons that the triangles of positive winding number make."""
     twins = triangles.twins
     edges = np.arange(len(twins), dtype=np.int32)
     ahead, behind = (np.roll(edges.reshape(-1, 3), k, axis=1).reshape(-1) for k in (-1, 1))
     free = np.append(np.repeat(triangles.windings > 0, 3), False)
     removable = edges[free[:-1] & free[twins] & (twins > edges) & (triangles.tags == 0)]
-    sides = points[triangles.starts[removable]] - points[triangles.starts[ahead[removable]]]
-    order = np.argsort(-np.einsum("ij,ij->i", sides, sides), kind="stable")
+    steps = points[triangles.starts[removable]] - points[triangles.starts[ahead[removable]]]
+    order = np.argsort(-np.einsum("ij,ij->i", steps, steps), kind="stable")
     ahead[~free[:-1]] = -1
     job = _Rings(points=points, ahead=ahead, behind=behind, removable=removable[order])
-    _merge(job, triangles)
+    _merge(job, triangles, sides)
     kept = job.edges.view()
     renamed = np.full(len(twins) + 1, -1, np.int32)
     renamed[kept] = np.arange(len(kept))
@@ -74,14 +76,14 @@ def _sides(job: _Rings, edge: int) -> int:
 
 
 @kernel
-def _merge(job: _Rings, triangles: Triangles) -> None:
+def _merge(job: _Rings, triangles: Triangles, sides: int) -> None:
     for i in range(len(job.removable)):
         edge = job.removable[i]
         twin = triangles.twins[edge]
         if (
             _stays_convex(job, triangles, edge, twin)
             and _stays_convex(job, triangles, twin, edge)
-            and _sides(job, edge) + _sides(job, twin) - 2 <= MAX_SIDES
+            and _sides(job, edge) + _sides(job, twin) - 2 <= sides
         ):
             for one, other in ((edge, twin), (twin, edge)):
                 job.ahead[job.behind[one]] = job.ahead[other]

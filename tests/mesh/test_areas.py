@@ -5,7 +5,18 @@ import pickle
 import numpy as np
 import pytest
 import shapely
-from oracle import CLOSE, ROOM, Oracle, assert_avoids, free_space, lengths, pairwise, random_shape, random_shapes, seeds
+from oracle import (
+    CLOSE,
+    ROOM,
+    Oracle,
+    assert_avoids,
+    free_space,
+    lengths,
+    pairwise,
+    random_shape,
+    random_shapes,
+    seeds,
+)
 from scipy.optimize import minimize_scalar
 from scipy.sparse.csgraph import dijkstra
 from shapely import box
@@ -36,7 +47,13 @@ def reference(obstacles, areas, ends):
     """Dijkstra over all corners, and points every third of a unit along the borders."""
     oracle = Oracle(obstacles)
     borders = shapely.union_all([shape.boundary for shape, _ in areas]) & oracle.free
-    nodes = np.vstack([ends, oracle.corners, np.unique(shapely.get_coordinates(borders.segmentize(1 / 3)), axis=0)])
+    nodes = np.vstack(
+        [
+            ends,
+            oracle.corners,
+            np.unique(shapely.get_coordinates(borders.segmentize(1 / 3)), axis=0),
+        ]
+    )
     i, j = np.triu_indices(len(nodes), 1)
     legs = np.stack([nodes[i], nodes[j]], axis=1)
     clear = shapely.covers(oracle.loose, shapely.linestrings(legs))
@@ -64,7 +81,9 @@ def test_costs_are_true_and_near_the_best(seed):
         rows = pairwise(mesh, ends, method=method)
         paths = [path for row in rows for path in row if path is not None and path.length]
         assert_avoids(paths, obstacles)
-        assert [path.cost for path in paths] == pytest.approx([true_cost(p, areas) for p in paths], rel=1e-4)
+        assert [path.cost for path in paths] == pytest.approx(
+            [true_cost(p, areas) for p in paths], rel=1e-4
+        )
     way = np.isfinite(best) & (best > 0)
     assert (np.isfinite(lengths(rows)) == np.isfinite(best)).all()
     assert (lengths(rows)[way] / best[way]).mean() < 1.01
@@ -82,7 +101,10 @@ def test_straightening_never_makes_a_path_dearer(seed):
         if trace.path is not None:
             rough = leg_costs(np.stack([trace.rough[:-1], trace.rough[1:]], axis=1), areas).sum()
             assert trace.path.cost <= rough + 1e-4
-            assert mesh.find_path(ends[0], goal).cost <= true_cost(mesh.find_path(ends[0], goal, costs=plain), areas) + 1e-4
+            assert (
+                mesh.find_path(ends[0], goal).cost
+                <= true_cost(mesh.find_path(ends[0], goal, costs=plain), areas) + 1e-4
+            )
 
 
 @pytest.mark.parametrize("price", [0.3, 1.5, 4])

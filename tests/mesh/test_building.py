@@ -3,7 +3,17 @@
 import numpy as np
 import pytest
 import shapely
-from oracle import CLOSE, ROOM, Oracle, area_of, assert_sound, lengths, pairwise, random_shapes, seeds
+from oracle import (
+    CLOSE,
+    ROOM,
+    Oracle,
+    area_of,
+    assert_sound,
+    lengths,
+    pairwise,
+    random_shapes,
+    seeds,
+)
 from shapely import Point, Polygon, box
 
 from navmesh import Grid, NavMesh, NavMeshError
@@ -28,7 +38,10 @@ class Foreign:
         [Foreign(), None, Polygon()],
         (shape for shape in [Polygon(SQUARE)]),
         shapely.GeometryCollection([shapely.MultiPolygon([Polygon(SQUARE)] * 2)]),
-        {"type": "FeatureCollection", "features": [{"type": "Feature", "geometry": Foreign.__geo_interface__}]},
+        {
+            "type": "FeatureCollection",
+            "features": [{"type": "Feature", "geometry": Foreign.__geo_interface__}],
+        },
     ],
 )
 def test_every_spelling_of_a_shape(obstacles):
@@ -61,7 +74,9 @@ def test_islands():
 
 
 def test_a_grid_is_placed_by_its_origin_size_and_angle():
-    mesh = NavMesh.from_grid(Grid([[True, True, False]], cell_size=2, origin=(10, 20), angle=np.pi / 2))
+    mesh = NavMesh.from_grid(
+        Grid([[True, True, False]], cell_size=2, origin=(10, 20), angle=np.pi / 2)
+    )
     assert mesh.bounds == (8, 20, 10, 24)
 
 
@@ -75,7 +90,11 @@ def test_simplify_removes_stairs():
 def test_simplify_only_shrinks_and_closes_no_passage(seed):
     rng = np.random.default_rng(seed)
     walkable, size = rng.random((12, 12)) > 0.25, rng.choice([0.5, 1, 2])
-    shapes = [box(x, y, x + 1, y + 1) for y, x in np.argwhere(~walkable)] if seed % 2 else random_shapes(rng)
+    shapes = (
+        [box(x, y, x + 1, y + 1) for y, x in np.argwhere(~walkable)]
+        if seed % 2
+        else random_shapes(rng)
+    )
     whole, simple = (NavMesh.from_shapes(ROOM, shapes, simplify=s) for s in (0, size))
     ends = simple.random_points(20, seed=seed)
     before, after = whole.distance_matrix(ends, ends), simple.distance_matrix(ends, ends)
@@ -97,7 +116,11 @@ def test_the_same_input_gives_the_same_mesh():
 def test_detail_as_small_as_the_tolerance_does_no_harm(seed):
     rng = np.random.default_rng(seed)
     shapes, noise = random_shapes(rng, 20), rng.choice([1e-12, 1e-9, 3e-9, 1e-8])
-    shaken = shapely.transform(shapes * 3, lambda points: points + rng.normal(0, noise, points.shape))
+    rings = [shapely.get_coordinates(shape) for shape in shapes * 3]
+    shaken = [
+        type(shape)(ring + rng.normal(0, noise, ring.shape))
+        for shape, ring in zip(shapes * 3, rings, strict=True)
+    ]
     mesh = NavMesh.from_shapes(ROOM, shaken)
     assert area_of(mesh) == pytest.approx(Oracle(shapes).free.area, abs=1e-3)
     ends = mesh.random_points(10, seed=seed)
@@ -140,14 +163,21 @@ POINTS = [(0, 0), (2, 0), (4, 0), (4, 2), (2, 2), (0, 2), (1, 0.5)]
 
 def test_imported_polygons_keep_their_numbers():
     mesh = NavMesh.from_polygons(POINTS, [[1, 2, 3, 4], [5, 4, 1, 0]])
-    assert mesh.polygons[0].tolist() == [1, 2, 3, 4] and mesh.neighbors[0].tolist() == [-1, -1, -1, 1]
+    assert mesh.polygons[0].tolist() == [1, 2, 3, 4] and mesh.neighbors[0].tolist() == [
+        -1,
+        -1,
+        -1,
+        1,
+    ]
     assert mesh.locate((1, 1)) == 1 and mesh.find_path((1, 1), (3, 1)).length == 2
     walled = NavMesh.from_polygons(POINTS, [[1, 2, 3, 4], [0, 1, 4, 5]], walls=[(4, 1)])
     assert walled.find_path((1, 1), (3, 1)) is None
 
 
 def test_imported_polygons_that_meet_in_a_t_are_joined():
-    corners = np.vstack([np.array(b.exterior.coords)[:4] for b in (box(0, 0, 4, 4), box(4, 1, 8, 2))])
+    corners = np.vstack(
+        [np.array(b.exterior.coords)[:4] for b in (box(0, 0, 4, 4), box(4, 1, 8, 2))]
+    )
     mesh = NavMesh.from_polygons(corners, np.arange(8).reshape(2, 4))
     assert_sound(mesh)
     assert list(mesh.find_path((1, 4), (8, 2))) == [(1, 4), (4, 2), (8, 2)]

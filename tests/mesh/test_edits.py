@@ -6,7 +6,18 @@ import threading
 import numpy as np
 import pytest
 import shapely
-from oracle import CLOSE, ROOM, Oracle, area_of, assert_sound, lengths, pairwise, random_shape, random_shapes, seeds
+from oracle import (
+    CLOSE,
+    ROOM,
+    Oracle,
+    area_of,
+    assert_sound,
+    lengths,
+    pairwise,
+    random_shape,
+    random_shapes,
+    seeds,
+)
 from shapely import box
 
 from navmesh import NavMesh, NavMeshError
@@ -43,7 +54,9 @@ def test_edits_agree_with_brute_force(seed):
             ends = oracle.random_ends(rng, 10)
             assert_sound(mesh)
             assert area_of(mesh) == pytest.approx(oracle.free.area, abs=1e-3)
-            np.testing.assert_allclose(lengths(pairwise(mesh, place(ends))), oracle.matrix(ends), atol=CLOSE)
+            np.testing.assert_allclose(
+                lengths(pairwise(mesh, place(ends))), oracle.matrix(ends), atol=CLOSE
+            )
             mesh = pickle.loads(pickle.dumps(mesh.prepare()))
 
 
@@ -65,11 +78,15 @@ def test_landmarks_stay_true_after_edits():
     rng = np.random.default_rng(0)
     fixed = [box(x, y, x + 1, y + 1) for y, x in np.argwhere(rng.random((40, 40)) < 0.2)]
     added = [shapely.Point(p).buffer(1.5, quad_segs=2) for p in rng.uniform(0, 40, (15, 2))]
-    mesh, fresh = (NavMesh.from_shapes(box(0, 0, 40, 40), shapes) for shapes in (fixed, fixed + added[5:]))
+    mesh, fresh = (
+        NavMesh.from_shapes(box(0, 0, 40, 40), shapes) for shapes in (fixed, fixed + added[5:])
+    )
     for handle in [mesh.add_obstacle(shape) for shape in added][:5]:
         mesh.remove_obstacle(handle)
     ends = fresh.random_points(30, seed=1)
-    np.testing.assert_allclose(lengths(pairwise(mesh, ends)), fresh.distance_matrix(ends, ends), atol=1e-8)
+    np.testing.assert_allclose(
+        lengths(pairwise(mesh, ends)), fresh.distance_matrix(ends, ends), atol=1e-8
+    )
 
 
 def test_edits_that_cancel_leave_nothing_behind():

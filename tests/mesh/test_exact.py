@@ -48,8 +48,12 @@ def test_random_scenes(seed):
         assert_avoids([path for row in rows for path in row], obstacles)
         assert all((mesh.is_clear(row) == row.complete).all() for row in rows)
         twice = np.vstack([ends, ends])
-        np.testing.assert_allclose(mesh.distance_matrix(ends, twice)[:, : len(ends)], lengths(rows), atol=1e-9)
-        np.testing.assert_allclose(mesh.distances(*all_pairs(ends)), lengths(rows).ravel(), atol=1e-9)
+        np.testing.assert_allclose(
+            mesh.distance_matrix(ends, twice)[:, : len(ends)], lengths(rows), atol=1e-9
+        )
+        np.testing.assert_allclose(
+            mesh.distances(*all_pairs(ends)), lengths(rows).ravel(), atol=1e-9
+        )
         mesh.prepare()
 
 
@@ -128,5 +132,7 @@ def test_polygons_of_a_path_are_neighbours_that_cover_it(seed):
     for path in filter(None, mesh.find_paths(ends[0], ends[1:])):
         crossed = path.polygons
         assert all(b in mesh.neighbors[a] for a, b in zip(crossed[:-1], crossed[1:], strict=True))
-        cover = shapely.union_all([shapely.Polygon(mesh.vertices[mesh.polygons[i]]) for i in crossed])
+        cover = shapely.union_all(
+            [shapely.Polygon(mesh.vertices[mesh.polygons[i]]) for i in crossed]
+        )
         assert cover.buffer(1e-7).covers(shapely.geometry.shape(path))

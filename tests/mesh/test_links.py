@@ -4,7 +4,18 @@ import pickle
 
 import numpy as np
 import pytest
-from oracle import CLOSE, ROOM, Oracle, all_pairs, assert_avoids, lengths, line_length, pairwise, random_shapes, seeds
+from oracle import (
+    CLOSE,
+    ROOM,
+    Oracle,
+    all_pairs,
+    assert_avoids,
+    lengths,
+    line_length,
+    pairwise,
+    random_shapes,
+    seeds,
+)
 from shapely import box
 
 from navmesh import NavMesh
@@ -30,14 +41,18 @@ def test_paths_with_links_are_optimal(seed):
         np.testing.assert_allclose(lengths(rows), best, atol=CLOSE)
         np.testing.assert_allclose(each.distance_matrix(points, points), best, atol=CLOSE)
     assert (mesh.reachable(*all_pairs(points)) == np.isfinite(best).ravel()).all()
-    np.testing.assert_allclose(mesh.find_nearest(points[3:], points[:3]).costs, best[3:, :3].min(axis=1), atol=CLOSE)
+    np.testing.assert_allclose(
+        mesh.find_nearest(points[3:], points[:3]).costs, best[3:, :3].min(axis=1), atol=CLOSE
+    )
     paths = [path for row in rows for path in row if path is not None]
     assert_avoids(paths, obstacles)
     for path in paths:
         jumps = [path.points[leg : leg + 2] for leg in path.links]
         walked = line_length(path.points) - sum(map(line_length, jumps))
         assert path.length == pytest.approx(line_length(path.points))
-        assert path.cost == pytest.approx(walked + sum(fares[*jump.ravel()] for jump in jumps), abs=1e-9)
+        assert path.cost == pytest.approx(
+            walked + sum(fares[*jump.ravel()] for jump in jumps), abs=1e-9
+        )
     assert all((mesh.is_clear(row) == row.complete).all() for row in rows)
 
 
@@ -65,7 +80,9 @@ def test_partial_paths_and_random_points_follow_links(rooms):
     mesh, _ = rooms
     path = mesh.find_path((2, 5), (28, 5), partial=True)
     assert not path.complete and list(path)[-1] == (19, 5)
-    assert mesh.random_points(200, seed=0, reachable_from=(2, 5))[:, 0].max() == pytest.approx(19, abs=0.5)
+    assert mesh.random_points(200, seed=0, reachable_from=(2, 5))[:, 0].max() == pytest.approx(
+        19, abs=0.5
+    )
     assert mesh.random_points(200, seed=0, reachable_from=(15, 5))[:, 0].min() >= 11
 
 

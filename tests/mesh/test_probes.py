@@ -3,7 +3,17 @@
 import numpy as np
 import pytest
 import shapely
-from oracle import CLOSE, ROOM, Oracle, all_pairs, assert_avoids, line_length, random_shapes, seeds, walls_of
+from oracle import (
+    CLOSE,
+    ROOM,
+    Oracle,
+    all_pairs,
+    assert_avoids,
+    line_length,
+    random_shapes,
+    seeds,
+    walls_of,
+)
 from shapely import box
 
 from navmesh import NavMesh, OutsideMeshError
@@ -26,9 +36,13 @@ def test_locate_nearest_point_and_wall_distance(seed):
         assert mesh.locate(mark) == (polygon if polygon >= 0 else None)
         assert polygon < 0 or shapely.Polygon(mesh.vertices[mesh.polygons[polygon]]).covers(mark)
     nearest = mesh.nearest_point(points)
-    np.testing.assert_allclose(np.hypot(*(nearest - points).T), shapely.distance(oracle.free, marks), atol=CLOSE)
+    np.testing.assert_allclose(
+        np.hypot(*(nearest - points).T), shapely.distance(oracle.free, marks), atol=CLOSE
+    )
     assert (mesh.locate(nearest) >= 0).all()
-    np.testing.assert_allclose(mesh.wall_distance(points), shapely.distance(oracle.free.boundary, marks), atol=CLOSE)
+    np.testing.assert_allclose(
+        mesh.wall_distance(points), shapely.distance(oracle.free.boundary, marks), atol=CLOSE
+    )
     parts = shapely.STRtree(shapely.get_parts(oracle.free)).query(marks, "within")
     pairs = set(zip(parts[1], mesh.component(points)[parts[0]], strict=True))
     assert len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs})
@@ -90,7 +104,9 @@ def test_random_points_are_uniform_and_repeatable():
     points = mesh.random_points(40_000, seed=1)
     assert (points == mesh.random_points(40_000, seed=1)).all()
     counts, xs, ys = np.histogram2d(*points.T, bins=4, range=[[0, 12]] * 2)
-    shares = np.array([[(box(x, y, x + 3, y + 3) & oracle.free).area for y in ys[:-1]] for x in xs[:-1]])
+    shares = np.array(
+        [[(box(x, y, x + 3, y + 3) & oracle.free).area for y in ys[:-1]] for x in xs[:-1]]
+    )
     expected = shares / oracle.free.area * len(points)
     assert (np.abs(counts - expected) <= 4 * np.sqrt(expected) + 1e-6).all()
 
@@ -102,7 +118,9 @@ def test_positions_and_poses():
     distances = np.linspace(0, 12, 25)[::-1]
     expected = shapely.get_coordinates(shapely.line_interpolate_point(line, distances))
     np.testing.assert_allclose(path.position_at(distances), expected)
-    np.testing.assert_allclose(paths.position_at([4, -1, 1]), [path.position_at(4), (1, 1), (np.nan,) * 2])
+    np.testing.assert_allclose(
+        paths.position_at([4, -1, 1]), [path.position_at(4), (1, 1), (np.nan,) * 2]
+    )
     poses = path.poses(0.5)
     along = shapely.line_locate_point(line, shapely.points(poses[:, :2]))
     np.testing.assert_allclose(along, np.linspace(0, path.length, 20))

@@ -23,7 +23,9 @@ def mesh():
 
 @pytest.fixture(scope="module")
 def maze():
-    return NavMesh.from_grid(Grid(np.random.default_rng(0).random((80, 80)) > 0.25), islands="largest")
+    return NavMesh.from_grid(
+        Grid(np.random.default_rng(0).random((80, 80)) > 0.25), islands="largest"
+    )
 
 
 def test_a_path_has_the_corners_own_coordinates(mesh):
@@ -32,7 +34,10 @@ def test_a_path_has_the_corners_own_coordinates(mesh):
     assert path.complete and path.cost == path.length == pytest.approx(2 + 2 * np.sqrt(13))
     assert shapely.geometry.shape(path).length == pytest.approx(path.length)
     assert list(mesh.find_path((2, 2), (2, 2))) == [(2, 2), (2, 2)]
-    assert list(mesh.find_path((4, 3), (6, 8))) in ([(4, 3), (6, 3), (6, 8)], [(4, 3), (4, 8), (6, 8)])
+    assert list(mesh.find_path((4, 3), (6, 8))) in (
+        [(4, 3), (6, 3), (6, 8)],
+        [(4, 3), (4, 8), (6, 8)],
+    )
     copy = pickle.loads(pickle.dumps(path))
     assert list(copy) == list(path) and (copy.polygons == path.polygons).all()
 
@@ -61,8 +66,12 @@ def test_an_end_off_the_mesh_is_named(mesh):
         mesh.distance_matrix((9, 1), starts)
     paths = mesh.find_paths(starts, (9, 1), outside="skip")
     np.testing.assert_equal(paths.lengths[-3:], [8, np.nan, np.inf])
-    np.testing.assert_equal(mesh.distance_matrix(starts, (9, 1), outside="skip")[:, 0], paths.lengths)
-    np.testing.assert_equal(mesh.find_nearest(starts, (9, 1), outside="skip").lengths, paths.lengths)
+    np.testing.assert_equal(
+        mesh.distance_matrix(starts, (9, 1), outside="skip")[:, 0], paths.lengths
+    )
+    np.testing.assert_equal(
+        mesh.find_nearest(starts, (9, 1), outside="skip").lengths, paths.lengths
+    )
     assert paths[-2:] == [None, None] and len(list(paths)) == 72
 
 
@@ -92,7 +101,9 @@ def test_partial_paths_end_as_near_as_can_be(seed):
         assert np.hypot(*(path.points[-1] - goal)) == pytest.approx(gap, abs=CLOSE)
         assert path.complete == (gap == 0)
     assert mesh.find_path(starts[0], goals[0], partial=True).length == paths.lengths[0]
-    np.testing.assert_allclose(mesh.distance_matrix(starts, goals, partial=True).diagonal(), paths.lengths)
+    np.testing.assert_allclose(
+        mesh.distance_matrix(starts, goals, partial=True).diagonal(), paths.lengths
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -148,7 +159,12 @@ def test_an_index_that_would_be_too_large_is_refused(maze):
 
 def test_empty_batches(mesh):
     none = np.zeros((0, 2))
-    assert len(mesh.find_paths([], [])) == len(mesh.distances(none, (1, 1))) == len(mesh.locate(none)) == 0
+    assert (
+        len(mesh.find_paths([], []))
+        == len(mesh.distances(none, (1, 1)))
+        == len(mesh.locate(none))
+        == 0
+    )
     assert mesh.distance_matrix(none, [(1, 1)] * 20).shape == (0, 20)
     assert mesh.find_nearest([(1, 1)], none).goal_index.tolist() == [-1]
     assert len(mesh.find_nearest(none, [(1, 1)])) == len(mesh.raycast(none, none)) == 0

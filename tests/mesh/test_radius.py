@@ -3,7 +3,17 @@
 import numpy as np
 import pytest
 import shapely
-from oracle import ROOM, Oracle, free_space, lengths, line_length, pairwise, random_shapes, seeds, walls_of
+from oracle import (
+    ROOM,
+    Oracle,
+    free_space,
+    lengths,
+    line_length,
+    pairwise,
+    random_shapes,
+    seeds,
+    walls_of,
+)
 from shapely import box
 
 from navmesh import NavMesh, NavMeshError, OutsideMeshError
@@ -19,7 +29,9 @@ def clearance(paths, obstacles):
 def test_the_mesh_keeps_between_r_and_a_little_more(seed):
     rng = np.random.default_rng(seed)
     obstacles, radius = random_shapes(rng, 8), rng.choice([0.01, 0.25, 0.5, rng.uniform(0.1, 1)])
-    obstacles.append(shapely.Point(rng.uniform(0, 12, 2)).buffer(0.5, quad_segs=rng.integers(1, 30)))
+    obstacles.append(
+        shapely.Point(rng.uniform(0, 12, 2)).buffer(0.5, quad_segs=rng.integers(1, 30))
+    )
     obstacles.append(shapely.Point(rng.uniform(0, 12, 2)))
     mesh = NavMesh.from_shapes(ROOM, obstacles, agent_radius=radius)
     cells = [shapely.Polygon(mesh.vertices[polygon]) for polygon in mesh.polygons]
@@ -54,7 +66,10 @@ def test_an_end_just_far_enough_from_a_corner_is_accepted():
     mesh = NavMesh.from_shapes(ROOM, obstacles)
     angles = np.linspace(np.pi, 1.5 * np.pi, 60)
     ends = 4 + np.column_stack([np.cos(angles), np.sin(angles)]) * (1 + 1e-12)
-    for paths in mesh.find_paths(ends, (10, 10), radius=1), mesh.find_paths(ends, ends[::-1], radius=1):
+    for paths in (
+        mesh.find_paths(ends, (10, 10), radius=1),
+        mesh.find_paths(ends, ends[::-1], radius=1),
+    ):
         assert paths.complete.all() and mesh.is_clear(paths).all()
         assert all((path.points[0] == end).all() for path, end in zip(paths, ends, strict=True))
         assert [line_length(path.points) for path in paths] == pytest.approx(paths.lengths)

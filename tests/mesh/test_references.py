@@ -17,9 +17,14 @@ def source(data, name):
         lines = (data / "movingai" / f"{name}.map").read_text().splitlines()[4:]
         walkable = np.isin([list(line) for line in lines if line], list(".GS"))
         y, x = np.nonzero(walkable)
-        free = shapely.coverage_union_all(shapely.box(x, y, x + 1, y + 1)) if len(x) < 50_000 else None
+        free = (
+            shapely.coverage_union_all(shapely.box(x, y, x + 1, y + 1)) if len(x) < 50_000 else None
+        )
         return NavMesh.from_grid(walkable), free
-    boundary, shapes = (shapely.from_wkt((data / "gis" / f"{name}{end}.wkt").read_text()) for end in ("-boundary", ""))
+    boundary, shapes = (
+        shapely.from_wkt((data / "gis" / f"{name}{end}.wkt").read_text())
+        for end in ("-boundary", "")
+    )
     valid = shapely.make_valid(shapely.get_parts(shapes), method="structure", keep_collapsed=False)
     return NavMesh.from_shapes(boundary, shapes), boundary - shapely.union_all(valid)
 
@@ -35,7 +40,9 @@ def test_reference_lengths(data, name):
         np.testing.assert_allclose(paths.lengths, expected, rtol=1e-6)
         np.testing.assert_allclose(each.distances(starts, goals), expected, rtol=1e-6)
         single = [each.find_path(*row) for row in zip(starts[::20], goals[::20], strict=True)]
-        np.testing.assert_allclose([p.length if p else np.inf for p in single], expected[::20], rtol=1e-6)
+        np.testing.assert_allclose(
+            [p.length if p else np.inf for p in single], expected[::20], rtol=1e-6
+        )
         some = slice(None, None, max(1, len(table) // 20))
         matrix = each.distance_matrix(starts[some], goals[some])
         np.testing.assert_allclose(matrix.diagonal(), expected[some], rtol=1e-6)
@@ -51,4 +58,6 @@ def test_reference_lengths(data, name):
     for paths in answers:
         assert (mesh.is_clear(paths) == np.isfinite(expected)).all()
         if loose:
-            assert shapely.covers(loose, [shapely.LineString(p.points) for p in paths if p and p.length]).all()
+            assert shapely.covers(
+                loose, [shapely.LineString(p.points) for p in paths if p and p.length]
+            ).all()

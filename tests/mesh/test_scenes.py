@@ -30,7 +30,9 @@ def test_scene(scene):
         start, goal = move(ends)
         if np.abs(start).max() > 1e8 * scale * np.abs(ends).max():
             continue  # floats cannot tell the points of so small a scene apart this far out
-        mesh = NavMesh.from_shapes(shapely.transform(boundary, move), shapely.transform(obstacles, move))
+        mesh = NavMesh.from_shapes(
+            shapely.transform(boundary, move), shapely.transform(obstacles, move)
+        )
         if scene["length"] == "outside":
             with pytest.raises(OutsideMeshError):
                 mesh.find_path(start, goal)
