@@ -5,7 +5,6 @@
 Contenders take turns, and each figure is the best of its rounds, on one thread.
 """
 
-import argparse
 import importlib.util
 import os
 import pathlib
@@ -14,17 +13,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import shapely
+from timing import ROOT, Job, race, run, table
 
 import navmesh
 from navmesh import Grid
 
-ROOT = pathlib.Path(__file__).resolve().parents[1]
 MAPS = ["brc202d", "Aftershock", "Aurora"]
 HARD_MAPS = ["maze512-4-0", "random512-25-0"]
 METHODS: dict[str, dict[str, Any]] = {
@@ -38,32 +37,6 @@ METHODS: dict[str, dict[str, Any]] = {
     "bstar, straightened": {"method": "bstar", "straighten": True},
     "theta": {"method": "theta"},
 }
-Job = Callable[[], Any]
-
-
-def race(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
-    """The best time of each job in microseconds, after one round to warm up."""
-    best = dict.fromkeys(jobs, np.inf)
-    for timed in range(rounds + 1):
-        for name, job in jobs.items():
-            began = time.perf_counter()
-            job()
-            if timed:
-                best[name] = min(best[name], 1e6 * (time.perf_counter() - began))
-    return best
-
-
-def table(title: str, head: list[str], rows: Iterable[list[Any]]) -> None:
-    """Print a Markdown table."""
-    print(f"\n### {title}\n\n| {' | '.join(head)} |\n|{'---|' * len(head)}")
-    for row in rows:
-        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def load(data: pathlib.Path, name: str, most: int | None) -> tuple[Any, Any]:
@@ -285,20 +258,8 @@ def lengths(args: Any) -> None:
     table("Largest difference from a published length", ["map", "queries", *optimal], lines)
 
 
-def main() -> None:
-    """Run the sections named on the command line, or all."""
-    sections = {f.__name__: f for f in (peers, costs, methods, scenes, scale, startup, lengths)}
-    parser = argparse.ArgumentParser(description="Print the grid figures.")
-    parser.add_argument("sections", nargs="*", help=", ".join(sections))
-    parser.add_argument("--data", type=pathlib.Path, default=ROOT.parent / "shared" / "data")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--queries", type=int, default=200, help="for each map, at most")
-    args = parser.parse_args()
-    if unknown := set(args.sections) - set(sections):
-        parser.error(f"no such section: {', '.join(sorted(unknown))}")
-    for name in args.sections or sections:
-        sections[name](args)
-
-
 if __name__ == "__main__":
-    main()
+    run(
+        [peers, costs, methods, scenes, scale, startup, lengths],
+        queries={"type": int, "default": 200, "help": "for each map, at most"},
+    )
