@@ -1,0 +1,73 @@
+"""The maps that the mesh benchmarks run on: published ones, and generated ones."""
+
+import functools
+import pathlib
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from scipy import ndimage
+
+import navmesh
+from navmesh import NavMesh
+
+PUBLISHED = ["brc202d", "AR0500SR", "Aftershock", "Aurora", "helsinki", "aegean"]
+GENERATED = ["city", "caves", "forest"]
+
+
+class Map(NamedTuple):
+    build: Callable[..., NavMesh]
+    starts: Any
+    goals: Any
+    lengths: Any  # the reference lengths, where there are any
+
+
+def city(blocks: int) -> tuple[Any, Any]:
+    """A boundary, and `blocks` x `blocks` turned L-shaped buildings of six vertices each."""
+    random = np.random.default_rng(1)
+    count = blocks * blocks
+    outline = np.array([-1 - 1j, 1 - 1j, 1, 0, 1j, -1 + 1j])
+    sizes = random.uniform(2, 3.4, (2, count, 1))
+    turns = np.exp(1j * random.uniform(0, 7, (count, 1)))
+    x, y = 10 * np.indices((blocks, blocks)).reshape(2, count, 1) + 5
+    z = (outline.real * sizes[0] + 1j * outline.imag * sizes[1]) * turns + x + 1j * y
+    return shapely.box(0, 0, 10 * blocks, 10 * blocks), shapely.polygons(
+        np.dstack([z.real, z.imag])
+    )
+
+
+def caves(size: int) -> Any:
+    """Walkable cells from smoothed noise."""
+    return ndimage.gaussian_filter(np.random.default_rng(2).normal(size=(size, size)), 6) > -0.012
+
+
+def forest(trees: int) -> tuple[Any, Any]:
+    """A boundary, and round obstacles that often overlap."""
+    random, side = np.random.default_rng(3), 10 * trees**0.5
+    centres = shapely.points(random.uniform(0, side, (trees, 2)))
+    return shapely.box(0, 0, side, side), shapely.buffer(
+        centres, random.uniform(1, 5, trees), quad_segs=3
+    )
+
+
+def source(data: pathlib.Path, name: str) -> Callable[..., NavMesh]:
+    """A function that builds a map's mesh from its cells or shapes, which are already in memory."""
+    if name == "caves":
+        return functools.partial(NavMesh.from_grid, caves(512), islands="largest")
+    if name in GENERATED:
+        shapes = city(30) if name == "city" else forest(600)
+        return functools.partial(NavMesh.from_shapes, *shapes, islands="largest")
+    if (cells := data / "movingai" / f"{name}.map").exists():
+        return functools.partial(NavMesh.from_grid, navmesh.load_grid(cells))
+    files = (data / "gis" / f"{name}{end}.wkt" for end in ("-boundary", ""))
+    return functools.partial(NavMesh.from_shapes, *(shapely.from_wkt(f.read_text()) for f in files))
+
+
+def load(data: pathlib.Path, name: str) -> Map:
+    """A map with its queries."""
+    build = source(data, name)
+    if name in GENERATED:
+        return Map(build, *build().random_points(2000, seed=0).reshape(2, -1, 2), None)
+    rows = np.loadtxt(data / "shortest" / f"{name}.csv", delimiter=",", skiprows=1)
+    return Map(build, rows[:, :2].copy(), rows[:, 2:4].copy(), rows[:, 4])
