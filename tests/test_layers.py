@@ -1,0 +1,40 @@
+"""Imports run one way, as docs/architecture.md draws them."""
+
+import ast
+import pathlib
+
+PACKAGE = pathlib.Path(__file__).parents[1] / "navmesh"
+USES = {
+    "core": [],
+    "mesh": ["core"],
+    "search": ["mesh"],
+    "index": ["search"],
+    "grid": ["core"],
+    "api": ["index", "grid"],
+    "formats": ["api"],
+    "comparison": ["api"],
+    "demo": ["api"],
+    "plot": ["comparison"],
+    "viewer": ["plot", "demo"],
+    "cli": ["viewer", "formats"],
+}
+
+
+def below(layer):
+    return {layer}.union(*map(below, USES[layer]))
+
+
+def test_a_layer_imports_only_those_below_it():
+    for file in PACKAGE.rglob("*.py"):
+        parts = file.relative_to(PACKAGE).with_suffix("").parts
+        if parts[0].startswith("__"):
+            continue
+        for node in ast.parse(file.read_text()).body:
+            if isinstance(node, ast.ImportFrom) and node.level:
+                target = (*parts[: -node.level], *(node.module or "").split("."))
+                assert target[0] in below(parts[0]), f"{file} imports {node.module}"
+
+
+def test_one_file_imports_triangle():
+    users = [f.name for f in PACKAGE.rglob("*.py") if "\nimport triangle\n" in f.read_text()]
+    assert users == ["triangles.py"]
