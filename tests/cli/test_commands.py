@@ -1,0 +1,189 @@
+import csv
+import io
+import json
+import pathlib
+import random
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+import navmesh
+from navmesh.cli import main
+
+# A room round the origin, with a block in the middle and a cell that is walled off.
+ROOM = "POLYGON((-5 -5, 5 -5, 5 5, -5 5, -5 -5), (-1 -2, 1 -2, 1 3, -1 3, -1 -2))"
+MAP = "room.wkt --all-walkable"
+LENGTH = 2 + 2 * 13**0.5
+HEADER = "start_x,start_y,goal_x,goal_y"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfdbinary):
+    monkeypatch.chdir(tmp_path)
+    pathlib.Path("room.wkt").write_text(f"{ROOM}\nLINESTRING(3 5, 3 3, 5 3)")
+
+    def run(line):
+        with pytest.raises(SystemExit) as stop:
+            main(line.split())
+        out, err = capfdbinary.readouterr()
+        return stop.value.code, out.decode(errors="surrogateescape"), err.decode()
+
+    return run
+
+
+@pytest.fixture
+def ask(run):
+    def ask(text, options=""):
+        pathlib.Path("q.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        code, out, err = run(f"path {MAP} --queries q.csv {options}")
+        return code, list(csv.DictReader(io.StringIO(out))), err
+
+    return ask
+
+
+def has_picture(name):
+    with Image.open(name) as image:
+        return len(image.getcolors(10**6)) > 20
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, navmesh.cli; print({'numpy', 'numba', 'shapely'} & sys.modules.keys())"
+    root = pathlib.Path(navmesh.__file__).parents[1]
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=root).strip() == b"set()"
+    text = subprocess.check_output([sys.executable, "-m", "navmesh", "--help"], cwd=root, text=True)
+    assert all(name in text for name in ("demo", "info", "build", "plot", "path", "compare"))
+
+
+def test_demo(run):
+    code, out, _ = run("demo --save garden.navmesh")
+    assert code == 0 and "length" in out and has_picture("navmesh-demo.png")
+    assert navmesh.load("garden.navmesh").components == 1
+
+
+def test_build_info_and_plot(run):
+    assert run(f"build {MAP} --prepare --islands -4,-4")[0] == 0
+    facts = json.loads(run("info room.navmesh --json")[1])
+    assert facts["prepared"] and facts["components"] == 1 and facts["bounds"] == [-5, -5, 5, 5]
+    assert run("build room.navmesh -o room.geojson")[0] == 0
+    assert run("plot room.geojson -o a.png --indices")[0] == 0 and has_picture("a.png")
+
+
+def test_one_path(run):
+    query = f"path {MAP} --start -4 0 --goal 4 -0.0"
+    code, out, err = run(f"{query} --json --plot a.png --geojson a.geojson")
+    points = [[-4, 0], [-1, -2], [1, -2], [4, 0]]
+    assert (code, err) == (0, "") and has_picture("a.png")
+    assert json.loads(out) == {"length": pytest.approx(LENGTH), "points": points}
+    exported = json.loads(pathlib.Path("a.geojson").read_text())
+    assert exported["features"][0]["geometry"]["coordinates"] == points
+    for options in ("--radius 0.5", "--method JPS --cell-size 0.25"):
+        assert LENGTH < float(run(f"{query} {options}")[1].split()[1]) < 1.2 * LENGTH
+
+
+def test_no_path(run):
+    code, out, err = run(f"path {MAP} --start -4 0 --goal 4 4 --json")
+    assert code == 1 and json.loads(out)["length"] is None and "no path" in err
+
+
+@pytest.mark.parametrize(
+    "line, cause",
+    [
+        (f"path {MAP} --start 0 0 --goal 4 0", "start (0, 0) is off the mesh"),
+        (f"path {MAP} --start nan 0 --goal 4 0", "finite"),
+        (f"path {MAP} --start a 0 --goal 4 0", "--start"),
+        (f"path {MAP} --start 4 0", "--goal"),
+        (f"path {MAP} --start 4 0 --goal 4 1 --method jps", "cell_size"),
+        (f"path {MAP} --start 4 0 --goal 4 1 --radius -1", "radius"),
+        (f"path {MAP} --queries gone.csv", "gone.csv"),
+        (f"path {MAP} --queries room.wkt", "header"),
+        (f"plot {MAP} -o a.doc", ".png"),
+        (f"plot {MAP} -o gone/a.png", "cannot write"),
+        (f"build {MAP} -o room.wkt", "replace an input"),
+        ("info gone.map", "gone.map"),
+        ("fly", "fly"),
+    ],
+)
+def test_bad_input_is_one_line(run, line, cause):
+    code, out, err = run(line)
+    assert (code, out, err.count("\n")) == (2, "", 1) and cause in err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{HEADER}\n-4.5,0,4,0",
+        f"\ufeff{HEADER}\r\n\r\n-4.5,0,4,0\r\n,,,\r\n",
+        f"{HEADER}\r-4.5,0,4,0\r",
+        "Trips, by start_x\n\nStart X;START_Y;goal-x;Goal Y\n-4,5;0;4,0;0\n",
+        "goal_x\tgoal_y\tstart_x\tstart_y\t\n4\t0\t\N{MINUS SIGN}4.5\t0\t\n",
+        '"start_x", "start_y", "goal_x", "goal_y"\n"-4,5", 0 , +4, 0e0\n',
+        "start_x  start_y goal_x goal_y\n-4.500   0 4 0\n",
+    ],
+)
+def test_tables_as_people_save_them(ask, text):
+    code, (row,), err = ask(text)
+    assert (code, err) == (0, "") and float(row["start_x"]) == -4.5 and len(row) == 5
+    assert float(row["length"]) == pytest.approx(2 + 13**0.5 + 16.25**0.5)
+
+
+def test_bad_rows_are_named_and_the_rest_kept(ask):
+    rows = [
+        "-4,0,4,0",
+        "x,0,4,0",
+        "0,0,4,0",
+        "-4,0",
+        '"-4,0,4,0',
+        "1,2,3,4,5",
+        "-4,0,4,4",
+        "4,0,4,1",
+    ]
+    code, found, err = ask("\n".join([HEADER, *rows]), "--plot a.png --workers 2")
+    assert [row["length"][:3] for row in found] == ["9.2", "", "", "", "", "", "inf", "1.0"]
+    assert [line.split(": ")[2] for line in err.splitlines()] == [f"row {n}" for n in range(3, 8)]
+    assert code == 2 and "off the mesh" in err and has_picture("a.png")
+
+
+def test_ambiguous_numbers_are_not_guessed(ask):
+    header = HEADER.replace(",", ";")
+    for rows in ("4,125;0;4;1", "4.125;0;4;1,5"):
+        code, _, err = ask(f"{header}\n{rows}")
+        assert code == 2 and "thousands" in err
+    assert ask(f"{header}\n4,125;0;4,125;1,5")[1][0]["length"] == "1.5"
+
+
+def test_other_columns_stay_and_stay_text(ask):
+    text = f'name,{HEADER},length\n=1+1,4,0,4,1,-7\n"T\xf6\xf6l\xf6,\nwest",4,0,4,2,@a'
+    code, rows, _ = ask(text.encode("cp1252"))
+    assert code == 0 and [row["input_length"] for row in rows] == ["-7", "'@a"]
+    assert rows[0]["name"] == "'=1+1" and rows[1]["length"] == "2.0"
+    assert rows[1]["name"].encode(errors="surrogateescape") == b"T\xf6\xf6l\xf6,\nwest"
+
+
+def test_mutated_tables(ask):
+    rng, content = random.Random(0), f"{HEADER}\n-4,0,4,0\n4.5,1,4,2\n3,-3,-3,3\n".encode()
+    for _ in range(150):
+        at = rng.randrange(len(content))
+        code, _, err = ask(
+            content[:at] + rng.choice(b'" , \0 ; \xff e9999 \r .'.split(b" ")) + content[at + 1 :]
+        )
+        assert (code, bool(err)) in ((0, False), (2, True))
+
+
+def test_scenarios_on_a_grid(run, data):
+    path = data / "movingai/arena.map"
+    code, out, _ = run(f"path {path} --queries {path}.scen --method jps")
+    rows = list(csv.DictReader(io.StringIO(out)))
+    assert code == 0 and len(rows) > 100
+    assert all(abs(float(row["length"]) - float(row["input_length"])) < 0.006 for row in rows)
+
+
+def test_compare(run):
+    pathlib.Path("q.csv").write_text(f"{HEADER}\n-4,0,4,0\n0,0,4,0\n")
+    code, out, err = run(
+        f"compare {MAP} --queries q.csv --cell-size 1 --method shortest --method jps"
+    )
+    assert code == 2 and "row 3" in err and out.startswith("1 queries") and "10 x 10" in out
+    code, out, _ = run(f"compare {MAP} --count 5 --method jps --plot a.png")
+    assert code == 0 and "256 x 256" in out and has_picture("a.png")

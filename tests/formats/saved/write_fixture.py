@@ -1,0 +1,15 @@
+"""Writes the current format version's test file. The files of older versions never change."""
+
+from pathlib import Path
+
+from shapely import box
+
+from navmesh import NavMesh
+from navmesh.formats.saved import VERSION
+
+if __name__ == "__main__":
+    mesh = NavMesh.from_shapes(box(0, 0, 20, 10), [box(4, 3, 6, 8)])
+    mesh.add_obstacle(box(10, 0, 11, 10))
+    mesh.add_area("door", box(4, 0, 6, 3))
+    mesh.add_link((9, 5), (12, 5), cost=1)
+    mesh.prepare().save(Path(__file__).with_name(f"version-{VERSION}.navmesh"))

@@ -1,0 +1,128 @@
+import json
+
+import geopandas
+import numpy as np
+import pyproj
+import pytest
+import shapely
+from map_samples import GOAL, LENGTH, ROOM, START, WALL, collection, free_space
+
+import navmesh
+from navmesh import NavMesh, NavMeshError
+
+BLOCK = shapely.box(24.949, 60.169, 24.951, 60.171)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(name, text, **options):
+        (tmp_path / name).write_text(text)
+        return navmesh.load(tmp_path / name, **options)
+
+    return load
+
+
+def test_helsinki_in_lon_lat(data):
+    table = np.loadtxt(data / "shortest/helsinki.csv", delimiter=",", skiprows=1)
+    ends = (geopandas.GeoSeries.from_xy(*table[:, i : i + 2].T, crs=3067) for i in (0, 2))
+    mesh = navmesh.load(data / "gis/helsinki-lonlat.geojson")
+    assert mesh.distances(*ends) == pytest.approx(table[:, 4], rel=1e-3)
+
+
+@pytest.mark.parametrize("name, crs", [("helsinki", 3067), ("aegean", "planar")])
+def test_wkt_with_a_boundary_file(data, name, crs):
+    table = np.loadtxt(data / f"shortest/{name}.csv", delimiter=",", skiprows=1)
+    mesh = navmesh.load(
+        data / f"gis/{name}.wkt", boundary=data / f"gis/{name}-boundary.wkt", crs=crs
+    )
+    assert mesh.distances(table[:, :2], table[:, 2:4]) == pytest.approx(table[:, 4], rel=1e-6)
+
+
+def test_which_crs_geojson_has(load):
+    named = {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::3857"}}
+    assert load("a.geojson", collection(BLOCK)).crs.is_geographic
+    assert load("a.geojson", collection(BLOCK, crs=named)).crs == pyproj.CRS(3857)
+    assert load("a.geojson", collection(BLOCK, crs=named), crs="planar").crs is None
+    assert load("a.geojson", collection(shapely.box(0, 0, 200, 50))).crs is None
+    assert load("a.geojson", collection(shapely.box(179.9, 0, 180.1, 0.1))).crs.is_geographic
+    with pytest.raises(NavMeshError, match="a.geojson.*crs='planar'"):
+        load("a.geojson", collection(shapely.box(0, 0, 60, 60)))
+    with pytest.raises(NavMeshError, match="boundary cannot be"):
+        load("a.geojson", collection(BLOCK), boundary=shapely.box(385e3, 667e4, 386e3, 668e4))
+
+
+def test_null_geometries_heights_and_open_rings(load):
+    ring = [[2, 0, 9], [3, 0], [3, 3, 1, 7], [2, 3, 0]]
+    nested = {
+        "type": "GeometryCollection",
+        "geometries": [{"type": "Polygon", "coordinates": [ring]}],
+    }
+    text = collection(None, nested, {"type": "Polygon", "coordinates": []})
+    wkt = "POINT EMPTY\nSRID=3067;polygon z ((2 0 1,3 0 1,\n3 3 1,2 3 1));\nLINESTRING(9 9,8 8)"
+    for name, content in (("a.json", text), ("b.json", json.dumps(nested)), ("a.wkt", wkt)):
+        mesh = load(name, content, boundary=ROOM, crs="planar")
+        assert mesh.find_path(START, GOAL).length == pytest.approx(LENGTH)
+    assert load("a.wkt", wkt).crs == pyproj.CRS(3067)
+
+
+def test_bad_features_are_named(load):
+    with pytest.raises(NavMeshError, match="feature 2"):
+        load("a.geojson", collection(WALL, {"type": "Polygon", "coordinates": [[1, 2]]}))
+    with pytest.raises(NavMeshError, match="line 3"):
+        load("a.wkt", f"{WALL.wkt}\n\nPOLYGON ((1 2, 3))")
+
+
+def test_walkable_features(load):
+    text = collection(ROOM, shapely.LineString([(2, 0), (2, 3)]))
+    mesh = load("a.geojson", text, walkable=True, crs="planar")
+    assert mesh.find_path(START, GOAL).length == pytest.approx(5**0.5 + 8**0.5)
+    with pytest.raises(NavMeshError, match="boundary does not apply"):
+        load("a.geojson", text, walkable=True, boundary=ROOM)
+
+
+def test_layers_and_boundaries_in_other_systems(tmp_path, load):
+    park, path = shapely.box(24.94, 60.165, 24.96, 60.175), tmp_path / "town.gpkg"
+    geopandas.GeoSeries([shapely.force_3d(BLOCK), None], crs=4326).to_file(path, layer="houses")
+    geopandas.GeoSeries([park], crs=4326).to_crs(3857).to_file(path, layer="park")
+    geopandas.GeoSeries([park], crs=4326).to_crs(3857).to_file(tmp_path / "park.shp")
+    with pytest.raises(NavMeshError, match="'houses', 'park'"):
+        navmesh.load(path)
+    for options in ({"walkable": "Park"}, {"boundary": tmp_path / "park.shp"}):
+        mesh = navmesh.load(path, obstacles="houses", **options)
+        assert (free_space(mesh) ^ (park - BLOCK)).area < 1e-9 * park.area
+    with pytest.raises(NavMeshError, match="no CRS but boundary has"):
+        load("a.wkt", BLOCK.wkt, boundary=tmp_path / "park.shp")
+
+
+def test_a_cut_shapefile_loses_no_obstacle_silently(tmp_path):
+    path = tmp_path / "a.shp"
+    geopandas.GeoSeries([WALL, BLOCK], crs=3067).to_file(path)
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(NavMeshError, match="cut short"):
+        navmesh.load(path)
+
+
+def test_a_planar_export_opens_as_the_same_map(tmp_path):
+    mesh = NavMesh.from_shapes(ROOM, [[(2, 0), (2, 3)], shapely.box(4, 2, 5, 3)])
+    mesh.add_area("mud", shapely.box(0, 3, 1, 4), cost=1)
+    document = mesh.to_geojson(tmp_path / "a.geojson")
+    assert "mud" in {feature["properties"].get("area") for feature in document["features"]}
+    again, points = navmesh.load(tmp_path / "a.geojson"), mesh.random_points(20, seed=0)
+    assert again.crs is None
+    assert again.distance_matrix(points, points) == pytest.approx(
+        mesh.distance_matrix(points, points)
+    )
+
+
+def test_exports_are_lon_lat(tmp_path):
+    blocks = geopandas.GeoSeries([BLOCK], crs=4326)
+    mesh = NavMesh.from_shapes(None, blocks.to_crs(3067))
+    mesh.to_geojson(tmp_path / "mesh.geojson")
+    ground = geopandas.read_file(tmp_path / "mesh.geojson").union_all()
+    assert shapely.Polygon(ground.interiors[0]).hausdorff_distance(BLOCK) < 1e-9
+    low, high = np.reshape(mesh.bounds, (2, 2))
+    paths = mesh.find_paths([low, (0, 0)], high, outside="skip")
+    paths.to_geojson(tmp_path / "paths.geojson")
+    table = geopandas.read_file(tmp_path / "paths.geojson")
+    assert table.to_crs(3067).length[0] == pytest.approx(table["length"][0]) == paths.lengths[0]
+    assert table.geometry[1] is None
