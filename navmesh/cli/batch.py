@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import OutsideMeshError
-from ..core.path import Path
 from ..core.progress import progress_bar
 from .output import BAD_INPUT, DONE, complain
 from .table import Row
@@ -17,9 +16,9 @@ _LEAST_ROWS = 256  # in a step
 
 def answer(
     space: Any, rows: list[Row], options: dict[str, Any], workers: int = 1, *, keep: bool = False
-) -> list[Path]:
-    """Give each row its length or its problem, and return the paths if asked to `keep` them."""
-    good, kept = [row for row in rows if not row.problem], []
+) -> None:
+    """Give each row its length or its problem, and its path if asked to `keep` them."""
+    good = [row for row in rows if not row.problem]
     step = max(_LEAST_ROWS, len(good) // _STEPS)
     with progress_bar("finding paths", len(good)) as bar:
         for first in range(0, max(len(good), 1), step):  # with no rows, still checks the options
@@ -30,9 +29,9 @@ def answer(
                 if math.isnan(length):
                     row.problem = _why_outside(space, row, options)
             if keep:
-                kept += [path for path in paths if path is not None]
+                for row, path in zip(some, paths, strict=True):
+                    row.path = path
             bar.update(len(some))
-    return kept
 
 
 def ends_of(rows: list[Row]) -> list[Any]:

@@ -68,8 +68,14 @@ class MapFile:
 
     def spare(self, *outputs: str | None) -> None:
         """Refuse outputs that would replace the map's files."""
+        inputs = [self.name, self.boundary]
+        if any(outputs) and self.name.lower().endswith((".yaml", ".yml")):
+            from ..formats.files import as_path
+            from ..formats.ros import picture_of
+
+            inputs.append(str(picture_of(as_path(self.name))))
         for output in outputs:
-            spare(output, self.name, self.boundary)
+            spare(output, *inputs)
 
     def mesh(self) -> "NavMesh":
         """The map as a mesh."""

@@ -70,11 +70,11 @@ def path(
     if table is None:
         with working("finding the path"):
             found = space.find_path(start, goal, **options, **view)
-        paths, code = [found] if found else [], _show(found, as_json)
+        paths, code = [found], _show(found, as_json)
     else:
-        paths = answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
+        answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
         write_table(table, sys.stdout.buffer)
-        code = report(str(queries), table.rows)
+        paths, code = [row.path for row in table.rows], report(str(queries), table.rows)
     if geojson:
         paths_to_geojson(paths, space.frame, geojson)
     if plot:
@@ -82,8 +82,8 @@ def path(
 
         with picture(plot) as ax:
             space.plot(ax, **view)
-            if paths:
-                plot_paths(paths, ax)
+            if drawn := [one for one in paths if one is not None]:
+                plot_paths(drawn, ax)
     return code
 
 

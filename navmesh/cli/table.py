@@ -38,6 +38,7 @@ class Row:
     ends: tuple[float, ...] = ()
     problem: str = ""
     length: float = math.nan
+    path: Any = None
 
 
 @dataclass

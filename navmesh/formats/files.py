@@ -79,11 +79,13 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def optional(module: str, purpose: str) -> Any:
-    """A library that is not installed with navmesh."""
+    """A library of the `gis` extra."""
     try:
         return import_module(module)
     except ImportError:
-        raise NavMeshError(f"{purpose} needs {module}: pip install {module}") from None
+        raise NavMeshError(
+            f"{purpose} needs {module}, which is in the extra navmesh[gis]: pip install {module}"
+        ) from None
 
 
 @contextlib.contextmanager

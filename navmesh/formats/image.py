@@ -11,6 +11,7 @@ from ..core.frame import Frame
 from ..core.structs import Array
 from ..grid.grid import Grid
 
+MAX_PIXELS = 2**27  # below Pillow's own limit, which any program may turn off
 _FORMATS = "PNG", "PPM", "BMP", "JPEG", "GIF", "TIFF"  # Pillow's PPM covers PGM and PBM
 _FREE_THRESHOLD = 0.196  # as in a map that ROS saves, so that its grey "unknown" is blocked
 
@@ -30,9 +31,13 @@ def read_levels(path: Path) -> tuple[Array, int, Array | bool]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of large pictures and odd metadata
             with Image.open(path, formats=_FORMATS) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise Image.DecompressionBombError
                 return _levels(image)
-    except Image.DecompressionBombError as error:
-        raise NavMeshError(f"the picture is too large: {error}") from None
+    except Image.DecompressionBombError:
+        raise NavMeshError(
+            f"the picture is too large: the limit is {MAX_PIXELS:,} pixels"
+        ) from None
     except UnidentifiedImageError:
         raise NavMeshError("it is not a PNG, PGM, BMP, JPEG, GIF or TIFF picture") from None
 

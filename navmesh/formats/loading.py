@@ -23,6 +23,12 @@ from .wkt import read_wkt
 
 _IMAGES = ".png .pgm .pbm .ppm .pnm .bmp .jpg .jpeg .gif .tif .tiff"
 _KNOWN = ".geojson .json .wkt .shp .gpkg .yaml .png .pgm .tmx .tmj .map .mesh .navmesh"
+_HINTS = {
+    ".scen": "read it with load_scenarios",
+    **dict.fromkeys((".zip", ".gz"), "unpack it first"),
+    **dict.fromkeys((".shx", ".dbf", ".prj"), "open the .shp beside it"),
+    **dict.fromkeys((".tsx", ".tsj"), "open the Tiled map that uses this tileset"),
+}
 
 
 class _Options(NamedTuple):
@@ -122,7 +128,7 @@ def _read(path: Path, options: _Options) -> _Found:
         )
         return read_saved(path)
     if suffix in (".shp", ".gpkg"):
-        return read_ogr(path, options.obstacles, options.walkable)
+        return read_ogr(path, options.obstacles, options.walkable, needs_crs=options.crs is None)
     if suffix in (".json", ".geojson", ".tmj", ".tmx"):
         document = read_tmx(path) if suffix == ".tmx" else read_json(path)
         if suffix in (".tmj", ".tmx") or is_tiled(document):
@@ -134,7 +140,7 @@ def _read(path: Path, options: _Options) -> _Found:
         _refuse_layers(options)
         return read_wkt(path)
     if suffix not in f".mesh .map .yaml .yml {_IMAGES}".split():
-        hint = "read it with load_scenarios" if suffix == ".scen" else f"maps end in {_KNOWN}"
+        hint = _HINTS.get(suffix, f"maps end in {_KNOWN}")
         raise NavMeshError(f"{suffix or 'a name without an extension'} is no kind of map; {hint}")
     options.refuse("boundary obstacles walkable", f"a {suffix} file")
     return read_mesh(path, options.crs) if suffix == ".mesh" else _read_cells(path, suffix)

@@ -67,7 +67,7 @@ def load_scenarios(path: Any) -> Scenarios:
     """The queries of a Moving AI `.scen` file, for a `.map` or a `.mesh`."""
     path = as_path(path)
     with reading(path):
-        lines = _numbered_lines(path)
+        lines = ((number, line.replace('"', "")) for number, line in _numbered_lines(path))
         rows = [_row(*line) for line in lines if not line[1].lower().startswith("version")]
     table = np.array(rows, np.float64).reshape(-1, 6)
     ends = table[:, 1:3].copy(), table[:, 3:5].copy()
@@ -87,6 +87,6 @@ def _row(number: int, line: str) -> list[float]:
             f"line {number} must hold bucket, map, width, height, start x, start y, goal x, "
             f"goal y and length, with decimal points, not {reprlib.repr(line)}"
         )
-    is_mesh = fields[-8].strip("\"' ").lower().endswith(".mesh")
+    is_mesh = fields[-8].strip("' ").lower().endswith(".mesh")
     on_cells = not is_mesh and all(end.is_integer() for end in ends)
     return [bucket, *(end + 0.5 * on_cells for end in ends), length]

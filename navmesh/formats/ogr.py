@@ -11,14 +11,14 @@ import shapely
 from ..core.errors import NavMeshError
 from ..core.structs import Array
 from ..mesh.shapes import as_shapes
-from .features import NO_SHAPES, Features
+from .features import NO_SHAPES, Features, can_be_degrees
 from .files import optional
 from .layers import chosen, listed
 
 _SIGNATURES = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3\0"}
 
 
-def read_ogr(path: Path, obstacles: Any = None, walkable: Any = None) -> Features:
+def read_ogr(path: Path, obstacles: Any, walkable: Any, *, needs_crs: bool) -> Features:
     """The features of the layers named, or of the only layer."""
     _check_header(path)
     pyogrio = optional("pyogrio", "reading a Shapefile or GeoPackage")
@@ -26,9 +26,16 @@ def read_ogr(path: Path, obstacles: Any = None, walkable: Any = None) -> Feature
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of heights, measures and rings that we handle
-            return _features(pyogrio, path.absolute(), obstacles, walkable)
+            features = _features(pyogrio, path.absolute(), obstacles, walkable)
     except (*errors, shapely.errors.ShapelyError) as error:
         raise NavMeshError(f"GDAL cannot read it: {error}") from None
+    if needs_crs and features.crs is None and path.suffix.lower() == ".shp":
+        # GDAL passes over such a file in silence, and degrees would be measured as if flat.
+        for sidecar in filter(Path.exists, map(path.with_suffix, (".prj", ".PRJ"))):
+            raise NavMeshError(
+                f"{sidecar.name} holds no CRS that GDAL can read; pass one with crs="
+            )
+    return features
 
 
 def _check_header(path: Path) -> None:
@@ -72,4 +79,8 @@ def _layer(pyogrio: Any, path: Path, name: str) -> tuple[Array, Any]:
         shapes = shapely.from_wkb(binary, on_invalid="fix")
     if (broken := shapely.is_missing(shapes) & np.not_equal(binary, np.array(None))).any():
         raise NavMeshError(f"feature {broken.argmax() + 1} of layer {name!r} is damaged")
-    return as_shapes(shapes, "the map"), facts["crs"]
+    shapes, crs = as_shapes(shapes, "the map"), facts["crs"]
+    # A GeoPackage has two stand-ins for no CRS, and older GDAL writes the first for any numbers.
+    if "Undefined geographic SRS" in str(crs) and not can_be_degrees(shapes):
+        return shapes, None
+    return shapes, None if "Undefined Cartesian SRS" in str(crs) else crs

@@ -27,13 +27,23 @@ def read_ros(path: Path) -> Grid:
     if not isinstance(settings["origin"], list) or len(settings["origin"]) != 3:
         raise NavMeshError(f"origin must be [x, y, yaw], not {reprlib.repr(settings['origin'])}")
     x, y, yaw = (_number(value, "origin") for value in settings["origin"])
-    if not settings["image"] or not isinstance(settings["image"], str):
-        raise NavMeshError("image must be the name of a picture")
-    picture = beside(path, settings["image"])
+    picture = _picture(path, settings)
     with reading(picture):
         levels, white, opaque = read_levels(picture)
     free = _free_levels(settings, white)[levels] & opaque
     return Grid(free[::-1], size, (x, y), yaw)
+
+
+def picture_of(path: Path) -> Path:
+    """The picture that a YAML file names."""
+    with reading(path):
+        return _picture(path, _settings(path))
+
+
+def _picture(path: Path, settings: dict[str, Any]) -> Path:
+    if not settings["image"] or not isinstance(settings["image"], str):
+        raise NavMeshError("image must be the name of a picture")
+    return beside(path, settings["image"])
 
 
 def _settings(path: Path) -> dict[str, Any]:

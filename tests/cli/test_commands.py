@@ -187,3 +187,18 @@ def test_compare(run):
     assert code == 2 and "row 3" in err and out.startswith("1 queries") and "10 x 10" in out
     code, out, _ = run(f"compare {MAP} --count 5 --method jps --plot a.png")
     assert code == 0 and "256 x 256" in out and has_picture("a.png")
+
+
+def test_exported_paths_line_up_with_the_rows(ask):
+    ask(f"{HEADER}\nx,0,4,0\n-4,0,4,4\n4,0,4,1", "--geojson a.geojson")
+    features = json.loads(pathlib.Path("a.geojson").read_text())["features"]
+    assert [feature["properties"]["length"] for feature in features] == [None, None, 1]
+
+
+def test_a_plot_never_replaces_a_ros_maps_picture(run):
+    Image.new("L", (4, 4), 254).save("lab.png")
+    pathlib.Path("lab.yaml").write_text(
+        "{image: lab.png, resolution: 1, origin: [0, 0, 0], free_thresh: 0.2, occupied_thresh: 0.6}"
+    )
+    code, _, err = run("plot lab.yaml -o lab.png")
+    assert code == 2 and "replace an input" in err and not has_picture("lab.png")

@@ -35,7 +35,7 @@ def test_a_blocked_edge_between_walkable_faces(tmp_path):
         assert mesh.find_path(START, GOAL) is None and mesh.reachable((3, 3.5), GOAL)
 
 
-@pytest.mark.parametrize("separator", ["\t", " ", ",", ";"])
+@pytest.mark.parametrize("separator", ["\t", " ", ",", ";", '","'])
 def test_scenarios(tmp_path, separator):
     row = separator.join(["3", "my maps/a.map", "6", "4", "1", "2", "4", "0", "5.5"])
     (tmp_path / "a.scen").write_bytes(f"\ufeffVersion 1.0\r\n\r\n{row}\r\n".encode())

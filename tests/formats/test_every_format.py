@@ -182,7 +182,9 @@ def test_files_that_are_no_maps(tmp_path, room):
     (tmp_path / "empty.wkt").touch()
     (tmp_path / "notes.docx").write_text("words")
     (tmp_path / "wide.map").write_text("map", "utf-16")
+    (tmp_path / "town.zip").write_text("PK")
     causes = {
+        "town.zip": "unpack",
         "gone.map": "No such",
         "empty.wkt": "empty",
         "notes.docx": "geojson",
@@ -201,3 +203,10 @@ def test_a_missing_library_is_named(room, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyogrio", None)
     with pytest.raises(NavMeshError, match="pip install pyogrio"):
         navmesh.load(room("room.gpkg")[0])
+
+
+def test_the_limit_on_pixels_does_not_rest_on_pillows(tmp_path, monkeypatch):
+    monkeypatch.setattr("PIL.Image.MAX_IMAGE_PIXELS", None)
+    (tmp_path / "a.png").write_bytes(png_claiming(12_000))
+    with pytest.raises(NavMeshError, match="too large"):
+        navmesh.load(tmp_path / "a.png")

@@ -1,4 +1,6 @@
+import contextlib
 import json
+import sqlite3
 
 import geopandas
 import numpy as np
@@ -126,3 +128,21 @@ def test_exports_are_lon_lat(tmp_path):
     table = geopandas.read_file(tmp_path / "paths.geojson")
     assert table.to_crs(3067).length[0] == pytest.approx(table["length"][0]) == paths.lengths[0]
     assert table.geometry[1] is None
+
+
+@pytest.mark.parametrize("content", [b"", b"EPSG:4326", "GEOGCS[]".encode("utf-16")])
+def test_an_unreadable_prj_does_not_make_degrees_flat(tmp_path, content):
+    geopandas.GeoSeries([BLOCK], crs=4326).to_file(tmp_path / "a.shp")
+    (tmp_path / "a.prj").write_bytes(content)
+    with pytest.raises(NavMeshError, match="a.prj.*crs="):
+        navmesh.load(tmp_path / "a.shp")
+    assert navmesh.load(tmp_path / "a.shp", crs=4326).crs.is_geographic
+
+
+@pytest.mark.parametrize("code", [0, -1])
+def test_a_geopackage_with_an_undefined_crs(tmp_path, code):
+    geopandas.GeoSeries([shapely.box(0, 0, 500, 500)], crs=3067).to_file(tmp_path / "a.gpkg")
+    with contextlib.closing(sqlite3.connect(tmp_path / "a.gpkg")) as base, base:
+        for table in ("gpkg_geometry_columns", "gpkg_contents"):
+            base.execute(f"UPDATE {table} SET srs_id = {code}")
+    assert navmesh.load(tmp_path / "a.gpkg").crs is None

@@ -167,3 +167,30 @@ def test_unclear_walls_list_the_layers(load):
 def test_other_orientations_are_refused(load):
     with pytest.raises(NavMeshError, match="isometric"):
         load(tmx(tileset() + one_tile()).replace("orthogonal", "isometric"))
+
+
+def test_an_unmarked_collision_layer_is_not_passed_over(load):
+    marked = tileset() + one_tile()
+    with pytest.raises(NavMeshError, match="not marked.*'Collision Layer'"):
+        load(tmx(marked + one_tile(2, name="Collision Layer")))
+    for harmless in (one_tile(2, name="wall shadows"), one_tile(0, name="Collision")):
+        assert_blocks(load(tmx(marked + harmless)), box(20, 10, 30, 20))
+
+
+def test_batches_of_tiles_join(load, monkeypatch):
+    gids = np.random.default_rng(1).choice([0, 1, 2, 2, 3], (9, 11))
+    tiles = WEDGE + f'<tile id="1">{COLLIDES}</tile>'
+    text = tmx(tileset(tiles) + tile_layer(gids), extra='infinite="1"')
+    whole = free_space(load(text))
+    monkeypatch.setattr("navmesh.formats.tiled.cells._BATCH", 7)
+    assert free_space(load(text)).equals(whole)
+
+
+def test_a_template_is_counted_before_it_is_copied(load, tmp_path, monkeypatch):
+    points = " ".join(f"{i},{i % 2}" for i in range(10_000))
+    (tmp_path / "a.tx").write_text(
+        f'<template><object><polygon points="{points}"/></object></template>'
+    )
+    monkeypatch.setattr("navmesh.formats.tiled.painting.outline", lambda *_, **__: pytest.fail())
+    with pytest.raises(NavMeshError, match="limit"):
+        load(tmx(objects('<object template="a.tx"/>' * 1001)), obstacles="things")

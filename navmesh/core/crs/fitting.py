@@ -55,7 +55,8 @@ def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:
     period = period_of(crs)
     box, seam = _unwrapped_box(points, period)
     survey = _Survey(crs, box)
-    if not survey.is_complete:
+    # A plane has no way from one end of a map that goes round the globe to the other.
+    if not survey.is_complete or 0 < period * (1 - 1e-9) < box[2] - box[0]:
         raise NavMeshError(
             f"the map is too wide to measure, or its coordinates cannot be in {crs.name}: they run "
             f"from ({box[0]:g}, {box[1]:g}) to ({box[2]:g}, {box[3]:g}); {_WAY_OUT}"

@@ -112,9 +112,12 @@ class Stretched(Referenced):
         prepared, frame = self._prepared(list(layers)), copy.copy(self)
         frame.remember(NO_POINTS, NO_POINTS)
         vertices = shapely.get_coordinates(np.concatenate(layers))
-        lost = (frame.to_user(frame.to_plane(vertices)) != vertices).any(axis=1)
-        chains = chains_of(np.concatenate(prepared)) if self.bends else NO_POINTS
-        frame.remember(np.unique(_keys(vertices[lost])).view(np.float64).reshape(-1, 2), chains)
+        if self.bends:  # a short decimal beside any corner lands on it, and could pass for it
+            lost, chains = vertices, chains_of(np.concatenate(prepared))
+        else:
+            lost = vertices[(frame.to_user(frame.to_plane(vertices)) != vertices).any(axis=1)]
+            chains = NO_POINTS
+        frame.remember(np.unique(_keys(lost)).view(np.float64).reshape(-1, 2), chains)
         return frame, [shapely.transform(shapes, self._project) for shapes in prepared]
 
     def _prepared(self, layers: list[Array]) -> list[Array]:

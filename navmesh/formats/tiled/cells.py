@@ -2,7 +2,7 @@
 
 import base64
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,8 @@ from ...core.structs import Array
 from .tmx import Node
 from .values import number
 
-MAX_TILES = 2**27  # over all layers; unpacked, each takes four bytes
+MAX_TILES = 2**26  # over all layers; unpacked, each takes four bytes
+_BATCH = 2**19  # tiles worked on at a time, as that takes many times their own memory
 _MOST_SHIFT = 2**30  # keeps a cell's coordinates within 32 bits
 
 
@@ -45,9 +46,25 @@ def check_claims(layers: Iterable[Node]) -> None:
         raise NavMeshError(f"its layers claim {total:,} tiles; the limit is {MAX_TILES:,}")
 
 
-def cells_of(layer: Node) -> Cells:
-    """Unpack a tile layer."""
-    found = [np.zeros((3, 0), np.int32)]
+def cells_of(layer: Node) -> Iterator[Cells]:
+    """Unpack a tile layer, in batches that are not empty."""
+    found, count = [], 0
+    for block in _blocks(layer):
+        found.append(block)
+        count += block.shape[1]
+        if count >= _BATCH:
+            yield _joined(found)
+            found, count = [], 0
+    if count:
+        yield _joined(found)
+
+
+def _joined(blocks: list[Array]) -> Cells:
+    x, y, gids = np.hstack(blocks)
+    return Cells(x, y, gids.view(np.uint32))
+
+
+def _blocks(layer: Node) -> Iterator[Array]:
     for piece in _pieces(layer):
         height, width = _shape(piece)
         gids = _decoded(piece["data"], layer, height * width)
@@ -58,11 +75,10 @@ def cells_of(layer: Node) -> Cells:
         left, top = number(piece, "x"), number(piece, "y")
         if max(abs(left), abs(top)) > _MOST_SHIFT:
             raise NavMeshError(f"layer {layer.get('name')!r} has tiles past {_MOST_SHIFT:,}")
-        places = np.flatnonzero(gids).astype(np.int32)
-        y, x = np.divmod(places, width)
-        found.append(np.array([x + int(left), y + int(top), gids[places].view(np.int32)]))
-    x, y, gids = np.hstack(found)
-    return Cells(x, y, gids.view(np.uint32))
+        for first in range(0, len(gids), _BATCH):
+            places = first + np.flatnonzero(gids[first : first + _BATCH]).astype(np.int32)
+            y, x = np.divmod(places, width)
+            yield np.array([x + int(left), y + int(top), gids[places].view(np.int32)])
 
 
 def _decoded(data: str | list[int], layer: Node, count: int) -> Array:

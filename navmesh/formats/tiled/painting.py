@@ -1,7 +1,7 @@
 """The shapes that a layer's tiles and objects make."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import shapely
@@ -19,6 +19,8 @@ from .values import collides, number
 # What a layer's tiles and objects are taken for.
 MARKED, SOLID, FLOOR = "walls where they are marked", "walls unless marked otherwise", "floor"
 
+_Plan = tuple[int, Callable[[], Array]]  # a count of vertices, and what makes their shapes
+
 
 class Layer:
     """A tile or object layer, with what it inherits from its groups."""
@@ -34,10 +36,6 @@ class Layer:
             self.path = f"{group.path}/{self.name}"
             self.names |= group.names | {self.path}
 
-    @cached_property
-    def cells(self) -> Cells:
-        return cells_of(self.node)
-
 
 class Painter:
     """Turns layers into shapes, and counts their vertices before it makes them."""
@@ -47,45 +45,54 @@ class Painter:
 
     def shapes(self, layer: Layer, role: str) -> Array:
         """The walls or the floor of a layer, in the map's pixels."""
-        found = [NO_SHAPES, *self._objects(layer.node, role), *self._tiles(layer.cells, role)]
-        return shapely.transform(np.concatenate(found), lambda points: points + layer.offset)
+        makers = []
+        for vertices, make in self._plans(layer.node, role):
+            self._vertices += int(vertices)
+            check_size(self._vertices)
+            makers.append(make)
+        found = np.concatenate([NO_SHAPES, *(parts_of(make()) for make in makers)])
+        return shapely.transform(found, lambda points: points + layer.offset)
 
-    def _count(self, vertices: int) -> None:
-        self._vertices += int(vertices)
-        check_size(self._vertices)
+    def _plans(self, layer: Node, role: str) -> Iterator[_Plan]:
+        yield from self._objects(layer, role)
+        for cells in cells_of(layer):
+            yield from self._tiles(cells, role)
 
-    def _objects(self, layer: Node, role: str) -> Iterator[Array]:
+    def _objects(self, layer: Node, role: str) -> Iterator[_Plan]:
         for entry in layer.get("objects") or []:
             item, tile = self._tilesets.resolved(entry)
-            own, shapes = None if role == FLOOR else collides(item), NO_SHAPES
+            own = None if role == FLOOR else collides(item)
             if tile is not None and own is not False:
-                tile = tile._replace(collides=True) if own else tile
-                shapes = tile.as_object(_shapes_of(tile, role), item)
+                shapes = _shapes_of(tile._replace(collides=True) if own else tile, role)
+                yield _vertices(shapes), partial(tile.as_object, shapes, item)
             elif own or (own is None and role != MARKED):
-                shapes = parts_of(outline(item, solid=role != FLOOR))
-            self._count(shapely.get_num_coordinates(shapes).sum())
-            yield shapes
+                corners = len(item.get("polygon") or item.get("polyline") or "") or 4
+                yield corners, partial(outline, item, solid=role != FLOOR)
 
-    def _tiles(self, cells: Cells, role: str) -> Iterator[Array]:
+    def _tiles(self, cells: Cells, role: str) -> Iterator[_Plan]:
         order = np.argsort(cells.gids, kind="stable")
-        gids, firsts = np.unique(cells.gids[order], return_index=True)
+        firsts = np.flatnonzero(np.diff(cells.gids[order])) + 1
         filled, square = np.zeros(len(order), bool), shapely.box(0, 0, *self._cell).normalize()
-        for gid, where in zip(gids.tolist(), np.split(order, firsts[1:]), strict=False):
-            tile = self._tilesets.tile(gid)
+        for where in np.split(order, firsts):
+            tile = self._tilesets.tile(int(cells.gids[where[0]]))
             if not len(shapes := _shapes_of(tile, role)):
                 continue
             shapes = tile.on_grid(shapes, self._cell)
             if len(shapes) == 1 and shapes[0].normalize() == square:
                 filled[where] = True
                 continue
-            points = shapely.get_coordinates(shapes)
-            self._count(len(points) * len(where))
-            corners = np.column_stack([cells.x[where], cells.y[where]]) * self._cell
-            copies = (corners[:, None] + points).reshape(-1, 2)
-            yield shapely.set_coordinates(np.tile(shapes, len(where)), copies)
+            places = np.column_stack([cells.x[where], cells.y[where]])
+            yield _vertices(shapes) * len(where), partial(self._copies, shapes, places)
         boxes = _rectangles(cells.x[filled], cells.y[filled])
-        self._count(4 * len(boxes))
-        yield shapely.box(*(boxes * np.tile(self._cell, 2)).T)
+        yield 4 * len(boxes), lambda: shapely.box(*(boxes * np.tile(self._cell, 2)).T)
+
+    def _copies(self, shapes: Array, places: Array) -> Array:
+        points = (places * self._cell)[:, None] + shapely.get_coordinates(shapes)
+        return shapely.set_coordinates(np.tile(shapes, len(places)), points.reshape(-1, 2))
+
+
+def _vertices(shapes: Array) -> int:
+    return int(shapely.get_num_coordinates(shapes).sum())
 
 
 def _shapes_of(tile: Tile, role: str) -> Array:

@@ -14,13 +14,15 @@ from ...core.structs import Array
 from ...grid.extent import Extent
 from ..features import NO_SHAPES
 from ..layers import chosen, listed
-from .cells import check_claims
+from .cells import cells_of, check_claims
 from .painting import FLOOR, MARKED, SOLID, Layer, Painter
 from .tilesets import Tilesets
 from .tmx import Node
 from .values import is_true, number
 
 _SOUNDS_SOLID = re.compile("colli[sd]|obstacle|wall", re.IGNORECASE)
+# Tiles also decorate, as in "wall shadows", so a tile layer's whole name must say it.
+_IS_SOLID = re.compile(r"(colli[sd]\w*|obstacles?|walls?)[\W\d_]*(layer)?", re.IGNORECASE)
 
 
 class TiledMap(NamedTuple):
@@ -66,8 +68,7 @@ def read_tiled(document: Node, path: Path, obstacles: Any, walkable: Any, crs: A
         if obstacles is None and layer.collides is not False:
             is_solid = layer.collides and not layer.names.intersection(floors)
             walls.append(painter.shapes(layer, SOLID if is_solid else MARKED))
-            if not len(walls[-1]) and layer.node.get("objects"):
-                doubtful |= bool(_SOUNDS_SOLID.search(layer.path))
+            doubtful |= not len(walls[-1]) and _may_hold_walls(layer)
     solid = np.concatenate(walls)
     if obstacles is None and not floors and (doubtful or not len(solid)):
         cause = "a layer that may hold walls is not marked" if len(solid) else "nothing is marked"
@@ -83,6 +84,12 @@ def read_tiled(document: Node, path: Path, obstacles: Any, walkable: Any, crs: A
     if floors and extent and not shapely.covered_by(ground, shapely.box(*box)).all():
         extent = None
     return TiledMap(ground, solid, extent, size, crs)
+
+
+def _may_hold_walls(layer: Layer) -> bool:
+    if layer.node.get("objects"):
+        return bool(_SOUNDS_SOLID.search(layer.path))
+    return bool(_IS_SOLID.fullmatch(layer.name) and next(cells_of(layer.node), None))
 
 
 def _flattened(node: Node, group: Layer | None) -> Iterator[Layer]:
@@ -103,8 +110,7 @@ def _box(document: Node, layers: list[Layer], cell: Array) -> Any:
     corners = [
         layer.offset + cell * corner
         for layer in layers
-        for x, y, _ in [layer.cells]
-        if len(x)
+        for x, y, _ in cells_of(layer.node)
         for corner in ((x.min(), y.min()), (x.max() + 1, y.max() + 1))
     ]
     return np.append(np.min(corners, 0), np.max(corners, 0)).tolist() if corners else None
