@@ -99,7 +99,7 @@ class Routes(Holder):
 
         >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
         >>> mesh.find_paths([(1, 1), (9, 1)], (9, 5)).lengths.round(2).tolist()
-        [8.94, 4.0]
+        [8.99, 4.0]
         """
         traveller, job = self._options(**options)
         answers = plan(traveller, *_pairs(traveller, starts, goals), job)

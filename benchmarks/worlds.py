@@ -1,0 +1,147 @@
+"""Radii, edits, areas, links and the calls of a game loop, on a small and a large map.
+
+    python benchmarks/worlds.py [section ...] [--maps NAME ...]
+
+Contenders take turns, and each figure is the best of its rounds, on one thread.
+"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import maps
+import numpy as np
+import shapely
+from detour import Detour
+from timing import race, run, table
+
+from navmesh import NavMesh
+
+RADIUS = 0.45  # of a cell: the narrowest corridors stay open
+
+
+def _by_map(args: Any, title: str, measure: Callable[..., dict[str, float]]) -> None:
+    """A table with a column for each map."""
+    columns = []
+    for name in args.maps:
+        build, starts, goals, _ = maps.load(args.data, name)
+        columns.append(measure(args, build, starts, goals))
+    table(title, ["", *args.maps], ([row, *(c[row] for c in columns)] for row in columns[0]))
+
+
+def _each(args: Any, jobs: dict[str, Any], count: int) -> dict[str, float]:
+    return {name: total / count for name, total in race(jobs, args.rounds).items()}
+
+
+def _discs(mesh: NavMesh, count: int, radius: float) -> Any:
+    return shapely.buffer(shapely.points(mesh.random_points(count, seed=1)), radius, quad_segs=2)
+
+
+def _once(job: Callable[[], Any]) -> float:
+    began = time.perf_counter()
+    job()
+    return 1e3 * (time.perf_counter() - began)
+
+
+def _queries(args: Any, build: Any, starts: Any, goals: Any) -> dict[str, float]:
+    plain, priced, linked, edited = build(), build(), build(), build()
+    side = np.ptp(plain.vertices, axis=0).max()
+    priced.add_area("mud", _discs(plain, 10, side / 20), cost=3)
+    for a, b in plain.random_points(20, seed=2).reshape(-1, 2, 2):
+        linked.add_link(a, b, cost=side / 20)
+    for crate in _discs(plain, 20, 1):
+        edited.add_obstacle(crate)
+    paths = partial(NavMesh.find_paths, starts=starts, goals=goals, outside="skip")
+    jobs = {
+        "plain": partial(paths, plain),
+        f"radius {RADIUS}": partial(paths, plain, radius=RADIUS),
+        "20 added obstacles": partial(paths, edited),
+        "10 patches of mud, avoided": partial(paths, priced, avoid="mud"),
+        "10 patches of mud, at cost 3": partial(paths, priced),
+        'the same with `method="funnel"`': partial(paths, priced, method="funnel"),
+        "10 teleporters": partial(paths, linked),
+        "Detour, plain": Detour(plain).job("paths", starts, goals),
+    }
+    return _each(args, jobs, len(starts))
+
+
+def queries(args: Any) -> None:
+    """Paths with each feature in use."""
+    _by_map(args, "Microseconds a path", _queries)
+
+
+def _changes(args: Any, build: Any, starts: Any, _goals: Any) -> dict[str, float]:
+    mesh = build()
+    crates, (a, b) = _discs(mesh, 20, 1), mesh.random_points(2, seed=3)
+    mesh.add_obstacle(_discs(mesh, 21, 1)[-1])  # or else a removal just drops all edits
+
+    def edit(then: Callable[[], Any]) -> None:
+        for crate in crates:
+            handle = mesh.add_obstacle(crate)
+            then()
+            mesh.remove_obstacle(handle)
+            then()
+
+    def areas() -> None:
+        for crate in crates:
+            mesh.add_area("mud", crate, cost=2)
+            mesh.remove_area("mud")
+
+    jobs = {
+        "adding or removing an obstacle": partial(edit, lambda: None),
+        "the same, and the next query": partial(edit, partial(mesh.find_path, a, a)),
+        "adding or removing an area": areas,
+        "adding or removing a link": lambda: [
+            mesh.remove_link(mesh.add_link(a, b)) for _ in crates
+        ],
+    }
+    found = {"building": race({"": build}, args.rounds)[""] / 1e3}
+    found |= _each(args, jobs, 2000 * len(crates))
+    for radius in (RADIUS, 2):
+        first = (_once(partial(build().locate, a, radius=radius)) for _ in range(args.rounds))
+        found[f"the first query with radius {radius}"] = min(first)
+    return found
+
+
+def changes(args: Any) -> None:
+    """Edits and new radii, beside a whole build."""
+    _by_map(args, "Milliseconds a change", _changes)
+
+
+def _loop(args: Any, build: Any, starts: Any, goals: Any) -> dict[str, float]:
+    mesh, count = build(), len(starts)
+    detour, steps = Detour(mesh), starts + np.random.default_rng(0).uniform(-2, 2, starts.shape)
+    paths = mesh.find_paths(starts, goals)
+    pairs = {
+        "part_way": (partial(mesh.find_paths, starts, goals, max_expansions=32), goals),
+        "locate": (partial(mesh.locate, starts), goals),
+        "raycast": (partial(mesh.raycast, starts, goals), goals),
+        "move_along": (partial(mesh.move_along, starts, steps), steps),
+        "wall_distance": (partial(mesh.wall_distance, starts), goals),
+        "random_points": (partial(mesh.random_points, count), goals),
+    }
+    jobs = {}
+    for name, (ours, ends) in pairs.items():
+        label = "`max_expansions=32`" if name == "part_way" else f"`{name}`"
+        jobs |= {label: ours, f"Detour {label}": detour.job(name, starts, ends)}
+    jobs["`is_clear`"] = partial(mesh.is_clear, paths)
+    jobs["`position_at`"] = partial(paths.position_at, 10)
+    found: dict[str, Any] = _each(args, jobs, count)
+    for label in [name for name in found if f"Detour {name}" in found]:
+        found[label] = f"{found[label]:.2f} ({found.pop(f'Detour {label}'):.2f})"
+    some = [path for path in paths[:: count // 50] if path]
+    singly = {
+        "`smooth`, one path": lambda: [mesh.smooth(path) for path in some],
+        "`poses`, one path": lambda: [path.poses(1) for path in some],
+    }
+    return found | _each(args, singly, len(some))
+
+
+def loop(args: Any) -> None:
+    """What a game calls for every agent."""
+    _by_map(args, "Microseconds an agent, in a batch (and Detour's)", _loop)
+
+
+if __name__ == "__main__":
+    run([queries, changes, loop], maps={"nargs": "+", "default": ["den312d", "Aurora"]})
