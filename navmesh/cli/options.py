@@ -1,12 +1,15 @@
 """The options of every command that opens a map."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..core.errors import NavMeshError
 from .output import spare, working
 
 if TYPE_CHECKING:
@@ -44,6 +47,18 @@ _OPTIONS = [
 ]
 
 
+@contextlib.contextmanager
+def _loading() -> Iterator[None]:
+    """Show a clock, and spell the options that an error suggests as they are typed here."""
+    try:
+        with working("loading"):
+            yield
+    except NavMeshError as error:
+        text = str(error).replace("crs='planar'", "--crs planar")
+        text = re.sub(r"(?<= )(crs|obstacles|walkable)=(?![^ ,;])", r"--\1", text)
+        raise NavMeshError(text.replace("give cell_size", "give --cell-size")) from None
+
+
 @dataclass
 class MapFile:
     """A map's name and how to open it."""
@@ -79,14 +94,14 @@ class MapFile:
 
     def mesh(self) -> "NavMesh":
         """The map as a mesh."""
-        with working("loading"):
+        with _loading():
             from ..formats.loading import load
 
             return load(**self._options())
 
     def grid(self, cell_size: float | None, radius: float) -> "Grid":
         """The map as a grid, for an agent of a radius."""
-        with working("loading"):
+        with _loading():
             from ..core.arguments import as_distance
             from ..formats.loading import load_grid
 

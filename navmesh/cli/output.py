@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +21,16 @@ def complain(problem: Any, code: int) -> int:
     line = "".join(letter if letter.isprintable() else " " for letter in str(problem))
     click.echo(f"navmesh: {line}", err=True)
     return code
+
+
+@contextlib.contextmanager
+def until_closed() -> Iterator[None]:
+    """Go on if the reader leaves, as `head` does. Click would exit with the code for no path."""
+    try:
+        yield
+    except BrokenPipeError:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
 
 
 @contextlib.contextmanager

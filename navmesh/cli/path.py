@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from .options import MapFile, map_options
-from .output import DONE, NO_PATH, as_picture_name, complain, picture, spare, working
+from .output import DONE, NO_PATH, as_picture_name, complain, picture, spare, until_closed, working
 
 _MESH_METHODS = "shortest", "funnel", "centers"
 _GRID_METHODS = "auto", "jps", "astar", "dijkstra", "theta", "hierarchical", "best-first", "bstar"
@@ -73,7 +73,8 @@ def path(
         paths, code = [found], _show(found, as_json)
     else:
         answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
-        write_table(table, sys.stdout.buffer)
+        with until_closed():
+            write_table(table, sys.stdout.buffer)
         paths, code = [row.path for row in table.rows], report(str(queries), table.rows)
     if geojson:
         paths_to_geojson(paths, space.frame, geojson)
@@ -89,8 +90,10 @@ def path(
 
 def _show(found: Any, as_json: bool) -> int:
     points = [] if found is None else list(found)
-    if as_json:
-        click.echo(json.dumps({"length": found and found.length, "points": points}))
-    elif found:
-        click.echo("\n".join([f"length {found.length!r}", *(f"{x!r} {y!r}" for x, y in points)]))
+    with until_closed():
+        if as_json:
+            click.echo(json.dumps({"length": found and found.length, "points": points}))
+        elif found:
+            lines = f"length {found.length!r}", *(f"{x!r} {y!r}" for x, y in points)
+            click.echo("\n".join(lines))
     return DONE if found else complain("there is no path from the start to the goal", NO_PATH)

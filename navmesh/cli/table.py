@@ -7,6 +7,7 @@ import re
 import reprlib
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -57,7 +58,8 @@ def read_table(name: str) -> Table:
         numbered = enumerate(zip(starts, goals, lengths, strict=True), 1)
         rows = [Row(i, list(map(repr, [*a, *b, d])), (*a, *b)) for i, (a, b, d) in numbered]
         return Table([*COLUMNS, "length"], rows)
-    with reading(Path(name)), open(name, **_TEXT) as stream:
+    checked = nullcontext() if Path(name).is_fifo() else reading(Path(name))  # a pipe has no size
+    with checked, open(name, **_TEXT) as stream:
         return _table(list(stream))
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import shapely
 from shapely.geometry import shape
 
@@ -65,7 +66,10 @@ def _flat(coordinates: Any, depth: int) -> Any:
     positions = coordinates if depth else [coordinates]
     if not all(type(position) is list and len(position) > 1 for position in positions):
         raise ValueError("a position must be a list of two numbers or more")
-    return [position[:2] for position in positions]
+    flat = [position[:2] for position in positions]
+    if not (finite := np.isfinite(np.array(flat, np.float64).reshape(-1, 2))).all():
+        raise ValueError(f"{flat[finite.argmin() // 2]} is not a pair of finite numbers")
+    return flat
 
 
 def _named_crs(member: Any) -> Any:

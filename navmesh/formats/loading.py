@@ -158,7 +158,7 @@ def _read_cells(path: Path, suffix: str) -> Grid:
 
 def _refuse_layers(options: _Options) -> None:
     options.refuse("obstacles", "a file without layers")
-    if options.walkable not in (None, True, False):
+    if not isinstance(options.walkable, bool | None):
         raise NavMeshError("the file has no layers, so walkable must be True or False")
 
 

@@ -16,6 +16,7 @@ from .files import optional
 from .layers import chosen, listed
 
 _SIGNATURES = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3\0"}
+_LEAST_RECORD = 80  # the bytes of a line of two points in a Shapefile
 
 
 def read_ogr(path: Path, obstacles: Any, walkable: Any, *, needs_crs: bool) -> Features:
@@ -29,13 +30,21 @@ def read_ogr(path: Path, obstacles: Any, walkable: Any, *, needs_crs: bool) -> F
             features = _features(pyogrio, path.absolute(), obstacles, walkable)
     except (*errors, shapely.errors.ShapelyError) as error:
         raise NavMeshError(f"GDAL cannot read it: {error}") from None
+    except UnboundLocalError as error:  # what pyogrio makes of a CRS that it cannot decode
+        if not isinstance(error.__context__, UnicodeDecodeError):
+            raise
+        raise NavMeshError("its CRS is not UTF-8 text; save it, or its .prj, as UTF-8") from None
     if needs_crs and features.crs is None and path.suffix.lower() == ".shp":
         # GDAL passes over such a file in silence, and degrees would be measured as if flat.
-        for sidecar in filter(Path.exists, map(path.with_suffix, (".prj", ".PRJ"))):
+        if sidecar := _sidecar(path, ".prj"):
             raise NavMeshError(
                 f"{sidecar.name} holds no CRS that GDAL can read; pass one with crs="
             )
     return features
+
+
+def _sidecar(path: Path, suffix: str) -> Path | None:
+    return next(filter(Path.exists, map(path.with_suffix, (suffix, suffix.upper()))), None)
 
 
 def _check_header(path: Path) -> None:
@@ -73,12 +82,33 @@ def _features(pyogrio: Any, path: Path, obstacles: Any, walkable: Any) -> Featur
     return Features(np.concatenate([shapes_of(blocks), floor.obstacles]), floor.walkable, crs)
 
 
+def _null_records(path: Path) -> Array:
+    """Which records of a Shapefile are too short to hold an obstacle, by its index."""
+    index, table = _sidecar(path, ".shx"), _sidecar(path, ".dbf")
+    sizes = 2 * np.fromfile(index or path.with_suffix(".shx"), ">u4", offset=100)[1::2]
+    # GDAL stops at the table's last row, whatever shapes are left.
+    if table and (rows := np.fromfile(table, "<u4", 1, offset=4).sum()) < len(sizes):
+        raise NavMeshError(f"it has {len(sizes)} shapes, but {table.name} has rows for {rows}")
+    return sizes < _LEAST_RECORD
+
+
 def _layer(pyogrio: Any, path: Path, name: str) -> tuple[Array, Any]:
-    facts, _, binary, _ = pyogrio.raw.read(path, layer=name, columns=[], force_2d=True)
+    # GDAL gives a damaged geometry as a null one, so the real nulls must be known. The filter
+    # also makes it count the rows, where it would trust the count that a GeoPackage states.
+    where = None
+    if path.suffix.lower() == ".gpkg":
+        column = pyogrio.read_info(path, layer=name)["geometry_name"].replace('"', '""')
+        where = f'"{column}" IS NOT NULL'
+    facts, ids, binary, _ = pyogrio.raw.read(
+        path, layer=name, columns=[], where=where, force_2d=True, return_fids=True
+    )
     with np.errstate(all="ignore"):
         shapes = shapely.from_wkb(binary, on_invalid="fix")
-    if (broken := shapely.is_missing(shapes) & np.not_equal(binary, np.array(None))).any():
-        raise NavMeshError(f"feature {broken.argmax() + 1} of layer {name!r} is damaged")
+    broken = shapely.is_missing(shapes)
+    if where is None:
+        broken &= ~_null_records(path)[ids]
+    if broken.any():
+        raise NavMeshError(f"the feature with id {ids[broken][0]} in layer {name!r} is damaged")
     shapes, crs = as_shapes(shapes, "the map"), facts["crs"]
     # A GeoPackage has two stand-ins for no CRS, and older GDAL writes the first for any numbers.
     if "Undefined geographic SRS" in str(crs) and not can_be_degrees(shapes):

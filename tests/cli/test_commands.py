@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import pathlib
 import random
 import subprocess
@@ -94,7 +95,7 @@ def test_no_path(run):
         (f"path {MAP} --start nan 0 --goal 4 0", "finite"),
         (f"path {MAP} --start a 0 --goal 4 0", "--start"),
         (f"path {MAP} --start 4 0", "--goal"),
-        (f"path {MAP} --start 4 0 --goal 4 1 --method jps", "cell_size"),
+        (f"path {MAP} --start 4 0 --goal 4 1 --method jps", "give --cell-size"),
         (f"path {MAP} --start 4 0 --goal 4 1 --radius -1", "radius"),
         (f"path {MAP} --queries gone.csv", "gone.csv"),
         (f"path {MAP} --queries room.wkt", "header"),
@@ -102,6 +103,7 @@ def test_no_path(run):
         (f"plot {MAP} -o gone/a.png", "cannot write"),
         (f"build {MAP} -o room.wkt", "replace an input"),
         ("info gone.map", "gone.map"),
+        (f"info {MAP} --crs EPSG:4326", "pass --crs planar"),
         ("fly", "fly"),
     ],
 )
@@ -202,3 +204,30 @@ def test_a_plot_never_replaces_a_ros_maps_picture(run):
     )
     code, _, err = run("plot lab.yaml -o lab.png")
     assert code == 2 and "replace an input" in err and not has_picture("lab.png")
+
+
+def test_unclear_walls_name_the_flags(run):
+    pathlib.Path("a.tmx").write_text('<map width="1" height="1" tilewidth="1" tileheight="1"/>')
+    assert "with --obstacles or --walkable;" in run("info a.tmx")[2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names a pipe by its descriptor")
+def test_queries_from_a_pipe(run):
+    source, sink = os.pipe()
+    with open(source), open(sink, "w") as stream:
+        stream.write(f"{HEADER}\n4,0,4,1\n")
+        stream.close()
+        assert run(f"path {MAP} --queries /dev/fd/{source}")[1].endswith("4,0,4,1,1.0\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe gives another error")
+@pytest.mark.parametrize("query", ["--queries q.csv", "--start 4 0 --goal 4 1"])
+def test_a_reader_that_leaves_is_not_no_path(run, query):
+    pathlib.Path("q.csv").write_text(f"{HEADER}\n4,0,4,1\n")
+    source, sink = os.pipe()
+    os.close(source)
+    command = [sys.executable, "-m", "navmesh", *f"path {MAP} {query} --geojson a.json".split()]
+    env = os.environ | {"PYTHONPATH": str(pathlib.Path(navmesh.__file__).parents[1])}
+    with open(sink, "w") as stream:
+        done = subprocess.run(command, stdout=stream, stderr=subprocess.PIPE, env=env)
+    assert (done.returncode, done.stderr) == (0, b"") and pathlib.Path("a.json").exists()

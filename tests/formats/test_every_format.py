@@ -79,9 +79,12 @@ def mutated(content, rng):
     )
 
 
-@pytest.mark.parametrize("name", [*NAMES, "room.pgm"])
+SIDECARS = {"room.pgm": "room.yaml"} | {f"room.{end}": "room.shp" for end in ("shx", "dbf", "prj")}
+
+
+@pytest.mark.parametrize("name", [*NAMES, *SIDECARS])
 def test_mutations_give_a_mesh_or_an_error(room, name):
-    path, options = room("room.yaml" if name == "room.pgm" else name)
+    path, options = room(SIDECARS.get(name, name))
     victim, rng, refused = path.with_name(name), random.Random(name), 0
     content = victim.read_bytes()
     try:
@@ -96,7 +99,7 @@ def test_mutations_give_a_mesh_or_an_error(room, name):
                 assert len(mesh.find_paths(START, GOAL, outside="skip")) == 1
     finally:
         victim.write_bytes(content)
-    assert refused
+    assert refused or name == "room.prj"  # crs= overrides it
 
 
 def png_claiming(side):
@@ -166,6 +169,7 @@ def test_small_files_that_claim_too_much(tmp_path, name):
         ("room.yaml", {"walkable": True}, "walkable does not apply"),
         ("room.wkt", {"obstacles": "walls"}, "without layers"),
         ("room.wkt", {"walkable": "floor"}, "True or False"),
+        ("room.wkt", {"walkable": 1}, "True or False"),
         ("room.tmx", {"walkable": True}, "must name layers"),
         ("room.wkt", {"crs": "EPSG:0"}, "unknown"),
         ("room.navmesh", {"agent_radius": 0.1}, "agent_radius does not apply to a saved mesh"),

@@ -146,3 +146,55 @@ def test_a_geopackage_with_an_undefined_crs(tmp_path, code):
         for table in ("gpkg_geometry_columns", "gpkg_contents"):
             base.execute(f"UPDATE {table} SET srs_id = {code}")
     assert navmesh.load(tmp_path / "a.gpkg").crs is None
+
+
+BLOCKS = [shapely.box(0, 0, 1, 1), None, shapely.Polygon(), shapely.box(2, 0, 3, 1)]
+
+
+def change_geopackage(path, statement):
+    geopandas.GeoSeries(BLOCKS, crs=3067).to_file(path, SPATIAL_INDEX="NO")
+    with contextlib.closing(sqlite3.connect(path)) as base, base:
+        base.execute(statement)
+    return path
+
+
+@pytest.mark.parametrize("count", [1, 10**12])
+def test_a_geopackages_own_count_is_not_trusted(tmp_path, count):
+    stale = f"UPDATE gpkg_ogr_contents SET feature_count = {count}"
+    path = change_geopackage(tmp_path / "a.gpkg", stale)
+    assert free_space(navmesh.load(path, walkable=True, crs="planar")).area == 2
+
+
+def test_a_damaged_geometry_is_not_a_null_one(tmp_path):
+    cut = "UPDATE a SET geom = substr(geom, 1, 70) WHERE fid = 4"
+    with pytest.raises(NavMeshError, match="geometry|damaged"):
+        navmesh.load(change_geopackage(tmp_path / "a.gpkg", cut))
+
+
+@pytest.mark.parametrize(
+    "name, at, count, cause", [("a.shp", 148, 10**9, "id 0 .*damaged"), ("a.dbf", 4, 3, "a.dbf")]
+)
+def test_a_wrong_count_in_a_shapefile(tmp_path, name, at, count, cause):
+    geopandas.GeoSeries(BLOCKS, crs=3067).to_file(tmp_path / "a.shp")
+    assert free_space(navmesh.load(tmp_path / "a.shp", walkable=True, crs="planar")).area == 2
+    with open(tmp_path / name, "r+b") as file:
+        file.seek(at)
+        file.write(count.to_bytes(4, "little"))
+    with pytest.raises(NavMeshError, match=cause):
+        navmesh.load(tmp_path / "a.shp")
+
+
+@pytest.mark.parametrize("value", [None, float("nan"), float("inf")])
+def test_a_position_that_is_no_number(tmp_path, value):
+    ring = [[value, 0], [1, 0], [1, 1], [value, 0]]
+    (tmp_path / "a.json").write_text(collection(BLOCK, {"type": "Polygon", "coordinates": [ring]}))
+    with pytest.raises(NavMeshError, match="feature 2 .*finite numbers"):
+        navmesh.load(tmp_path / "a.json")
+
+
+def test_a_prj_in_a_windows_code_page(tmp_path):
+    geopandas.GeoSeries([BLOCK], crs=4326).to_file(tmp_path / "a.shp")
+    text = 'GEOGCS["R\xe9seau",DATUM["d",SPHEROID["s",6378000,300]],PRIMEM["p",0],UNIT["u",0.017]]'
+    (tmp_path / "a.prj").write_text(text, "cp1252")
+    with pytest.raises(NavMeshError, match="UTF-8"):
+        navmesh.load(tmp_path / "a.shp")

@@ -1,5 +1,6 @@
 import json
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -194,3 +195,19 @@ def test_a_template_is_counted_before_it_is_copied(load, tmp_path, monkeypatch):
     monkeypatch.setattr("navmesh.formats.tiled.painting.outline", lambda *_, **__: pytest.fail())
     with pytest.raises(NavMeshError, match="limit"):
         load(tmx(objects('<object template="a.tx"/>' * 1001)), obstacles="things")
+
+
+@pytest.mark.parametrize("compression", ["zlib", "zstd"])
+def test_a_layer_is_unpacked_in_batches(load, monkeypatch, compression):
+    gids = np.zeros((2000, 2000), np.uint32)
+    gids[1, 2] = gids[1999, 1998] = 1
+    data = f'<data encoding="base64" compression="{compression}">{packed(gids, compression)}</data>'
+    text = tmx(tileset() + f'<layer width="2000" height="2000">{data}</layer>', 2000, 2000)
+    monkeypatch.setattr("navmesh.formats.tiled.cells._BATCH", 1000)
+    assert load(text).locate([(25, 15), (19985, 19995)]).tolist() == [-1, -1]
+    tracemalloc.start()
+    try:
+        load(text)
+        assert tracemalloc.get_traced_memory()[1] < gids.nbytes / 4
+    finally:
+        tracemalloc.stop()

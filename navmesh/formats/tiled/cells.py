@@ -12,7 +12,7 @@ from ...core.structs import Array
 from .tmx import Node
 from .values import number
 
-MAX_TILES = 2**26  # over all layers; unpacked, each takes four bytes
+MAX_TILES = 2**26  # over all layers; 256 MiB unpacked
 _BATCH = 2**19  # tiles worked on at a time, as that takes many times their own memory
 _MOST_SHIFT = 2**30  # keeps a cell's coordinates within 32 bits
 
@@ -67,43 +67,51 @@ def _joined(blocks: list[Array]) -> Cells:
 def _blocks(layer: Node) -> Iterator[Array]:
     for piece in _pieces(layer):
         height, width = _shape(piece)
-        gids = _decoded(piece["data"], layer, height * width)
-        if len(gids) != height * width:
-            raise NavMeshError(
-                f"layer {layer.get('name')!r} does not hold the {width} x {height} tiles it claims"
-            )
         left, top = number(piece, "x"), number(piece, "y")
         if max(abs(left), abs(top)) > _MOST_SHIFT:
             raise NavMeshError(f"layer {layer.get('name')!r} has tiles past {_MOST_SHIFT:,}")
-        for first in range(0, len(gids), _BATCH):
-            places = first + np.flatnonzero(gids[first : first + _BATCH]).astype(np.int32)
-            y, x = np.divmod(places, width)
+        count = 0
+        for gids in _decoded(piece["data"], layer):
+            first, count = count, count + len(gids)
+            if count > height * width:
+                break
+            places = np.flatnonzero(gids).astype(np.int32)
+            y, x = np.divmod(first + places, width)
             yield np.array([x + int(left), y + int(top), gids[places].view(np.int32)])
+        if count != height * width:
+            raise NavMeshError(
+                f"layer {layer.get('name')!r} does not hold the {width} x {height} tiles it claims"
+            )
 
 
-def _decoded(data: str | list[int], layer: Node, count: int) -> Array:
-    if not isinstance(data, str):
-        return np.array(data, np.int64).astype(np.uint32).ravel()
-    if str(layer.get("encoding")).lower() != "base64":
-        return _decoded(list(map(int, data.replace(",", " ").split())), layer, count)
-    packed = base64.b64decode(data)
-    method = str(layer.get("compression") or "").lower()
-    raw = _unpacked(packed, method, 4 * count + 4) if method else packed
-    return np.frombuffer(raw, "<u4", len(raw) // 4).astype(np.uint32, copy=False)
+def _decoded(data: str | list[int], layer: Node) -> Iterator[Array]:
+    """Global tile ids, a batch at a time."""
+    if isinstance(data, str) and str(layer.get("encoding")).lower() == "base64":
+        packed, method = base64.b64decode(data), str(layer.get("compression") or "").lower()
+        raws = _unpacked(packed, method) if method else [packed]
+        parts: Iterable[Array] = (np.frombuffer(raw, "<u4", len(raw) // 4) for raw in raws)
+    else:
+        ids = list(map(int, data.replace(",", " ").split())) if isinstance(data, str) else data
+        parts = [np.array(ids, np.int64).ravel()]
+    for part in parts:
+        for first in range(0, len(part), _BATCH):
+            yield part[first : first + _BATCH].astype(np.uint32)
 
 
-def _unpacked(packed: bytes, method: str, most: int) -> bytes:
-    """At most so many bytes, however many the data would give."""
+def _unpacked(packed: bytes, method: str) -> Iterator[bytes]:
+    """A batch's bytes at a time, however many the data would give."""
     from backports import zstd
 
     if method not in ("zlib", "gzip", "zstd"):
         raise NavMeshError(f"compression must be zlib, gzip or zstd, not {method!r}")
     either = 32 + zlib.MAX_WBITS  # takes zlib's header and gzip's
     unpacker = zstd.ZstdDecompressor() if method == "zstd" else zlib.decompressobj(either)
-    try:
-        raw = unpacker.decompress(packed, most)
-    except (zlib.error, zstd.ZstdError) as error:
-        raise NavMeshError(f"a layer's {method} data is damaged: {error}") from None
-    if not unpacker.eof and len(raw) < most:
-        raise NavMeshError(f"a layer's {method} data is cut short")
-    return raw
+    while not unpacker.eof:
+        try:
+            raw = unpacker.decompress(packed, 4 * _BATCH)
+        except (zlib.error, zstd.ZstdError) as error:
+            raise NavMeshError(f"a layer's {method} data is damaged: {error}") from None
+        if not unpacker.eof and len(raw) < 4 * _BATCH:
+            raise NavMeshError(f"a layer's {method} data is cut short")
+        packed = getattr(unpacker, "unconsumed_tail", b"")  # zstd keeps its own
+        yield raw
