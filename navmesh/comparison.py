@@ -92,8 +92,8 @@ class Comparison(Mapping[str, Result]):
     def plot(self, ax: Any = None, *, query: int | None = None) -> Array:
         """Draw one query with a panel for each method, and return the panels' Axes.
 
-        `ax` is an Axes to divide, or one for each method. The default `query` is the longest of
-        those that every method solves.
+        `ax` is an Axes to divide, one for each method, or an empty Figure. The default `query` is
+        the longest of those that every method solves.
         """
         from .plot.comparison import plot_comparison
 
@@ -112,6 +112,11 @@ class Comparison(Mapping[str, Result]):
 
     def __len__(self) -> int:
         return len(self._results)
+
+    def _repr_html_(self) -> str:
+        from .plot.notebook import comparison_html
+
+        return comparison_html(self)
 
     def __repr__(self) -> str:
         head = ("method", "on", "build ms", "memory kB", "query us", "expanded", "length", "lost")

@@ -208,6 +208,11 @@ class NavMesh(Routes, Probes, Edits, Following):
     def __reduce__(self) -> tuple[Any, ...]:
         return from_state, state_of(self._world)
 
+    def _repr_png_(self) -> bytes:
+        from ..plot.notebook import map_png
+
+        return map_png(self.plot)
+
     def __repr__(self) -> str:
         return f"<NavMesh of {len(self.polygons)} polygons and {len(self.vertices)} vertices>"
 

@@ -1,5 +1,6 @@
 """The record of one search on a mesh."""
 
+import os
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,6 +48,19 @@ class Trace:
         from ..plot.trace import plot_trace
 
         return plot_trace(self, ax, steps, **options)
+
+    def save_gif(
+        self, path: str | os.PathLike[str], *, frames: int = 40, seconds: float = 4, size: int = 640
+    ) -> None:
+        """Animate the search in at most `frames` pictures, `size` pixels on the longer side."""
+        from ..plot.gif import save_gif
+
+        save_gif(path, self, frames, seconds, size)
+
+    def _repr_png_(self) -> bytes:
+        from ..plot.notebook import map_png
+
+        return map_png(self.plot)
 
     def __repr__(self) -> str:
         return f"<Trace of {self.expanded} expansions: {self.path}>"

@@ -335,6 +335,11 @@ class Grid:
         nearest = self._to_user(centre) if y >= 0 else None
         return outside_error("grid", end, self._to_user(point), nearest, row)
 
+    def _repr_png_(self) -> bytes:
+        from ..plot.notebook import map_png
+
+        return map_png(self.plot)
+
     def __repr__(self) -> str:
         height, width = self.walkable.shape
         costs = "" if self.costs is None else ", with costs"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from ..core.errors import NavMeshError
 from ..core.structs import Array
@@ -37,18 +38,19 @@ def plot_comparison(comparison: "Comparison", ax: Any, query: int) -> Array:
 
 def _panels(ax: Any, count: int, shape: float) -> Array:
     """`count` Axes whose height is `shape` times their width: given, inside one, or new."""
-    if ax is not None and not isinstance(ax, Axes):
+    if ax is not None and not isinstance(ax, Axes | Figure):
         given = np.array(ax, object).ravel()
         if len(given) < count or not all(isinstance(panel, Axes) for panel in given):
             raise NavMeshError(f"ax must be one Axes, or {count} of them: one for each method")
         return given[:count]
     rows = math.ceil(count / (5 if shape > 0.55 else 3))
     columns = math.ceil(count / rows)
-    if ax is None:
-        from matplotlib import pyplot
+    if not isinstance(ax, Axes):
+        if (figure := ax) is None:
+            from matplotlib import pyplot
 
-        size = columns * _PANEL_INCHES, rows * (_PANEL_INCHES * shape + 0.5)
-        figure = pyplot.figure(figsize=size, layout="constrained")
+            figure = pyplot.figure(layout="constrained")
+        figure.set_size_inches(columns * _PANEL_INCHES, rows * (_PANEL_INCHES * shape + 0.5))
         return np.array([figure.add_subplot(rows, columns, i + 1) for i in range(count)])
     ax.set_axis_off()
     corners = [(i % columns / columns, 1 - (i // columns + 1) / rows) for i in range(count)]

@@ -8,49 +8,93 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
-from ..core.arguments import as_count
 from ..core.structs import Array
-from .style import BLOCKED, EXPLORED, FREE, GOAL, LINK, PORTAL, START, map_axes
+from .paths import mark_ends
+from .shapes import fill_loops
+from .steps import shown_steps
+from .style import BLOCKED, EXPLORED, FREE, FRONT, LINK, PORTAL, fit_figure, map_axes
 
 if TYPE_CHECKING:
     from ..grid.grid import Grid
     from ..grid.trace import GridTrace
 
-_CELLS = ListedColormap([BLOCKED, FREE, EXPLORED, PORTAL])
+_CELLS = ListedColormap([BLOCKED, FREE])
 _PRICES = LinearSegmentedColormap.from_list("prices", ["#8a5a1c00", "#8a5a1c99"])
 _MOST_QUADS = 800  # along a side, where a projection rules out drawing an image
 _SMALL_CELLS = 150  # along a side; beyond it a lone cell is hard to see
+_MOST_RUNS = 30_000  # beyond it an image is quicker than rectangles
 
 
 def plot_grid(grid: "Grid", ax: Axes | None = None) -> Axes:
     """Draw the cells, darker where they cost more."""
-    return _draw(grid, ax, grid.walkable.astype(np.uint8))
+    is_new, ax = ax is None, map_axes(ax, grid.frame)
+    _paint(ax, grid, grid.walkable.astype(np.uint8), cmap=_CELLS, vmin=0, vmax=1)
+    if grid.costs is not None and grid.walkable.any():
+        _paint(ax, grid, np.ma.masked_array(grid.costs, ~grid.walkable), cmap=_PRICES, zorder=1.5)
+    height, width = grid.walkable.shape
+    corners = _to_user(grid, [(0, 0), (width, 0), (width, height), (0, height)])
+    (left, low), (right, high) = corners.min(axis=0), corners.max(axis=0)
+    ax.set(xlim=(left, right), ylim=(high, low) if grid.frame.y_down else (low, high))
+    if is_new:
+        fit_figure(ax)
+    return ax
 
 
 def plot_trace(trace: "GridTrace", ax: Axes | None = None, steps: int | None = None) -> Axes:
-    """Draw the first `steps` visits, and the path once they are all there."""
-    count = trace.expanded if steps is None else as_count(steps, "steps", least=0)
-    grid, cells = trace.grid, trace.visited[:count]
-    crawled, rough = trace.crawled[:count], trace.rough[:count]
-    free = ~crawled & ~rough
-    picture = grid.walkable.astype(np.uint8)
-    picture[cells[free, 1], cells[free, 0]] = 2
-    picture[cells[crawled, 1], cells[crawled, 0]] = 3
-    ax = _draw(grid, ax, picture)
-    side = max(picture.shape)
-    if side > _SMALL_CELLS and (trace.expanded < 4 * side or trace.crawled.any()):
-        _mark(ax, grid, cells[free], marker="s", color=EXPLORED)
-        _mark(ax, grid, cells[crawled], marker="s", color=PORTAL)
-    _mark(ax, grid, cells[rough], marker="D", color=LINK)
+    """Draw the grid, and the search on it."""
+    shown_steps(trace.expanded, steps)  # refuses bad steps before a figure opens
+    ax = plot_grid(trace.grid, ax)
+    draw_search(ax, trace, steps)
     if trace.crawled.any():
         _explain(ax, {"free": EXPLORED, "crawling": PORTAL})
     elif trace.rough.any():
         _explain(ax, {"tiles": LINK, "cells": EXPLORED})
-    if trace.path is not None and count >= trace.expanded:
-        trace.path.plot(ax, linewidth=1.2)
-    for point, marker, color in ((trace.start, "o", START), (trace.goal, "X", GOAL)):
-        ax.plot(*point, marker, color=color, markersize=8, mec="white", mew=0.5, zorder=7)
     return ax
+
+
+def draw_search(
+    ax: Axes, trace: "GridTrace", steps: int | None = None, *, explored: bool = True
+) -> None:
+    """Draw the first `steps` visits, and the path once they are all there."""
+    count, front = shown_steps(trace.expanded, steps)
+    if explored:
+        grid, cells = trace.grid, trace.visited[:count]
+        crawled, rough = trace.crawled[:count], trace.rough[:count]
+        side = max(grid.walkable.shape)
+        is_sparse = side > _SMALL_CELLS and (trace.expanded < 4 * side or trace.crawled.any())
+        layers = (
+            (cells[~crawled & ~rough], EXPLORED),
+            (cells[crawled], PORTAL),
+            (cells[front], FRONT),
+        )
+        for chosen, color in layers:
+            if is_sparse:
+                _mark(ax, grid, chosen, marker="s", color=color)
+            elif len(chosen):
+                _fill(ax, grid, chosen, color)
+        _mark(ax, grid, cells[rough], marker="D", color=LINK)
+    path = trace.path if count == trace.expanded else None
+    if path is not None:
+        path.plot(ax, linewidth=1.2)
+    if path is None or not path.complete:
+        mark_ends(ax, np.array([trace.start]), np.array([trace.goal]))
+
+
+def _fill(ax: Axes, grid: "Grid", cells: Array, color: str) -> None:
+    """Fill cells, as a rectangle for each run along a row."""
+    height, width = grid.walkable.shape
+    chosen = np.zeros((height, width + 2), bool)
+    chosen[cells[:, 1], cells[:, 0] + 1] = True
+    flat = chosen.ravel()
+    y, x = np.divmod(np.flatnonzero(flat[1:] != flat[:-1]), width + 2)
+    if len(x) > 2 * _MOST_RUNS:
+        values = np.ma.masked_equal(chosen[:, 1:-1].view(np.uint8), 0)
+        _paint(ax, grid, values, cmap=ListedColormap([color]), zorder=1)
+        return
+    left, right, low = x[::2], x[1::2], y[::2]
+    corners = np.column_stack([left, low, right, low, right, low + 1, left, low + 1]).reshape(-1, 2)
+    offsets = np.arange(0, len(corners) + 1, 4)
+    fill_loops(ax, _to_user(grid, corners), offsets, facecolor=color, zorder=1)
 
 
 def _to_user(grid: "Grid", xy: Any) -> Array:
@@ -65,18 +109,6 @@ def _mark(ax: Axes, grid: "Grid", cells: Array, **style: Any) -> None:
 def _explain(ax: Axes, colors: dict[str, str]) -> None:
     handles = [Patch(color=color, label=label) for label, color in colors.items()]
     ax.legend(handles=handles, loc="upper right", fontsize="x-small")
-
-
-def _draw(grid: "Grid", ax: Axes | None, picture: Array) -> Axes:
-    ax = map_axes(ax, grid.frame)
-    _paint(ax, grid, picture, cmap=_CELLS, vmin=0, vmax=3)
-    if grid.costs is not None and grid.walkable.any():
-        _paint(ax, grid, np.ma.masked_array(grid.costs, ~grid.walkable), cmap=_PRICES)
-    height, width = picture.shape
-    corners = _to_user(grid, [(0, 0), (width, 0), (width, height), (0, height)])
-    (left, low), (right, high) = corners.min(axis=0), corners.max(axis=0)
-    ax.set(xlim=(left, right), ylim=(high, low) if grid.frame.y_down else (low, high))
-    return ax
 
 
 def _paint(ax: Axes, grid: "Grid", values: Array, **colors: Any) -> None:

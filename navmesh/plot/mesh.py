@@ -1,4 +1,4 @@
-"""Pictures of meshes. Each layer is one compound path, so large meshes draw quickly."""
+"""Pictures of meshes."""
 
 from itertools import cycle
 from typing import Any
@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
-from matplotlib.patches import PathPatch, Rectangle
-from matplotlib.path import Path as Outline
+from matplotlib.patches import Rectangle
 
 from ..api.traveller import Traveller
 from ..core.geometry import rows
@@ -15,18 +14,24 @@ from ..core.structs import Array
 from ..mesh.layout import centres, edges_of
 from ..mesh.linework import Loops, bounds_of
 from ..mesh.outline import outline_of
-from .style import AREAS, BLOCKED, EDGE, FREE, LINK, MARGIN, PORTAL, WALL, map_axes, plain
+from .shapes import draw_segments, fill_loops
+from .style import (
+    AREAS,
+    BLOCKED,
+    EDGE,
+    FREE,
+    LINK,
+    MARGIN,
+    PORTAL,
+    WALL,
+    fit_figure,
+    map_axes,
+    plain,
+)
 
 MOST_INDICES = 1000  # more numbers than this cannot be read
-
-
-def fill_loops(ax: Axes, points: Array, offsets: Array, **style: Any) -> None:
-    """Draw closed loops as one patch."""
-    closed = np.insert(points, offsets[1:], points[offsets[:-1]], axis=0)
-    codes = np.full(len(closed), Outline.LINETO, np.uint8)
-    ends = offsets[1:] + np.arange(len(offsets) - 1)
-    codes[ends], codes[ends - np.diff(offsets)] = Outline.CLOSEPOLY, Outline.MOVETO
-    ax.add_artist(PathPatch(Outline(closed, codes), **{"linewidth": 0, **style}))
+_LABEL: dict[str, Any] = {"ha": "center", "va": "center", "size": 8, "clip_on": True, "zorder": 5}
+_PLATE = {"boxstyle": "round,pad=0.15", "facecolor": FREE, "linewidth": 0, "alpha": 0.85}
 
 
 def fill_polygons(ax: Axes, traveller: Traveller, polygons: Array, **style: Any) -> None:
@@ -35,13 +40,6 @@ def fill_polygons(ax: Axes, traveller: Traveller, polygons: Array, **style: Any)
     edges, offsets = edges_of(layout.offsets, np.unique(polygons))
     fill_loops(
         ax, traveller.frame.to_user(rows(layout.points)[layout.starts[edges]]), offsets, **style
-    )
-
-
-def draw_segments(ax: Axes, starts: Array, ends: Array, **style: Any) -> None:
-    """Draw separate segments as one line."""
-    ax.plot(
-        *np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2).T, **style
     )
 
 
@@ -62,7 +60,7 @@ def plot_mesh(
 ) -> Axes:
     """Draw the mesh that a traveller walks on, inside the real free space."""
     mesh, frame = traveller.mesh, traveller.frame
-    ax = map_axes(ax, frame)
+    is_new, ax = ax is None, map_axes(ax, frame)
     width = float(np.clip(25 / np.sqrt(len(mesh.edges) + 1), 0.2, 1.0))
     _draw_space(ax, traveller, width)
     _draw_areas(ax, traveller)
@@ -77,11 +75,22 @@ def plot_mesh(
             draw_segments(ax, middles[pairs[0]], middles[pairs[1]], color=PORTAL, **style)
         if indices:
             _number(ax, middles)
-    for link in traveller.world.links.values():
-        start, end = frame.to_user(np.array(link[:2])).tolist()
-        arrow = {"arrowstyle": "<|-|>" if link.two_way else "-|>", "color": LINK, "linestyle": "--"}
-        ax.annotate("", end, start, arrowprops=arrow, zorder=5)
+    _draw_links(ax, traveller)
+    if frame.crs is not None:
+        ax.locator_params(axis="x", nbins=4)  # its numbers are long
+    if is_new:
+        fit_figure(ax)
     return ax
+
+
+def _draw_links(ax: Axes, traveller: Traveller) -> None:
+    for link in traveller.world.links.values():
+        start, end = traveller.frame.to_user(np.array(link[:2])).tolist()
+        arrow = {"arrowstyle": "<|-|>" if link.two_way else "-|>", "color": LINK, "linewidth": 1.2}
+        note = ax.annotate("", end, start, arrowprops=arrow, annotation_clip=False, zorder=5)
+        note.set_in_layout(False)
+        if note.arrow_patch is not None:
+            note.arrow_patch.set_clip_box(ax.bbox)
 
 
 def _draw_space(ax: Axes, traveller: Traveller, width: float) -> None:
@@ -107,16 +116,20 @@ def _draw_areas(ax: Axes, traveller: Traveller) -> None:
     for (name, area), color in zip(traveller.world.areas.items(), cycle(AREAS)):
         inside = np.flatnonzero(layout.zones == area.handle)
         if len(inside):
-            fill_polygons(ax, traveller, inside, facecolor=color, alpha=0.55, zorder=2)
+            fill_polygons(ax, traveller, inside, facecolor=color, alpha=0.55, zorder=2.4)
             boxes = layout.boxes[inside]
             largest = inside[np.argmax((boxes["x1"] - boxes["x0"]) * (boxes["y1"] - boxes["y0"]))]
             x, y = traveller.frame.to_user(centres(layout)[[largest]])[0]
-            ax.text(x, y, plain(name), ha="center", va="center", size=8, clip_on=True, zorder=5)
+            ax.text(x, y, plain(name), **_LABEL)
         elif name not in traveller.footing.avoid:  # a door drawn as a line
             overlay = traveller.world.overlay
             for part in overlay.parts[overlay.handles == area.handle]:
                 line = traveller.frame.to_user(shapely.get_coordinates(part))
-                ax.plot(*line.T, color=color, linestyle="--", zorder=4, scalex=False, scaley=False)
+                ax.plot(*line.T, color=color, linewidth=3, solid_capstyle="butt", zorder=3.8)
+                x, y = line.mean(axis=0)
+                ax.annotate(
+                    plain(name), (x, y), (0, 9), textcoords="offset points", bbox=_PLATE, **_LABEL
+                )
 
 
 def _number(ax: Axes, middles: Array) -> None:
@@ -128,26 +141,13 @@ def _number(ax: Axes, middles: Array) -> None:
             labels.pop().remove()
         low, high = np.sort(ax.viewLim.get_points(), axis=0)
         shown = np.flatnonzero(((middles >= low) & (middles <= high)).all(axis=1))
-        style: dict[str, Any] = {
-            "ha": "center",
-            "va": "center",
-            "size": 8,
-            "clip_on": True,
-            "zorder": 5,
-        }
         if len(shown) > MOST_INDICES:
-            labels.append(
-                ax.text(
-                    0.5,
-                    0.02,
-                    "Zoom in to see the indices",
-                    transform=ax.transAxes,
-                    backgroundcolor=FREE,
-                    **style,
-                )
-            )
+            hint = "Zoom in to see the indices"
+            labels.append(ax.text(0.5, 0.03, hint, transform=ax.transAxes, bbox=_PLATE, **_LABEL))
         else:
-            labels.extend(ax.text(middles[i, 0], middles[i, 1], str(i), **style) for i in shown)
+            labels.extend(
+                ax.text(middles[i, 0], middles[i, 1], str(i), bbox=_PLATE, **_LABEL) for i in shown
+            )
 
     refresh()
     ax.callbacks.connect("xlim_changed", refresh)

@@ -1,17 +1,20 @@
 """The colours and axes that all pictures share."""
 
-from typing import Any
+from typing import Any, cast
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
 
 from ..core.frame import Frame
 
 BLOCKED = "#59616e"
 FREE = "#fbfaf6"
-MARGIN = "#d5d9e0"  # free, but too near a wall for the agent
+MARGIN = "#ecd3cd"  # free, but too near a wall for the agent
 WALL = "#20252e"
 EDGE = "#b9c2cf"
 EXPLORED = "#8ec5ec"
+FRONT = "#2274b5"  # explored last
 CORRIDOR = "#ffe29a"
 PORTAL = "#d98c00"
 PATH = "#d7263d"
@@ -28,10 +31,24 @@ def map_axes(ax: Axes | None, frame: Frame) -> Axes:
 
         ax = pyplot.subplots(figsize=(8, 8), layout="constrained")[1]
     ax.set_aspect(frame.aspect)
-    ax.ticklabel_format(useOffset=False)
+    for axis in ax.xaxis, ax.yaxis:
+        if isinstance(formatter := axis.get_major_formatter(), ScalarFormatter):
+            formatter.set_useOffset(False)
     if frame.y_down:
         ax.yaxis.set_inverted(True)
     return ax
+
+
+def shape_of(ax: Axes) -> float:
+    """The height of the map in view over its width, within reason."""
+    return min(max(ax.get_data_ratio() * float(ax.get_aspect()), 0.2), 5.0)
+
+
+def fit_figure(ax: Axes, inches: float = 8, border: float = 0.6) -> None:
+    """Give a figure the shape of its one map, whose longer side takes `inches`."""
+    shape, figure = shape_of(ax), cast(Figure, ax.figure)
+    width = inches / max(shape, 1)
+    figure.set_size_inches(width + border, width * shape + border)
 
 
 def plain(text: Any) -> str:

@@ -5,10 +5,12 @@ from matplotlib.axes import Axes
 
 from ..api.trace import Trace
 from ..api.traveller import polygons_under
+from ..core.path import Path
 from ..mesh.layout import edges_of
 from .mesh import draw_edges, fill_polygons, plot_mesh
 from .paths import mark_ends
-from .style import CORRIDOR, EXPLORED, PORTAL, WALL
+from .steps import shown_steps
+from .style import CORRIDOR, EXPLORED, FRONT, PORTAL, WALL
 
 
 def plot_trace(
@@ -21,6 +23,7 @@ def plot_trace(
     **options: bool,
 ) -> Axes:
     """Draw the mesh, and the search on it."""
+    shown_steps(trace.expanded, steps)  # refuses bad steps before a figure opens
     ax = plot_mesh(trace.traveller, ax, **options)
     draw_search(ax, trace, steps, explored=explored, corridor=corridor)
     return ax
@@ -36,22 +39,32 @@ def draw_search(
 ) -> None:
     """Draw what was explored and, once the search has ended, the corridor and the path."""
     traveller, path = trace.traveller, trace.path
+    count, front = shown_steps(trace.expanded, steps)
     if explored:
-        fill_polygons(
-            ax, traveller, trace.visited[:steps], facecolor=EXPLORED, alpha=0.6, zorder=2.1
-        )
-    if path is not None and (steps is None or steps >= trace.expanded):
-        if corridor:
-            mesh = traveller.mesh
-            crossed = polygons_under(traveller.view, path.line, path.links)
-            fill_polygons(ax, traveller, crossed, facecolor=CORRIDOR, alpha=0.85, zorder=2.2)
-            edges, offsets = edges_of(mesh.layout.offsets, crossed[:-1])
-            twins = mesh.edges["twin"][edges]
-            onward = mesh.edges["polygon"][twins] == np.repeat(crossed[1:], np.diff(offsets))
-            draw_edges(
-                ax, traveller, edges[(twins >= 0) & onward], color=PORTAL, linewidth=1, zorder=3.5
+        for visits, color in (slice(count), EXPLORED), (front, FRONT):
+            fill_polygons(
+                ax, traveller, trace.visited[visits], facecolor=color, alpha=0.6, zorder=2.1
             )
-        ax.plot(*trace.rough.T, ".--", color=WALL, linewidth=1, markersize=4, zorder=5)
+    if count < trace.expanded:
+        path = None
+    if path is not None:
+        if corridor:
+            _draw_corridor(ax, trace, path)
         path.plot(ax)
-    if path is None or not path.complete or steps is not None:
+    if path is None or not path.complete:
         mark_ends(ax, trace.ends[:1], trace.ends[1:])
+
+
+def _draw_corridor(ax: Axes, trace: Trace, path: Path) -> None:
+    """The polygons under a path, the portals between them, and the line before the funnel."""
+    traveller, mesh = trace.traveller, trace.traveller.mesh
+    crossed = polygons_under(traveller.view, path.line, path.links)
+    fill_polygons(ax, traveller, crossed, facecolor=CORRIDOR, alpha=0.85, zorder=2.2)
+    edges, offsets = edges_of(mesh.layout.offsets, crossed[:-1])
+    twins = mesh.edges["twin"][edges]
+    onward = mesh.edges["polygon"][twins] == np.repeat(crossed[1:], np.diff(offsets))
+    width = 1.0 if len(crossed) < 60 else 0.5
+    draw_edges(
+        ax, traveller, edges[(twins >= 0) & onward], color=PORTAL, linewidth=width, zorder=3.5
+    )
+    ax.plot(*trace.rough.T, ".--", color=WALL, linewidth=width, markersize=4 * width, zorder=5)

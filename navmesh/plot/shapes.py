@@ -1,0 +1,30 @@
+"""Many loops or segments as one artist, which draws far quicker than an artist for each."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Outline
+
+from ..core.structs import Array
+
+
+def fill_loops(ax: Axes, points: Array, offsets: Array, **style: Any) -> None:
+    """Draw closed loops as one patch."""
+    if not len(points):
+        return
+    closed = np.insert(points, offsets[1:], points[offsets[:-1]], axis=0)
+    codes = np.full(len(closed), Outline.LINETO, np.uint8)
+    ends = offsets[1:] + np.arange(len(offsets) - 1)
+    codes[ends], codes[ends - np.diff(offsets)] = Outline.CLOSEPOLY, Outline.MOVETO
+    patch = PathPatch(Outline(closed, codes), **{"linewidth": 0, "snap": False, **style})
+    patch.set_in_layout(False)  # measuring it would visit every vertex in Python
+    ax.add_artist(patch)
+
+
+def draw_segments(ax: Axes, starts: Array, ends: Array, **style: Any) -> None:
+    """Draw separate segments as one line."""
+    ax.plot(
+        *np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2).T, **style
+    )
