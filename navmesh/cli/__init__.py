@@ -11,10 +11,11 @@ from .compare import compare
 from .maps import build, demo, info, plot
 from .output import BAD_INPUT, INTERRUPTED, complain
 from .path import path
+from .view import view
 
 
 @click.group(
-    commands=[demo, info, build, plot, path, compare],
+    commands=[demo, info, build, plot, path, compare, view],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit codes: 0 done, 1 no path, 2 bad input.",
     invoke_without_command=True,

@@ -1,0 +1,40 @@
+"""The `view` command."""
+
+import os
+
+import click
+
+from .compare import _cell_size
+from .options import MapFile, map_options
+from .output import working
+
+
+@click.command()
+@map_options(required=False)
+@click.option("--start", metavar="X Y", nargs=2, type=float, help="Where the path starts at first.")
+@click.option("--goal", metavar="X Y", nargs=2, type=float)
+@click.option("--cell-size", metavar="SIZE", type=float, help="Of the grid; as for 'compare'.")
+def view(
+    source: MapFile | None,
+    start: tuple[float, float] | None,
+    goal: tuple[float, float] | None,
+    cell_size: float | None,
+) -> None:
+    """Try searches with the mouse, on MAP or on a built-in map."""
+    from matplotlib import pyplot
+
+    from ..demo import GOAL, START, demo_mesh
+    from ..viewer.display import require_display
+    from ..viewer.window import Viewer
+
+    require_display()  # before a long load
+    if source is None:
+        with working("building"):
+            mesh, size, title = demo_mesh(), 1.0, "navmesh"
+        start, goal = start or START, goal or GOAL
+    else:
+        mesh = source.mesh()
+        size, title = _cell_size(source, mesh), f"navmesh: {os.path.basename(source.name)}"
+    with working("searching"):
+        Viewer(mesh, start, goal, cell_size=size if cell_size is None else cell_size, title=title)
+    pyplot.show()

@@ -1,0 +1,67 @@
+"""The keys: one table both binds them and lists them on screen."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from .window import Viewer
+
+
+class Binding(NamedTuple):
+    label: str
+    meaning: str  # with the present setting
+    actions: dict[str, Callable[[], Any]]  # by matplotlib's name for the key
+
+
+def bindings(viewer: "Viewer") -> list[Binding]:
+    """The rows of the list of keys."""
+    scene, playback, mouse = viewer.scene, viewer.playback, viewer.mouse
+
+    def edit(change: Callable[..., Any], *arguments: Any) -> Callable[[], None]:
+        return partial(viewer.edit, partial(change, *arguments))
+
+    def replay(change: Callable[..., Any], *arguments: Any) -> Callable[[], None]:
+        return partial(viewer.replay, partial(change, *arguments))
+
+    def restyle(change: Callable[..., Any], *arguments: Any) -> Callable[[], None]:
+        return partial(viewer.restyle, partial(change, *arguments))
+
+    def method(key: str, kind: str) -> Binding:
+        turn = {
+            key: edit(viewer.next_method, kind, 1),
+            key.upper(): edit(viewer.next_method, kind, -1),
+        }
+        return Binding(key, f"{kind} method: {viewer.panels[kind].method}", turn)
+
+    def layer(key: str, name: str) -> Binding:
+        toggle = restyle(viewer.layers.symmetric_difference_update, {name})
+        return Binding(key, f"{name}: {'on' if name in viewer.layers else 'off'}", {key: toggle})
+
+    def tool(key: str, name: str) -> Binding:
+        state = "on" if mouse.tool == name else "off"
+        return Binding(key, f"draw a {name}: {state}", {key: restyle(mouse.toggle_tool, name)})
+
+    wider, narrower = (edit(scene.step_radius, up) for up in (True, False))
+    coarser, finer = (edit(viewer.step_cell_size, up) for up in (True, False))
+    back, forward = (replay(playback.step, count) for count in (-1, 1))
+    faster, slower = (restyle(playback.change_speed, factor) for factor in (2, 0.5))
+    return [
+        Binding("g", f"show: {' and '.join(viewer.shown)}", {"g": edit(viewer.next_layout)}),
+        method("m", "mesh"),
+        method("n", "grid"),
+        Binding("- +", f"radius: {scene.radius:g}", {"-": narrower, "+": wider, "=": wider}),
+        Binding(", .", f"cell size: {scene.cell_size:.4g}", {",": finer, ".": coarser}),
+        tool("b", "box"),
+        tool("w", "wall"),
+        Binding("u", "undo an obstacle", {"u": edit(scene.remove_obstacle)}),
+        layer("p", "polygons"),
+        layer("c", "corridor"),
+        layer("e", "explored"),
+        Binding("space", "play or pause the search", {" ": replay(playback.toggle)}),
+        Binding("← →", "one step", {"left": back, "right": forward}),
+        Binding("↓ ↑", f"speed: {playback.speed:.3g}×", {"down": slower, "up": faster}),
+        Binding("enter", "skip to the end", {"enter": replay(playback.finish)}),
+        Binding("h", "the whole map", {"h": restyle(viewer.zoom_out)}),
+        Binding("q", "quit", {"q": viewer.close}),
+    ]

@@ -1,0 +1,190 @@
+"""The viewer's window: it passes events on, and redraws as little as each change needs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+
+from ..api.nav_mesh import NavMesh
+from ..core.errors import NavMeshError
+from ..plot.overlay import Overlay
+from ..plot.style import PATH, plain, shape_of
+from . import layout
+from .keys import bindings
+from .mouse import Mouse
+from .panels import GridPanel, MeshPanel
+from .playback import Playback
+from .scene import Scene
+
+Change = Callable[[], Any]
+
+_LAYOUTS = ("mesh",), ("mesh", "grid"), ("grid",)
+_TICK_MS = 25
+
+
+class Viewer:
+    """A figure in which the mouse and the keys run searches. `view` also puts it on screen.
+
+    Parameters
+    ----------
+    mesh : NavMesh
+        It is left unchanged; `viewer.scene.mesh` has the obstacles that are drawn.
+    start, goal : point, optional
+        By default, points that are far apart.
+    cell_size : float, optional
+        Of the grid; by default 128 cells span the map.
+    title : str
+        Of the window.
+    """
+
+    def __init__(
+        self,
+        mesh: NavMesh,
+        start: Any = None,
+        goal: Any = None,
+        *,
+        cell_size: float | None = None,
+        title: str = "navmesh",
+    ) -> None:
+        self.scene = Scene(mesh, start, goal, cell_size)
+        self.panels = {"mesh": MeshPanel(self.scene), "grid": GridPanel(self.scene)}
+        self.shown: tuple[str, ...] = _LAYOUTS[0]
+        self.layers = {"polygons", "corridor", "explored"}
+        self.hint = ""
+        self.figure = pyplot.figure(figsize=layout.SIZE, layout="none")
+        self.axes: dict[str, Axes] = {}
+        self.mouse, self._overlay = Mouse(self), Overlay(self.figure)
+        self.playback = Playback(self.figure.canvas.new_timer(_TICK_MS))
+        self._limits: dict[str, Any] = {}  # of the view; empty for the whole map
+        self._connect(title)
+        self._search()
+        self._rebuild()
+
+    def _connect(self, title: str) -> None:
+        canvas: Any = self.figure.canvas
+        canvas.manager.set_window_title(title)
+        canvas.mpl_disconnect(canvas.manager.key_press_handler_id)  # its keys clash with ours
+        self.figure.stale_callback = None  # interactive mode would redraw it all for each frame
+        handlers: dict[str, Callable[[Any], None]] = {
+            "button_press_event": self.mouse.press,
+            "motion_notify_event": self.mouse.drag,
+            "button_release_event": self.mouse.release,
+            "scroll_event": self.mouse.scroll,
+            "key_press_event": self._press_key,
+            "close_event": lambda _: self.playback.finish(),
+        }
+        for name, handler in handlers.items():
+            # matplotlib holds a partial strongly, so the viewer lives as long as its window.
+            canvas.mpl_connect(name, partial(self._handle, handler))
+        self.playback.timer.add_callback(self.replay, self.playback.tick)
+
+    def _handle(self, handler: Callable[[Any], None], event: Any) -> None:
+        try:
+            handler(event)
+        except NavMeshError as error:
+            self.hint = f"{str(error)[0].upper()}{str(error)[1:]}."
+            self.refresh()
+
+    def _press_key(self, event: Any) -> None:
+        for binding in bindings(self):
+            if event.key in binding.actions:
+                binding.actions[event.key]()
+
+    def replay(self, change: Change) -> None:
+        """Make a change to how much of the searches is shown."""
+        change()
+        self.hint = ""
+        self.refresh()
+
+    def move(self, change: Change) -> None:
+        """Make a change to the ends."""
+        change()
+        self.replay(self._search)
+
+    def restyle(self, change: Change) -> None:
+        """Make a change to how the maps or the list of keys look."""
+        self._limits = self._view()
+        change()
+        self.hint = ""
+        self._rebuild()
+
+    def edit(self, change: Change) -> None:
+        """Make a change to the maps or the methods."""
+        before = self.shown
+        change()
+        try:
+            self.restyle(self._search)
+        except NavMeshError:  # a grid that is too large
+            self.shown = before
+            raise
+
+    def next_layout(self) -> None:
+        """Show the mesh, then both, then the grid."""
+        self.shown = _LAYOUTS[(_LAYOUTS.index(self.shown) + 1) % len(_LAYOUTS)]
+
+    def next_method(self, kind: str, step: int) -> None:
+        """Switch the "mesh" or the "grid" to another method, and show it."""
+        self.panels[kind].next_method(step)
+        self._reveal(kind)
+
+    def step_cell_size(self, up: bool) -> None:
+        """Change the cell size, and show the grid."""
+        self.scene.step_cell_size(up)
+        self._reveal("grid")
+
+    def zoom_out(self) -> None:
+        """Show the whole map."""
+        self._limits = {}
+
+    def close(self) -> None:
+        """Close the window."""
+        self.playback.finish()
+        pyplot.close(self.figure)
+
+    def refresh(self) -> None:
+        """Draw one frame: the searches, their figures and the hint."""
+        steps = self.playback.steps
+        with self._overlay.frame():
+            for (kind, ax), box in zip(self.axes.items(), self._boxes, strict=True):
+                self.panels[kind].draw_search(ax, steps, self.layers)
+                layout.write_status(self._page, box, self.panels[kind].status(steps))
+            self.mouse.draw_stroke()
+            self._page.text(*layout.HINT_AT, plain(self.hint), size=11, color=PATH)
+
+    def _reveal(self, kind: str) -> None:
+        if kind not in self.shown:
+            self.shown = _LAYOUTS[1]
+
+    def _view(self) -> dict[str, Any]:
+        ax = next(iter(self.axes.values()))
+        return {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
+
+    def _search(self) -> None:
+        panels = [self.panels[kind] for kind in self.shown]
+        for panel in panels:
+            panel.search()
+        self.playback.load(max(panel.trace.expanded if panel.trace else 0 for panel in panels))
+
+    def _rebuild(self) -> None:
+        """Draw the background anew."""
+        self.mouse.let_go()
+        self._overlay.reset()
+        self.figure.clear()
+        self._page = self.figure.add_axes((0, 0, 1, 1), navigate=False)
+        self._page.set_axis_off()
+        self.axes = {}
+        for kind in self.shown:
+            first = next(iter(self.axes.values()), None)
+            ax = self.axes[kind] = self.figure.add_axes((0, 0, 1, 1), sharex=first, sharey=first)
+            self.panels[kind].draw_map(ax, self.layers)
+            self._limits = self._limits or self._view()
+            ax.set(xticks=[], yticks=[], anchor="NW", frame_on=False, **self._limits)
+        self._boxes = layout.map_boxes(len(self.shown), shape_of(ax))
+        for (kind, ax), box in zip(self.axes.items(), self._boxes, strict=True):
+            ax.set_position(box)
+            ax.apply_aspect()
+            layout.write_title(self._page, box, f"{kind}: {self.panels[kind].method}")
+        layout.write_list(self._page, [*self.mouse.meanings(), *(b[:2] for b in bindings(self))])
+        self.refresh()
