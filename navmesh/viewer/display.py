@@ -16,8 +16,9 @@ def require_display() -> None:
     except (ImportError, RuntimeError):  # a backend was asked for that does not work here
         pass
     else:
+        toolkit = figure.canvas.required_interactive_framework  # closing forgets it
         pyplot.close(figure)
-        if figure.canvas.required_interactive_framework:
+        if toolkit:
             return
     raise NavMeshError(
         "cannot open a window: there is no display, or no toolkit such as Tk or Qt; "

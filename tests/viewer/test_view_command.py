@@ -1,6 +1,7 @@
 """`navmesh view`."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -54,3 +55,31 @@ def test_without_a_display_it_points_to_plot(backend):
     assert done.returncode == 2
     assert "no display" in done.stderr and "navmesh plot" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+IN_A_WINDOW = """
+from matplotlib import pyplot
+from navmesh.cli import main
+
+def show(real=pyplot.show):
+    widget = pyplot.gcf().canvas.get_tk_widget()
+    def press_quit():
+        widget.focus_force()
+        widget.event_generate("<KeyPress-q>")
+        widget.after(200, press_quit)
+    widget.after(200, press_quit)
+    real()
+    print("closed")
+
+pyplot.show = show
+main(["view"])
+"""
+
+
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
+def test_a_real_window_opens_and_q_closes_it():
+    pytest.importorskip("tkinter")
+    command = ["xvfb-run", "-a", sys.executable, "-c", IN_A_WINDOW]
+    env = os.environ | {"MPLBACKEND": "TkAgg"}
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0 and "closed" in done.stdout, done.stderr
