@@ -192,6 +192,7 @@ def _index(mesh: Mesh, arrays: dict[str, Array]) -> Index:
         "index.offsets",
     )
     _require((np.diff(offsets) >= 0).all(), "index.offsets")
+    _require((labels["next"] < 0).sum() == len(mesh.corners), "index.labels")  # one for each hub
     _require(_is_within(groups["hub"][:-1], 0, len(mesh.corners)), "index.groups")
     _require(_is_within(groups["first"], 0, len(vias) + 1), "index.groups")
     _require(

@@ -15,6 +15,7 @@ from ..mesh.spots import first_polygons, spots_of
 from ..search.work import thread_work
 from .graph import SIGHT, Graph, Survey, make_graph, survey_corners
 from .labels import Labelling, label_hubs, make_labelling
+from .offers import Offers
 from .order import hub_order
 from .query import GROUP, Index
 from .tables import Tables, tabulate
@@ -98,7 +99,8 @@ def _tabulate(
     check: Report,
     report: Report,
 ) -> Tables:
-    tables, done = Tables(sights=sights[0], sight_offsets=sights[1], polygons=polygons), 0
+    offers = Offers(sights=sights[0], sight_offsets=sights[1])
+    tables, done = Tables(offers=offers, polygons=polygons), 0
     while done < len(polygons):
         done = tabulate(mesh, graph, labelling, tables, done)
         check(_size(tables))
@@ -122,6 +124,7 @@ def make_index(mesh: Mesh, **tables: Array) -> Index:
     column, line = ((centres(mesh.layout) - (x0, y0)) / size).astype(np.int64).T
     blocked = hints[line * columns + column] < 0
     hints[(line * columns + column)[blocked]] = np.flatnonzero(blocked)
-    return Index(
-        mesh=mesh, hints=hints, left=x0, bottom=y0, scale=1 / size, columns=columns, **tables
-    )
+    index = Index(mesh=mesh, hints=hints, left=x0, bottom=y0, scale=1 / size, **tables)
+    index.columns = columns
+    index.hubs = mesh.layout.points[index.labels["point"][index.labels["next"] < 0]]
+    return index

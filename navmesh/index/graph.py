@@ -1,5 +1,7 @@
 """The graph of corners that a taut path can go between, and where each corner is seen from."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.batch import SLICE_WORK
@@ -15,7 +17,10 @@ from ..search.work import Work
 
 # The part of a polygon from which a path can go straight to a corner and turn there. Its two rays
 # are as in a cone, with each point given by an edge that starts there, complemented for sign -1.
-SIGHT = record(polygon=np.int32, corner=np.int32, right=np.int32, left=np.int32, turn=np.int8)
+# It lies beyond the polygon's `edge`, which is -1 if the corner is the polygon's own.
+SIGHT = record(
+    polygon=np.int32, edge=np.int32, corner=np.int32, right=np.int32, left=np.int32, turn=np.int8
+)
 ARC = record(x=np.float64, y=np.float64, length=np.float64, to=np.int64)  # (x, y): its direction
 _STATE = record(cost=np.float64, stamp=np.int32, parent=np.int32, arc=np.int32, taut=np.bool_)
 TURN_SLACK = 1e-6  # radians; a turn this slight counts as taut either way
@@ -37,10 +42,10 @@ class Graph(Struct):
 
 
 @inline
-def _add_sight(survey: Survey, polygon: int, corner: int, right: int, left: int, turn: int) -> None:
+def _add_sight(survey: Survey, corner: int, right: int, left: int, turn: int) -> Any:
     sight = survey.sights.push()
-    sight.turn = turn
-    sight.polygon, sight.corner, sight.right, sight.left = polygon, corner, right, left
+    sight.corner, sight.right, sight.left, sight.turn = corner, right, left, turn
+    return sight
 
 
 @inner
@@ -60,7 +65,8 @@ def _survey_shadow(mesh: Mesh, work: Work, survey: Survey, index: int, turn: int
     parent = add_root(work, wall.x, wall.y, 0.0, -1, -1, 0)
     sweep(mesh, work, add_root(work, corner.x, corner.y, 0.0, parent, index, turn))
     for i in range(len(work.fan)):
-        _add_sight(survey, work.fan[i], index, right, left, turn)
+        sight = _add_sight(survey, index, right, left, turn)
+        sight.polygon, sight.edge = work.fan[i], -1
     first = len(survey.sights)
     for i in range(len(work.cones)):
         cone = work.cones[i]
@@ -71,7 +77,8 @@ def _survey_shadow(mesh: Mesh, work: Work, survey: Survey, index: int, turn: int
             )
         own_right = _name_ray(mesh, mesh.edges[cone.edge].next, cone.right_x, cone.right_y, right)
         own_left = _name_ray(mesh, cone.edge, cone.left_x, cone.left_y, left)
-        _add_sight(survey, mesh.edges[cone.edge].polygon, index, own_right, own_left, turn)
+        sight = _add_sight(survey, index, own_right, own_left, turn)
+        sight.polygon, sight.edge = mesh.edges[cone.edge].polygon, cone.edge
     for i in range(len(work.met)):
         other = mesh.corners[work.met[i]]
         side = orient(corner.x, corner.y, other.x, other.y, other.ahead_x, other.ahead_y)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import distance, orient
+from ..core.geometry import POINT, distance, orient
 from ..core.jit import inline, inner
 from ..core.structs import Array, Struct, array, method, record
 from ..mesh.locate import INSIDE, add_spot, exit_toward, place
@@ -31,6 +31,7 @@ class Index(Struct):
     vias: Array = array(VIA)
     windows: Array = array(WINDOW)
     labels: Array = array(LABEL)
+    hubs: Array = array(POINT)
     # A grid of polygons to start looking from, or -1.
     hints: Array = array(np.int32)
     left: float
@@ -83,27 +84,38 @@ def to_hub(index: Index, group: int, x: float, y: float, limit: float) -> tuple[
 
 @inline
 def _pair_hubs(index: Index, work: Work, one: int, other: int) -> int:
-    """Put two polygons' common hubs in `work.hub_pairs`, the likeliest first; count them."""
+    """Put two polygons' common hubs in `work.hub_pairs`, and count them."""
     groups, slots = index.groups, work.hub_slots
     first, end = index.offsets[one], index.offsets[one + 1]
-    slots.resize(len(index.mesh.corners))
+    slots.resize(len(index.hubs))
     work.hub_pairs.resize(index.offsets[other + 1] - index.offsets[other] + 2)
     for i in range(first, end):
         slots[groups[i].hub] = i
-    count, best, least = 0, 0, np.float32(math.inf)
+    count = 0
     for k in range(index.offsets[other], index.offsets[other + 1]):
         i = min(max(slots[groups[k].hub], first), end - 1)
         pair = work.hub_pairs[count]
         pair.one, pair.other = i, k
         count += groups[i].hub == groups[k].hub
-    for i in range(count):
-        pair = work.hub_pairs[i]
-        pair.bound = bound = groups[pair.one].least + groups[pair.other].least
-        best, least = (i, bound) if bound < least else (best, least)
-    work.hub_pairs[count] = work.hub_pairs[0]
-    work.hub_pairs[0] = work.hub_pairs[best]
-    work.hub_pairs[best] = work.hub_pairs[count]
     return count
+
+
+@inline
+def _bound_pairs(index: Index, work: Work, count: int, a: Any, b: Any) -> None:
+    """Bound the way from each end to each common hub, and put the likeliest hub first."""
+    pairs, best, least = work.hub_pairs, 0, math.inf
+    for i in range(count):
+        pair = pairs[i]
+        one, other = index.groups[pair.one], index.groups[pair.other]
+        hub = index.hubs[one.hub]
+        there, rest = distance(a.x, a.y, hub.x, hub.y), distance(b.x, b.y, hub.x, hub.y)
+        there = there if there > one.least else one.least
+        rest = rest if rest > other.least else other.least
+        pair.bound, pair.rest = there + rest, rest
+        best, least = (i, there + rest) if there + rest < least else (best, least)
+    pairs[count] = pairs[0]
+    pairs[0] = pairs[best]
+    pairs[best] = pairs[count]
 
 
 @inline
@@ -121,11 +133,13 @@ def _solve(index: Index, work: Work, start: int, goal: int) -> float:
     if is_in_sight(index.mesh, work, start, goal):
         return distance(a.x, a.y, b.x, b.y)
     least, out, back = math.inf, -1, -1
-    for i in range(_pair_hubs(index, work, a.polygon, b.polygon)):
+    count = _pair_hubs(index, work, a.polygon, b.polygon)
+    _bound_pairs(index, work, count, a, b)
+    for i in range(count):
         pair = work.hub_pairs[i]
         if pair.bound >= least:
             continue
-        there, label = to_hub(index, pair.one, a.x, a.y, least - index.groups[pair.other].least)
+        there, label = to_hub(index, pair.one, a.x, a.y, least - pair.rest)
         if label >= 0:
             rest, other = to_hub(index, pair.other, b.x, b.y, least - there)
             if other >= 0:

@@ -45,6 +45,8 @@ NODE = record(
 STOP = record(x=np.float64, y=np.float64, cost=np.float64, parent=np.int64)
 HOP = record(cost=np.float64, rest=np.float64, parent=np.int32, done=np.bool_)  # to a link's end
 TARGET = record(cost=np.float64, root=np.int64)
+# Two groups with one hub, and the least that the whole way and its second half can cost.
+HUB_PAIR = record(bound=np.float64, rest=np.float64, one=np.int32, other=np.int32)
 
 
 class Work(Struct):
@@ -86,7 +88,7 @@ class Work(Struct):
 
     # Queries of the index.
     hub_slots: List = growing(np.int32)
-    hub_pairs: List = growing(record(bound=np.float32, one=np.int32, other=np.int32))
+    hub_pairs: List = growing(HUB_PAIR)
 
     # The answer.
     line: List = growing(POINT)  # from one search: start, corners and end

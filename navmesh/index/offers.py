@@ -1,0 +1,119 @@
+"""The ways from one polygon to the hubs: each label of each corner in sight, where it is taut."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.geometry import distance
+from ..core.jit import inline, inner
+from ..core.structs import Array, List, Struct, array, growing, record
+from ..mesh.mesh import Mesh
+from ..search.cones import RIGHT
+from .graph import SIGHT, TURN_SLACK, Graph
+from .labels import Labelling
+
+# Where a sight leaves the polygon: the edge (or -1), its length, and how far along it and aside
+# the corner lies. `window` is -1 until some way needs it.
+_EXIT = record(
+    length=np.float64, along=np.float64, aside=np.float64, edge=np.int32, window=np.int32
+)
+# A way to a hub, through the stretch of its exit from `low` to `high`. It is void if low > high.
+_WAY = record(
+    cost=np.float64, low=np.float64, high=np.float64, exit=np.int32, label=np.int32, next=np.int32
+)
+_HUB = record(stamp=np.int64, first=np.int32)
+
+
+class Offers(Struct):
+    sights: Array = array(SIGHT)  # sorted by polygon
+    sight_offsets: Array = array(np.int64)
+    # For one polygon.
+    exits: List = growing(_EXIT)  # one for each sight
+    ways: List = growing(_WAY)
+    hubs: List = growing(_HUB)  # the chain of ways of each hub that is `met`
+    met: List = growing(np.int32)
+    stamp: int
+
+
+@inline
+def _ray(mesh: Mesh, corner: Any, ray: int) -> tuple[float, float]:
+    """The unit direction of a sight's ray."""
+    point = mesh.edges[max(ray, ~ray)]
+    scale = (1.0 if ray >= 0 else -1.0) / distance(corner.x, corner.y, point.x, point.y)
+    return scale * (point.x - corner.x), scale * (point.y - corner.y)
+
+
+@inline
+def _clip(low: float, high: float, length: float, first: float, last: float) -> tuple[float, float]:
+    """Narrow a stretch of an edge to where a linear function, given at its ends, is 0 or more."""
+    if first < 0 and last < 0:
+        return 1.0, 0.0
+    if first < 0:
+        return max(low, length * first / (first - last)), high
+    return low, min(high, length * first / (first - last)) if last < 0 else high
+
+
+@inline
+def _mouth(mesh: Mesh, sight: Any) -> tuple[Any, Any]:
+    """The ends of a segment that spans all the ways between a sight's corner and its polygon."""
+    if sight.edge >= 0:
+        return mesh.edges[sight.edge], mesh.edges[mesh.edges[sight.edge].next]
+    own = mesh.edges[mesh.polygons[sight.polygon].first]
+    while own.corner != sight.corner:
+        own = mesh.edges[own.next]
+    return mesh.edges[own.previous], mesh.edges[own.next]
+
+
+@inline
+def _add_way(job: Offers, held: Any, low: float, high: float) -> None:
+    hub = job.hubs[held.hub]
+    if hub.stamp != job.stamp:
+        hub.stamp, hub.first = job.stamp, -1
+        job.met.append(held.hub)
+    way = job.ways.push()
+    way.cost, way.low, way.high = held.cost, low, high
+    way.exit, way.label, way.next = len(job.exits) - 1, held.label, hub.first
+    hub.first = len(job.ways) - 1
+
+
+@inner
+def _collect(mesh: Mesh, graph: Graph, labels: Labelling, job: Offers, index: int) -> None:
+    """Offer those labels of a sight's corner whose way goes on round the corner."""
+    sight, out, slack = job.sights[index], job.exits.push(), mesh.tolerance
+    corner, inward = mesh.corners[sight.corner], graph.inward[sight.corner]
+    (rx, ry), (lx, ly) = _ray(mesh, corner, sight.right), _ray(mesh, corner, sight.left)
+    a, b = _mouth(mesh, sight)
+    ax, ay, bx, by = a.x - corner.x, a.y - corner.y, b.x - corner.x, b.y - corner.y
+    length = out.length = distance(a.x, a.y, b.x, b.y)
+    dx, dy = (b.x - a.x) / length, (b.y - a.y) / length
+    out.along, out.aside = -ax * dx - ay * dy, ax * dy - ay * dx
+    out.edge, out.window = sight.edge, -1
+    low, high = _clip(0.0, length, length, rx * ay - ry * ax + slack, rx * by - ry * bx + slack)
+    low, high = _clip(low, high, length, ax * ly - ay * lx + slack, bx * ly - by * lx + slack)
+    slack += TURN_SLACK * (abs(out.along) + abs(out.aside) + length)
+    # Of all the sight's directions, the one nearest the wall is taut with the most ways on.
+    x, y, sense = (rx, ry, -1.0) if sight.turn == RIGHT else (lx, ly, 1.0)
+    run = labels.runs[sight.corner]
+    for i in range(run.first, run.first + run.size):
+        held, first, last = labels.held[i], low, high
+        if labels.arcs[held.label] >= 0:
+            arc = graph.arcs[labels.arcs[held.label]]  # it points back along the way
+            ux, uy = sense * arc.x, sense * arc.y
+            if min(ux * y - uy * x, ux * inward.y - uy * inward.x) < -TURN_SLACK:
+                continue
+            at_a, at_b = ux * ay - uy * ax + slack, ux * by - uy * bx + slack
+            first, last = _clip(low, high, length, at_a, at_b)
+        if first <= last:
+            _add_way(job, held, first, last)
+
+
+@inner
+def collect_ways(mesh: Mesh, graph: Graph, labels: Labelling, job: Offers, polygon: int) -> None:
+    """Fill `job` for a polygon."""
+    job.stamp += 1
+    job.hubs.resize(len(labels.order))
+    job.exits.resize(0)
+    job.ways.resize(0)
+    job.met.resize(0)
+    for index in range(job.sight_offsets[polygon], job.sight_offsets[polygon + 1]):
+        _collect(mesh, graph, labels, job, index)
