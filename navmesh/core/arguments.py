@@ -85,7 +85,7 @@ def _coordinates(value: Any) -> Array:
     if numeric.dtype != object:
         raise TypeError
     if numeric.ndim == 1 and shapely.is_valid_input(numeric).all():
-        numeric = np.where(shapely.is_empty(numeric), None, numeric)  # NaN, as for other shapes
+        numeric = np.where(shapely.is_empty(numeric), np.array(None), numeric)  # gives NaN
         return np.column_stack([shapely.get_x(numeric), shapely.get_y(numeric)])
     rows = [(p.x, p.y) if isinstance(p, shapely.Point) else p for p in numeric]
     return np.array(rows, np.float64)

@@ -9,7 +9,7 @@ from ..core.jit import inline, inner, kernel
 from ..core.structs import Array, List, Struct, array, growing, record
 from .graph import Graph, grow_tree, next_in_tree, start_tree
 
-_TREES, _TREE_NODES = 1000, 6_000_000
+_TREES, _TREE_NODES = 2000, 6_000_000
 _GROUPS = 8  # trees are counted in groups, so that one tree's own root does not look important
 # Trees lie end to end, each in depth-first order. `size` counts the paths not yet covered.
 _NODE = record(corner=np.int32, parent=np.int32, end=np.int32, size=np.int32)
