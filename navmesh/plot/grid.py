@@ -23,6 +23,12 @@ _PRICES = LinearSegmentedColormap.from_list("prices", ["#8a5a1c00", "#8a5a1c99"]
 _MOST_QUADS = 800  # along a side, where a projection rules out drawing an image
 _SMALL_CELLS = 150  # along a side; beyond it a lone cell is hard to see
 _MOST_RUNS = 30_000  # beyond it an image is quicker than rectangles
+_CORNERS = {
+    "upper right": (1, 1),
+    "upper left": (0, 1),
+    "lower right": (1, 0),
+    "lower left": (0, 0),
+}
 
 
 def plot_grid(grid: "Grid", ax: Axes | None = None) -> Axes:
@@ -46,9 +52,9 @@ def plot_trace(trace: "GridTrace", ax: Axes | None = None, steps: int | None = N
     ax = plot_grid(trace.grid, ax)
     draw_search(ax, trace, steps)
     if trace.crawled.any():
-        _explain(ax, {"free": EXPLORED, "crawling": PORTAL})
+        _explain(ax, trace, {"free": EXPLORED, "crawling": PORTAL})
     elif trace.rough.any():
-        _explain(ax, {"tiles": LINK, "cells": EXPLORED})
+        _explain(ax, trace, {"tiles": LINK, "cells": EXPLORED})
     return ax
 
 
@@ -106,9 +112,12 @@ def _mark(ax: Axes, grid: "Grid", cells: Array, **style: Any) -> None:
         ax.plot(*_to_user(grid, cells + 0.5).T, linestyle="", markersize=2.4, mew=0, **style)
 
 
-def _explain(ax: Axes, colors: dict[str, str]) -> None:
+def _explain(ax: Axes, trace: "GridTrace", colors: dict[str, str]) -> None:
+    """Put a legend in the corner that is farthest from both ends."""
+    ends = ax.transLimits.transform([trace.start, trace.goal])
+    corner: Any = max(_CORNERS, key=lambda name: np.hypot(*(ends - _CORNERS[name]).T).min())
     handles = [Patch(color=color, label=label) for label, color in colors.items()]
-    ax.legend(handles=handles, loc="upper right", fontsize="x-small")
+    ax.legend(handles=handles, loc=corner, fontsize="x-small")
 
 
 def _paint(ax: Axes, grid: "Grid", values: Array, **colors: Any) -> None:

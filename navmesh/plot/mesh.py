@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from ..api.traveller import Traveller
@@ -112,24 +113,31 @@ def _draw_space(ax: Axes, traveller: Traveller, width: float) -> None:
 
 
 def _draw_areas(ax: Axes, traveller: Traveller) -> None:
-    layout = traveller.mesh.layout
+    layout, overlay, to_user = (
+        traveller.mesh.layout,
+        traveller.world.overlay,
+        traveller.frame.to_user,
+    )
     for (name, area), color in zip(traveller.world.areas.items(), cycle(AREAS)):
+        parts = overlay.parts[overlay.handles == area.handle]
+        # A door drawn as a line has no polygons, and nor has an area that is avoided.
+        is_line = shapely.get_dimensions(parts) == 1
+        outlined = parts if name in traveller.footing.avoid else parts[is_line]
+        for line in [*parts[is_line], *shapely.get_rings(outlined)]:
+            points = to_user(shapely.get_coordinates(line))
+            ax.add_artist(Line2D(*points.T, color=color, linewidth=2, zorder=4.5))
         inside = np.flatnonzero(layout.zones == area.handle)
         if len(inside):
             fill_polygons(ax, traveller, inside, facecolor=color, alpha=0.55, zorder=2.4)
             boxes = layout.boxes[inside]
             largest = inside[np.argmax((boxes["x1"] - boxes["x0"]) * (boxes["y1"] - boxes["y0"]))]
-            x, y = traveller.frame.to_user(centres(layout)[[largest]])[0]
-            ax.text(x, y, plain(name), **_LABEL)
-        elif name not in traveller.footing.avoid:  # a door drawn as a line
-            overlay = traveller.world.overlay
-            for part in overlay.parts[overlay.handles == area.handle]:
-                line = traveller.frame.to_user(shapely.get_coordinates(part))
-                ax.plot(*line.T, color=color, linewidth=3, solid_capstyle="butt", zorder=3.8)
-                x, y = line.mean(axis=0)
-                ax.annotate(
-                    plain(name), (x, y), (0, 9), textcoords="offset points", bbox=_PLATE, **_LABEL
-                )
+            middle = centres(layout)[[largest]]
+        elif len(outlined):
+            middle = shapely.get_coordinates(shapely.centroid(outlined[0]))
+        else:
+            continue
+        x, y = to_user(middle)[0]
+        ax.annotate(plain(name), (x, y), (0, 9), textcoords="offset points", bbox=_PLATE, **_LABEL)
 
 
 def _number(ax: Axes, middles: Array) -> None:

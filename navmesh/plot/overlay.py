@@ -57,5 +57,6 @@ class Overlay:
         if event.canvas.is_saving():  # which draws animated artists too, at another size
             self._background = None
         elif event.canvas.supports_blit:
-            self._background = event.canvas.copy_from_bbox(self._figure.bbox)
+            whole = self._figure.bbox.padded(0.5)  # or rounding down may lose a row of pixels
+            self._background = event.canvas.copy_from_bbox(whole)
             self._draw()

@@ -58,7 +58,7 @@ def bindings(viewer: "Viewer") -> list[Binding]:
         layer("p", "polygons"),
         layer("c", "corridor"),
         layer("e", "explored"),
-        Binding("space", "play or pause the search", {" ": replay(playback.toggle)}),
+        Binding("space", "play or pause", {" ": replay(playback.toggle)}),
         Binding("← →", "one step", {"left": back, "right": forward}),
         Binding("↓ ↑", f"speed: {playback.speed:.3g}×", {"down": slower, "up": faster}),
         Binding("enter", "skip to the end", {"enter": replay(playback.finish)}),

@@ -12,11 +12,11 @@ Box = tuple[float, float, float, float]  # left, bottom, width and height, as sh
 
 SIZE = 12.8, 7.2  # inches
 HINT_AT = 0.01, 0.015
-_MAPS = 0.01, 0.05, 0.77, 0.945
+_MAPS = (0.01, 0.05, 0.78, 0.945), (0.01, 0.29, 0.99, 0.705)  # with the list beside, or below
 _HEADING = 0.075  # above each map
 _GAP = 0.01
-_LIST_AT = 0.845, 0.97
-_ROW = 0.033
+_ROW = 0.033  # of the list
+_ROWS_BELOW = 5
 _COLORS = {
     "start": style.START,
     "goal": style.GOAL,
@@ -30,12 +30,15 @@ _COLORS = {
 
 
 def map_boxes(count: int, shape: float) -> list[Box]:
-    """Room for maps whose height is `shape` times their width: in a row, or stacked if larger."""
-    left, bottom, width, height = _MAPS
-    across, down = width / count, height / count
-    row = [(left + i * across, bottom, across - _GAP, height - _HEADING) for i in range(count)]
-    stack = [(left, bottom + i * down, width - _GAP, down - _HEADING) for i in range(count)][::-1]
-    return max(row, stack, key=lambda b: min(b[0][2] * SIZE[0] * shape, b[0][3] * SIZE[1]))
+    """The places that show maps largest, if their height is `shape` times their width."""
+    choices = []
+    for left, bottom, width, height in _MAPS:
+        across, down, places = width / count, height / count, range(count)
+        choices += [
+            [(left + i * across, bottom, across - _GAP, height - _HEADING) for i in places],
+            [(left, bottom + i * down, width - _GAP, down - _HEADING) for i in reversed(places)],
+        ]
+    return max(choices, key=lambda b: min(b[0][2] * SIZE[0] * shape, b[0][3] * SIZE[1]))
 
 
 def write_title(page: Axes, box: Box, text: str) -> None:
@@ -48,13 +51,19 @@ def write_status(page: Axes, box: Box, text: str) -> None:
     page.add_artist(Figures(box[0], box[1] + box[3] + 0.012, text, size=11, color=style.WALL))
 
 
-def write_list(page: Axes, rows: Sequence[tuple[str, str]]) -> None:
-    """List what the mouse and the keys do, and what the colours mean."""
-    x, top = _LIST_AT
+def write_list(page: Axes, boxes: Sequence[Box], rows: Sequence[tuple[str, str]]) -> None:
+    """List what the mouse and the keys do, and what the colours mean, clear of the maps."""
+    is_below = boxes[-1][1] == _MAPS[1][1]
+    left, top, per_column = (0.07, 0.255, _ROWS_BELOW) if is_below else (0.85, 0.97, len(rows))
     for i, (label, meaning) in enumerate(rows):
-        y = top - i * _ROW
-        page.text(x, y, label, size=9, ha="right", va="top", weight="bold", color=style.WALL)
-        page.text(x + 0.01, y, meaning, size=9, va="top", color=style.WALL)
-    handles = [Patch(color=color, label=label) for label, color in _COLORS.items()]
-    corner = x - 0.025, top - len(rows) * _ROW
-    page.legend(handles=handles, loc="upper left", bbox_to_anchor=corner, fontsize=9, frameon=False)
+        x, y = left + 0.19 * (i // per_column), top - _ROW * (i % per_column)
+        page.text(x, y, label, size=9, ha="right", weight="bold", color=style.WALL)
+        page.text(x + 0.01, y, meaning, size=9, color=style.WALL)
+    page.legend(
+        handles=[Patch(color=color, label=label) for label, color in _COLORS.items()],
+        loc="upper left",
+        bbox_to_anchor=(left - 0.03, top - _ROW * (per_column - 0.6)),
+        ncols=len(_COLORS) if is_below else 1,
+        fontsize=9,
+        frameon=False,
+    )

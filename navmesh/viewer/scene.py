@@ -66,7 +66,7 @@ class Scene:
         """Put the "start" or the "goal" on a point of the mesh."""
         if self.mesh.locate(point, radius=self.radius) is None:
             room = f" for radius {self.radius:g}" if self.radius else ""
-            raise NavMeshError(f"that point is off the mesh{room}: click on the white floor")
+            raise NavMeshError(f"that point is off the mesh{room}: click on open floor")
         self.ends[end] = point
 
     def pull(self, end: str, point: Point) -> None:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ..api.nav_mesh import NavMesh
 from ..core.errors import NavMeshError
 from ..plot.overlay import Overlay
-from ..plot.style import PATH, plain, shape_of
+from ..plot.style import BLOCKED, PATH, plain, shape_of
 from . import layout
 from .keys import bindings
 from .mouse import Mouse
@@ -180,11 +180,12 @@ class Viewer:
             ax = self.axes[kind] = self.figure.add_axes((0, 0, 1, 1), sharex=first, sharey=first)
             self.panels[kind].draw_map(ax, self.layers)
             self._limits = self._limits or self._view()
-            ax.set(xticks=[], yticks=[], anchor="NW", frame_on=False, **self._limits)
+            ax.set(xticks=[], yticks=[], anchor="NW", facecolor=BLOCKED, **self._limits)
         self._boxes = layout.map_boxes(len(self.shown), shape_of(ax))
         for (kind, ax), box in zip(self.axes.items(), self._boxes, strict=True):
             ax.set_position(box)
             ax.apply_aspect()
             layout.write_title(self._page, box, f"{kind}: {self.panels[kind].method}")
-        layout.write_list(self._page, [*self.mouse.meanings(), *(b[:2] for b in bindings(self))])
+        rows = [*self.mouse.meanings(), *(binding[:2] for binding in bindings(self))]
+        layout.write_list(self._page, self._boxes, rows)
         self.refresh()

@@ -56,10 +56,15 @@ class User:
     def pixels(self):
         return np.array(self.canvas.buffer_rgba())[..., :3]
 
+    def maps(self):
+        boxes = (np.round(ax.bbox.extents).astype(int) for ax in self.viewer.axes.values())
+        pixels = self.pixels()[::-1]
+        return np.vstack([pixels[y0:y1, x0:x1].reshape(-1, 3) for x0, y0, x1, y1 in boxes])
+
     def sees(self, color):
         """How many pixels of the maps have a colour."""
-        maps = self.pixels()[:, : int(0.78 * self.viewer.figure.bbox.width)]
-        return int((maps == np.round(np.multiply(to_rgb(color), 255))).all(axis=2).sum())
+        maps = self.maps()
+        return int((maps == np.round(np.multiply(to_rgb(color), 255))).all(axis=1).sum())
 
 
 @pytest.fixture
@@ -188,11 +193,11 @@ def test_an_end_off_the_grid_is_explained():
 @pytest.mark.parametrize("key", "pce")
 def test_layers_toggle(user, key):
     user.press("g")
-    before = user.pixels()[60:, :990]
+    before = user.maps()
     user.press(key)
-    assert (user.pixels()[60:, :990] != before).any()
+    assert (user.maps() != before).any()
     user.press(key)
-    assert (user.pixels()[60:, :990] == before).all()
+    assert (user.maps() == before).all()
 
 
 def test_a_search_steps_and_plays(user):
