@@ -25,5 +25,8 @@ if __name__ == "__main__":
     for column, (name, walkable) in zip(axes.T, scenes().items(), strict=True):
         for ax, method in zip(column, ["bstar", "astar"], strict=True):
             trace = Grid(walkable).trace(START, GOAL, method=method, diagonal=False)
-            trace.plot(ax).set_title(f"{name}: {method}, {trace.expanded:,} steps", fontsize=10)
+            outcome = "no path" if trace.path is None else f"length {trace.path.length:g}"
+            title = f"{name}\n{method}: {trace.expanded:,} steps, {outcome}"
+            trace.plot(ax).set_title(title, fontsize=10)
+            print(title.replace("\n", ", "))
     figure.savefig("bstar_scenes.png")

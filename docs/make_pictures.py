@@ -1,0 +1,84 @@
+"""Draws the pictures in docs/images again, or in another folder.
+
+python docs/make_pictures.py [FOLDER]
+"""
+
+import io
+import pathlib
+import runpy
+import sys
+
+import matplotlib
+from matplotlib import pyplot
+from matplotlib.backend_bases import KeyEvent
+from PIL import Image
+
+import navmesh
+from navmesh.demo import GOAL, START, demo_mesh
+from navmesh.plot.style import BLOCKED
+from navmesh.viewer import Viewer
+
+DOCS = pathlib.Path(__file__).resolve().parent
+
+
+def example(name, rows, columns, size):
+    """The figure that an example's `draw` makes."""
+    figure, axes = pyplot.subplots(rows, columns, figsize=size, layout="constrained")
+    runpy.run_path(str(DOCS.parent / "examples" / f"{name}.py"))["draw"](axes.flat)
+    for ax in axes.flat:
+        ax.set_axis_off()
+    return figure
+
+
+def hero():
+    figure, axes = pyplot.subplots(1, 2, figsize=(14, 4.6), layout="constrained")
+    mesh = demo_mesh()
+    traces = {
+        "The shortest path on a navigation mesh": mesh.trace(START, GOAL),
+        "A* on a grid of the same map": mesh.rasterize(1).trace(START, GOAL, method="astar"),
+    }
+    for ax, (title, trace) in zip(axes, traces.items(), strict=True):
+        trace.plot(ax).set(xlim=(-1, 101), ylim=(-1, 61), xticks=[], yticks=[], facecolor=BLOCKED)
+        trace.path.plot(ax, linewidth=2.5)
+        ax.set_title(f"{title}: length {trace.path.length:.1f}, {trace.expanded:,} expansions")
+    return figure
+
+
+def methods():
+    return example("three_methods", 1, 3, (13, 3))
+
+
+def world():
+    return example("game_level", 2, 2, (10, 6.4))
+
+
+def comparison():
+    return navmesh.compare(demo_mesh(), START, GOAL, cell_size=1).plot()[0].figure
+
+
+def viewer():
+    figure = Viewer(demo_mesh(), START, GOAL, cell_size=1).figure
+    figure.canvas.callbacks.process(
+        "key_press_event", KeyEvent("key_press_event", figure.canvas, "N")
+    )
+    return figure
+
+
+def save(figure, file):
+    """Save with a palette, which takes a third of the bytes."""
+    picture = io.BytesIO()
+    figure.savefig(picture, dpi=120)
+    pyplot.close(figure)
+    Image.open(picture).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(
+        file, optimize=True
+    )
+
+
+if __name__ == "__main__":
+    matplotlib.use("Agg")
+    folder = pathlib.Path(sys.argv[1]) if len(sys.argv) > 1 else DOCS / "images"
+    folder.mkdir(parents=True, exist_ok=True)
+    for draw in hero, methods, world, comparison, viewer:
+        save(draw(), folder / f"{draw.__name__}.png")
+    trace = demo_mesh().rasterize(1).trace(START, GOAL, method="bstar")
+    trace.save_gif(folder / "bstar.gif", frames=60, seconds=5, size=600)
