@@ -33,17 +33,17 @@ def pointer(array):
     return array.ctypes.data_as(ctypes.c_void_p)
 
 
-def hexagons(mesh):
-    """The mesh's free space, as a constrained Delaunay mesh merged to at most six corners."""
+def remeshed(mesh, sides):
+    """The mesh's free space, as a constrained Delaunay mesh merged to at most `sides` corners."""
     ours = mesh._world.view.mesh
     lines = noded(outline_of(ours).linework(WALL), ours.tolerance)
-    layout = merged(lines.points, triangulate(lines), ours.layout.bounds, ours.tolerance, SIDES)
+    layout = merged(lines.points, triangulate(lines), ours.layout.bounds, ours.tolerance, sides)
     return make_mesh(ordered(layout))
 
 
 class Detour:
     def __init__(self, mesh):
-        made = hexagons(mesh)
+        made = remeshed(mesh, SIDES)
         layout, edges = made.layout, made.edges
         points = np.column_stack([layout.points["x"], layout.points["y"]])
         self.origin = points.min(axis=0)

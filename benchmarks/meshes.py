@@ -17,7 +17,7 @@ from typing import Any
 import maps
 import numpy as np
 import shapely
-from detour import Detour, hexagons
+from detour import Detour, remeshed
 from timing import ROOT, race, run, table
 
 from navmesh import NavMesh, NavMeshError
@@ -123,15 +123,15 @@ def peers(args: Any) -> None:
         return print("\nNo Python peers: see polygon_peers.py, and pass --peers.")
     build, starts, goals, shortest = maps.load(args.data, "den312d")
     mesh, ends = build(), np.stack([starts, goals], axis=1).tolist()
-    layout = hexagons(mesh).layout
+    layout = remeshed(mesh, 3).layout  # pynavmesh fails on polygons with three vertices in line
     free = shapely.orient_polygons(
         shapely.union_all(as_shapely(layout, np.arange(len(layout.zones))))
     )
     given = {
         "boundary": free.exterior.coords[:-1],
         "holes": [ring.coords[:-1] for ring in free.interiors],
-        "vertices": mesh.vertices.tolist(),
-        "polygons": [polygon.tolist() for polygon in mesh.polygons],
+        "vertices": layout.points.tolist(),
+        "polygons": layout.starts.reshape(-1, 3).tolist(),
         "ends": ends,
         "rounds": args.rounds,
     }

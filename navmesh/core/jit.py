@@ -124,5 +124,10 @@ def entry_point(function: F, *arguments: Any) -> F:
 
     Calling it skips Numba's check of the types, which takes longer than a short query.
     """
-    dispatcher: Any = function
-    return cast(F, dispatcher.compile(tuple(map(numba.typeof, arguments))))
+    kinds = (_SCALARS.get(type(argument)) or argument._numba_type_ for argument in arguments)
+    return cast(F, _machine_code(function, tuple(kinds)))
+
+
+@functools.cache
+def _machine_code(dispatcher: Any, kinds: tuple[Any, ...]) -> Any:
+    return dispatcher.compile(kinds)

@@ -146,7 +146,7 @@ class _Reference:
             if self.dtype.names and not value.dtype.names:  # rows of plain numbers, such as (x, y)
                 value = value.astype(self.dtype[0], copy=False).reshape(-1).view(self.dtype)
             value = value.astype(self.dtype, copy=False).reshape(-1)
-            struct._ints[self.slot + ADDRESS] = value.__array_interface__["data"][0]
+            struct._ints[self.slot + ADDRESS] = value.ctypes.data
             struct._ints[self.slot + LENGTH] = len(value)
         struct.__dict__[self.name] = value
 

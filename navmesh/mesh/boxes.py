@@ -25,7 +25,7 @@ class _Boxes(Struct):
 def curve_keys(boxes: Array, bounds: Array) -> Array:
     """How far along a Hilbert curve through `bounds` each box lies: near boxes get near keys."""
     job = _Boxes(boxes=boxes, keys=np.empty(len(boxes), np.int64))
-    size = max(bounds[2] - bounds[0], bounds[3] - bounds[1]) or 1.0
+    size = max(bounds[2] - bounds[0], bounds[3] - bounds[1], 1e-40)
     _fill_keys(job, float(bounds[0]), float(bounds[1]), float(2**_CURVE_BITS / size))
     return job.keys
 

@@ -70,17 +70,40 @@ def edges_of(offsets: Array, polygons: Array) -> tuple[Array, Array]:
     return np.arange(packed[-1]) + np.repeat(offsets[polygons] - packed[:-1], counts), packed
 
 
+class _Selection(Struct):
+    polygons: Array = array(np.int64)
+    renamed: Array = array(np.int32)  # each old edge's new number, or -1
+
+
 def selected(layout: Layout, polygons: Array) -> Layout:
     """The layout of some of the polygons, in the order given."""
-    edges, offsets = edges_of(layout.offsets, polygons)
-    renamed = np.full(len(layout.starts) + 1, -1, np.int32)
-    renamed[edges] = np.arange(len(edges))
-    return Layout(
+    offsets = offsets_of(np.diff(layout.offsets)[polygons])
+    by_edge, by_polygon = ("starts", "twins", "tags"), ("zones", "boxes", "keys")
+    part = Layout(
         **layout.fields()
-        | {"offsets": offsets, "twins": renamed[layout.twins[edges]]}
-        | {name: getattr(layout, name)[edges] for name in ("starts", "tags")}
-        | {name: getattr(layout, name).take(polygons) for name in ("zones", "boxes", "keys")}
+        | {"offsets": offsets}
+        | {name: np.empty(offsets[-1], Layout._dtypes[name]) for name in by_edge}
+        | {name: getattr(layout, name).take(polygons) for name in by_polygon}
     )
+    renamed = np.full(len(layout.starts), -1, np.int32)
+    _copy_edges(layout, part, _Selection(polygons=polygons, renamed=renamed))
+    return part
+
+
+@kernel
+def _copy_edges(whole: Layout, part: Layout, job: _Selection) -> None:
+    for i in range(len(job.polygons)):
+        shift = whole.offsets[job.polygons[i]] - part.offsets[i]
+        for edge in range(part.offsets[i], part.offsets[i + 1]):
+            job.renamed[edge + shift] = edge
+            part.starts[edge], part.tags[edge] = (
+                whole.starts[edge + shift],
+                whole.tags[edge + shift],
+            )
+            part.twins[edge] = whole.twins[edge + shift]
+    for edge in range(len(part.twins)):
+        twin = part.twins[edge]
+        part.twins[edge] = job.renamed[max(twin, 0)] | twin >> 31  # -1 stays -1
 
 
 def compacted(layout: Layout, keep: int = 0) -> Layout:

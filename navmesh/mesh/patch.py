@@ -160,16 +160,19 @@ def _spliced(
     fresh = patch.points[len(numbers) :]
     numbers = np.append(numbers, len(layout.points) + np.arange(len(fresh)))
     both: dict[str, Any] = {
-        "points": fresh,
+        "points": fresh.view(np.float64),
+        "boxes": patch.boxes.view(np.float64),
         "offsets": patch.offsets[1:] + size,
         "starts": numbers[patch.starts].astype(np.int32),
         "twins": np.where(patch.twins < 0, -1, patch.twins + size),
         "tags": patch.tags & ~np.uint8(FENCE),
-    } | {name: getattr(patch, name) for name in ("zones", "boxes", "keys")}
-    whole = Layout(
-        **layout.fields()
-        | {name: np.concatenate([getattr(layout, name), more]) for name, more in both.items()}
-    )
+    } | {name: getattr(patch, name) for name in ("zones", "keys")}
+    # Records join many times faster as plain numbers.
+    joint = {
+        name: np.concatenate([getattr(layout, name).view(more.dtype), more])
+        for name, more in both.items()
+    }
+    whole = Layout(**layout.fields() | joint)
     whole.twins[seam + size], whole.twins[outside] = outside, seam + size
     whole.tags[outside] = whole.tags[seam + size]
     return selected(whole, np.delete(np.arange(len(whole.zones)), replaced))
