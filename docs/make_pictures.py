@@ -31,7 +31,8 @@ def example(name, rows, columns, size):
 
 
 def hero():
-    figure, axes = pyplot.subplots(1, 2, figsize=(14, 4.6), layout="constrained")
+    figure, axes = pyplot.subplots(1, 2, figsize=(14, 4.75), layout="constrained")
+    figure.get_layout_engine().set(h_pad=0.1)
     mesh = demo_mesh()
     traces = {
         "The shortest path on a navigation mesh": mesh.trace(START, GOAL),

@@ -100,7 +100,8 @@ def _fill(ax: Axes, grid: "Grid", cells: Array, color: str) -> None:
     left, right, low = x[::2], x[1::2], y[::2]
     corners = np.column_stack([left, low, right, low, right, low + 1, left, low + 1]).reshape(-1, 2)
     offsets = np.arange(0, len(corners) + 1, 4)
-    fill_loops(ax, _to_user(grid, corners), offsets, facecolor=color, zorder=1)
+    smooth = max(height, width) > _SMALL_CELLS  # as the cells below are, or a seam would show
+    fill_loops(ax, _to_user(grid, corners), offsets, facecolor=color, antialiased=smooth, zorder=1)
 
 
 def _to_user(grid: "Grid", xy: Any) -> Array:

@@ -54,7 +54,7 @@ def write_status(page: Axes, box: Box, text: str) -> None:
 def write_list(page: Axes, boxes: Sequence[Box], rows: Sequence[tuple[str, str]]) -> None:
     """List what the mouse and the keys do, and what the colours mean, clear of the maps."""
     is_below = boxes[-1][1] == _MAPS[1][1]
-    left, top, per_column = (0.07, 0.255, _ROWS_BELOW) if is_below else (0.85, 0.97, len(rows))
+    left, top, per_column = (0.07, 0.255, _ROWS_BELOW) if is_below else (0.845, 0.97, len(rows))
     for i, (label, meaning) in enumerate(rows):
         x, y = left + 0.19 * (i // per_column), top - _ROW * (i % per_column)
         page.text(x, y, label, size=9, ha="right", weight="bold", color=style.WALL)

@@ -57,10 +57,11 @@ class Viewer:
         self.axes: dict[str, Axes] = {}
         self.mouse, self._overlay = Mouse(self), Overlay(self.figure)
         self.playback = Playback(self.figure.canvas.new_timer(_TICK_MS))
-        self._limits: dict[str, Any] = {}  # of the view; empty for the whole map
+        self._limits: dict[str, Any] = {}  # of the view; the first drawing sets them
         self._connect(title)
         self._search()
         self._rebuild()
+        self._whole = self._limits  # the mesh's; a grid may have a wide blocked rim
 
     def _connect(self, title: str) -> None:
         canvas: Any = self.figure.canvas
@@ -136,7 +137,7 @@ class Viewer:
 
     def zoom_out(self) -> None:
         """Show the whole map."""
-        self._limits = {}
+        self._limits = self._whole
 
     def close(self) -> None:
         """Close the window."""

@@ -228,7 +228,7 @@ def test_a_zoom_is_shared_and_outlasts_a_change(user):
     assert np.ptp(zoomed) < np.ptp(whole) / 2
     user.press("g")
     assert user.viewer.axes["grid"].get_xlim() == zoomed
-    user.press("h")
+    user.press("g", "h")
     assert user.viewer.axes["grid"].get_xlim() == whole
 
 
