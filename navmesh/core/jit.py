@@ -124,8 +124,7 @@ def entry_point(function: F, *arguments: Any) -> F:
 
     Calling it skips Numba's check of the types, which takes longer than a short query.
     """
-    kinds = (_SCALARS.get(type(argument)) or argument._numba_type_ for argument in arguments)
-    return cast(F, _machine_code(function, tuple(kinds)))
+    return cast(F, _machine_code(function, tuple(map(numba.typeof, arguments))))
 
 
 @functools.cache

@@ -11,8 +11,9 @@ from ..core.jit import inline, inner, kernel
 from ..core.structs import Array, List, Struct, array, growing, record
 from ..mesh.linework import offsets_of
 from ..mesh.mesh import Mesh, wall_before
-from ..search.cones import LEFT, RIGHT, sweep
+from ..search.cones import LEFT, RIGHT
 from ..search.roots import add_root, clear_roots
+from ..search.sweep import sweep
 from ..search.work import Work
 
 # The part of a polygon from which a path can go straight to a corner and turn there. Its two rays

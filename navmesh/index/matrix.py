@@ -9,8 +9,8 @@ from ..core.jit import inner, kernel
 from ..core.structs import Array, List, Struct, array, growing, record
 from ..mesh.linework import offsets_of
 from ..mesh.spots import Spots
-from ..search.cones import sweep
 from ..search.flood import Table, reach_targets, start_flood
+from ..search.sweep import sweep
 from ..search.work import Work
 from .query import Index, to_hub
 

@@ -152,16 +152,3 @@ def open_root(mesh: Mesh, work: Work, root: int) -> None:
         _open_start(mesh, work, root)
     else:
         _open_corner(mesh, work, root)
-
-
-@inner
-def sweep(mesh: Mesh, work: Work, root: int) -> None:
-    """Fill `work.fan`, `work.cones` and `work.met` with all that a root sees."""
-    work.cones.resize(0)
-    work.met.resize(0)
-    open_root(mesh, work, root)
-    done = 0
-    while done < len(work.cones):
-        cross_polygon(mesh, work, done)
-        done += 1
-    work.expanded += 1 + done

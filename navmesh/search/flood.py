@@ -12,9 +12,10 @@ from ..core.structs import Array, Struct, array
 from ..mesh.mesh import Mesh
 from ..mesh.probe import fresh_stamp
 from ..mesh.spots import Spots
-from .cones import sides_of, sweep
+from .cones import sides_of
 from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
 from .route import FOUND, Batch, finish_line
+from .sweep import sweep
 from .work import Work
 
 
