@@ -26,7 +26,8 @@ EDGE = record(
 POLYGON = record(first=np.int32, end=np.int32, component=np.int32, rank=np.int32)
 # A vertex with more than 180 degrees of free space: only there can a shortest path turn. Its free
 # space runs counter-clockwise from the wall `edge`, toward (ahead_x, ahead_y), to the wall that
-# comes from (behind_x, behind_y).
+# comes from (behind_x, behind_y). Each of those walls is followed to the vertex where it leaves its
+# polygon: the start of edges `ahead_end` and `behind_end`.
 CORNER = record(
     x=np.float64,
     y=np.float64,
@@ -36,6 +37,8 @@ CORNER = record(
     behind_y=np.float64,
     edge=np.int32,
     point=np.int32,
+    ahead_end=np.int32,
+    behind_end=np.int32,
 )
 ALL_RANKS = 2**32 - 1
 _VISIT = record(edge=np.int32, entry=np.int32, low=np.int32)
@@ -123,10 +126,16 @@ def _fill_edges(mesh: Mesh) -> int:
 def _fill_corner(mesh: Mesh, wall: int) -> None:
     here = mesh.edges[wall]
     corner = mesh.corners[here.corner]
-    behind, ahead = mesh.edges[wall_before(mesh, wall)], mesh.edges[here.next]
+    before = wall_before(mesh, wall)
+    behind, ahead = mesh.edges[before], mesh.edges[here.next]
     corner.x, corner.y, corner.edge, corner.point = here.x, here.y, wall, mesh.layout.starts[wall]
     corner.ahead_x, corner.ahead_y = ahead.x, ahead.y
     corner.behind_x, corner.behind_y = behind.x, behind.y
+    corner.ahead_end, corner.behind_end = here.next, before
+    while mesh.edges[corner.ahead_end].twin < 0:
+        corner.ahead_end = mesh.edges[corner.ahead_end].next
+    while mesh.edges[mesh.edges[corner.behind_end].previous].twin < 0:
+        corner.behind_end = mesh.edges[corner.behind_end].previous
     edge = next_around(mesh, wall)
     while edge >= 0:
         mesh.edges[edge].corner = here.corner

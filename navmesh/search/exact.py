@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from ..core.geometry import cross, distance, nearest_on_segment
+from ..core.geometry import cross, distance, nearest_on_segment, orient
 from ..core.heap import heap_pop, heap_push
 from ..core.jit import inline, inner
 from ..core.structs import Struct, method
 from ..mesh.locate import place
 from ..mesh.mesh import Mesh
 from ..mesh.probe import Probe
-from .cones import cross_polygon, open_root, sides_of
+from .cones import LEFT, RIGHT, cross_polygon, open_root, sides_of
 from .landmarks import Landmarks, aim, landmark_bound
 from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
 from .route import is_in_sight
@@ -59,27 +59,44 @@ def _cone_bound(mesh: Mesh, work: Work, index: int) -> float:
 
 
 @inline
-def _queue_corners(engine: Exact, work: Work, parent: int) -> None:
+def _queue(work: Work, bound: float, item: int, level: float) -> None:
+    """An item that would come first anyway skips the heap."""
+    if bound <= level:
+        work.stack.append(item)
+    else:
+        heap_push(work.heap, bound, item)
+
+
+@inline
+def _faces_pocket(mesh: Mesh, work: Work, index: int) -> bool:
+    """Whether walls close a root's shadow within one polygon, which is not the goal's."""
+    root = work.roots[index]
+    corner, origin = mesh.corners[root.place], work.roots[root.parent]
+    end = mesh.edges[corner.ahead_end if root.turn == RIGHT else corner.behind_end]
+    side = orient(origin.x, origin.y, root.x, root.y, end.x, end.y)
+    closed = ((root.turn == RIGHT) & (side > 0)) | ((root.turn == LEFT) & (side < 0))
+    return closed & (end.polygon != work.goal_polygon)
+
+
+@inline
+def _queue_corners(engine: Exact, work: Work, parent: int, level: float) -> None:
     mesh = engine.mesh
     for i in range(len(work.met)):
         index = turn_at(mesh, work, parent, work.met[i])
-        if index >= 0:
+        if index >= 0 and not _faces_pocket(mesh, work, index):
             root = work.roots[index]
             rest = distance(root.x, root.y, work.goal_x, work.goal_y)
             rest = max(rest, landmark_bound(mesh, engine.landmarks, work, root.place))
             root.bound = max(root.cost + rest, work.roots[parent].bound)
-            heap_push(work.heap, root.bound, ~index)
+            _queue(work, root.bound, ~index, level)
 
 
 @inline
 def _queue_cones(mesh: Mesh, work: Work, first: int, level: float) -> None:
-    """Queue the new cones. An only child, or one that would come first anyway, skips the heap."""
+    """Queue the new cones. An only child needs no bound of its own."""
     for index in range(first, len(work.cones)):
         bound = level if len(work.cones) == first + 1 else _cone_bound(mesh, work, index)
-        if bound <= level:
-            work.stack.append(index)
-        else:
-            heap_push(work.heap, bound, index)
+        _queue(work, bound, index, level)
 
 
 @inline
@@ -167,7 +184,7 @@ def shortest(engine: Exact, work: Work, start: int, goal: int) -> float:
             cost = root.cost + distance(root.x, root.y, target.x, target.y)
             if cost < least:
                 best, least = index, cost
-        _queue_corners(engine, work, index)
+        _queue_corners(engine, work, index, level)
         _queue_cones(mesh, work, first, level)
     if best < 0:
         raise AssertionError("the search missed a goal in its own component")
