@@ -238,12 +238,12 @@ def many(args: Any) -> None:
 
 
 _CITY = """
-import resource, sys, time, maps, numpy as np, timing
+import sys, maps, numpy as np, timing
 from navmesh import NavMesh
 NavMesh.from_shapes(*maps.city(10))
 shapes = maps.city(int(sys.argv[1]))
 mesh = NavMesh.from_shapes(*shapes)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e3
 starts = mesh.random_points(2000, seed=0)
 goals = mesh.nearest_point(starts + np.random.default_rng(0).uniform(-30, 30, starts.shape))
 each = timing.race({"": lambda: mesh.find_paths(starts, goals)}, 5)[""] / len(starts)

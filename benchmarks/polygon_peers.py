@@ -24,7 +24,8 @@ def extremitypathfinder(job):
 def pynavmesh(job):
     from pathfinder import PathFinder
 
-    finder = PathFinder([(x, 0.0, y) for x, y in job["vertices"]], job["polygons"])
+    clockwise = [polygon[::-1] for polygon in job["polygons"]]
+    finder = PathFinder([(x, 0.0, y) for x, y in job["vertices"]], clockwise)
     return lambda a, b: [p[::2] for p in finder.search_path((a[0], 0.0, a[1]), (b[0], 0.0, b[1]))]
 
 

@@ -25,7 +25,7 @@ class Answers(NamedTuple):
 
     def take(self, order: Array) -> "Answers":
         points, _ = edges_of(offsets_of(self.rows["count"]), order)
-        return Answers(self.rows[order], self.points[points], self.jumps[points])
+        return Answers(self.rows.take(order), self.points.take(points, axis=0), self.jumps[points])
 
     def with_rows(self, *changes: tuple[Array, "Answers"]) -> "Answers":
         """These answers, with some rows replaced."""

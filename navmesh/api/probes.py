@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arguments import as_choice, as_count, is_one_point, paired
+from ..core.arguments import as_choice, as_count, is_one_point, paired, plain_point
 from ..core.errors import NavMeshError
 from ..core.jit import entry_point
 from ..core.structs import Array
@@ -42,8 +42,9 @@ class Probes(Holder):
     def locate(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
         """The index of the polygon at a point, or None; for many points, an array with -1."""
         world = self._world
-        if type(radius) is int and not (radius or avoid) and is_one_point(point):
-            x, y = world.terrain.frame.point(point, "point")
+        if type(radius) is int and not (radius or avoid) and (plain := plain_point(point)):
+            frame = world.terrain.frame
+            x, y = plain if frame.identity else frame.point(plain, "point")
             polygon = _polygon_at()(world.view.mesh, thread_work().probe, x, y)
             if polygon >= 0 or not world.view.radius:
                 return polygon if polygon >= 0 else None
@@ -93,11 +94,11 @@ class Probes(Holder):
         >>> mesh.raycast((1, 5), (9, 5))
         Hit(point=(4.0, 5.0), normal=(-1.0, 0.0))
         """
-        world, single = self._world, is_one_point(start) and is_one_point(end)
-        frame = world.terrain.frame
-        if single and type(radius) is int and not (radius or avoid) and frame.identity:
-            (x0, y0), (x1, y1) = frame.point(start, "start"), frame.point(end, "end")
-            x, y, nx, ny, status = _cast()(world.view.mesh, thread_work().probe, x0, y0, x1, y1)
+        world = self._world
+        frame, a, b = world.terrain.frame, plain_point(start), plain_point(end)
+        if a and b and type(radius) is int and not (radius or avoid) and frame.identity:
+            mesh, probe = world.view.mesh, thread_work().probe
+            x, y, nx, ny, status = _cast()(mesh, probe, a[0], a[1], b[0], b[1])
             if status != OFF:
                 return None if status == CLEAR else tuple.__new__(Hit, ((x, y), (nx, ny)))
         traveller = traveller_for(world, radius=radius, avoid=avoid)
@@ -105,7 +106,7 @@ class Probes(Holder):
         points = frame.to_user(np.column_stack([results["x"], results["y"]]))
         normals = np.column_stack([results["normal_x"], results["normal_y"]])
         hits = Hits(results["status"] == HIT, points, normals)
-        return hits[0] if single else hits
+        return hits[0] if is_one_point(start) and is_one_point(end) else hits
 
     def move_along(
         self, start: Any, end: Any, *, radius: float = 0, avoid: Names = (), outside: str = "raise"

@@ -43,7 +43,7 @@ def walk_rows(traveller: Traveller, starts: Array, goals: Array, job: Job) -> An
         inward = index < len(to_goals)
         rows = (to_goals + from_starts)[index]
         crowd, shared = (starts, goals) if inward else (goals, starts)
-        answers = to_nearest(traveller, crowd[rows], shared[rows[:1]], job.lines)
+        answers = to_nearest(traveller, crowd.take(rows, axis=0), shared[rows[:1]], job.lines)
         # A flood does not say which end is off the mesh.
         if len(failed := np.flatnonzero(answers.rows["goal"] < 0)):
             retried = _one_by_one(traveller, starts[rows[failed]], goals[rows[failed]], Job())
@@ -51,13 +51,17 @@ def walk_rows(traveller: Traveller, starts: Array, goals: Array, job: Job) -> An
         return index + 1, (rows, answers if inward else answers.reversed())
 
     flooded = run_rows(len(to_goals) + len(from_starts), flood_crowd, job.workers)
+    if len(flooded) == 1 and not len(rest):
+        return flooded[0][1]
     others = rest, _one_by_one(traveller, starts[rest], goals[rest], job)
     return Answers.no_way(len(starts)).with_rows(*flooded, others)
 
 
 def _crowds(points: Array, rows: Array) -> tuple[list[Array], Array]:
     """The large groups of rows that share their point, and the other rows."""
-    keys = points[rows].view(np.complex128)[:, 0]
+    keys = points.take(rows, axis=0).view(np.complex128)[:, 0]
+    if len(rows) >= _CROWD and (keys == keys[0]).all():
+        return [rows], rows[:0]
     xs = np.sort(keys.real)
     if not (xs[_CROWD - 1 :] == xs[: max(len(xs) - _CROWD + 1, 0)]).any():
         return [], rows

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from numpy import ndarray
 
 from .errors import NavMeshError
 from .structs import Array
@@ -18,14 +19,21 @@ NO_LIMIT = 2**62
 _NUMBERS = float, int, numbers.Number  # the common ones first, as they are quicker to check
 
 
-def as_point(value: Any, name: str) -> tuple[float, float]:
-    """One point, from a pair of numbers or a shapely Point."""
+def plain_point(value: Any) -> tuple[float, float] | None:
+    """A good pair of numbers as floats; None for anything else. Every single query pays this."""
     try:
-        x, y = value
+        x, y = value.tolist() if type(value) is ndarray and value.ndim == 1 else value
         if -1e30 < x < 1e30 and -1e30 < y < 1e30:  # MAX_COORDINATE; false for NaN
             return float(x), float(y)
     except (TypeError, ValueError):
         pass
+    return None
+
+
+def as_point(value: Any, name: str) -> tuple[float, float]:
+    """One point, from a pair of numbers or a shapely Point."""
+    if point := plain_point(value):
+        return point
     points = as_points(value, name)
     if len(points) != 1:
         raise NavMeshError(f"{name} must be one point (x, y), not {len(points)} points")

@@ -159,6 +159,7 @@ def _release(words: memoryview, slots: list[int]) -> None:
 class Struct:
     """Base class; the fields are the subclass's annotations, and default to empty or zero."""
 
+    __slots__ = "_address", "__dict__", "__weakref__"  # `_unbox` reads the first
     _numba_type_: ClassVar[StructType]
     _dtypes: ClassVar[dict[str, np.dtype[Any]]]
 
@@ -261,7 +262,7 @@ def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> No
 
 @unbox(StructType)
 def _unbox(_kind: StructType, struct: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(struct, "_address")
-    pointer = c.builder.inttoptr(c.pyapi.long_as_longlong(address), WORD.as_pointer())
-    c.pyapi.decref(address)
-    return NativeValue(pointer)
+    # The slot follows the object's header. Looking it up by name would cost 0.1 µs a struct.
+    slots = c.builder.bitcast(struct, c.pyapi.pyobj.as_pointer())
+    address = c.builder.load(word(c.builder, slots, object.__basicsize__ // 8))
+    return NativeValue(c.builder.inttoptr(c.pyapi.long_as_longlong(address), WORD.as_pointer()))

@@ -21,6 +21,7 @@ from .query import GROUP, Index
 from .tables import Tables, tabulate
 
 _SAMPLE = 200  # polygons tabulated to foresee the size
+_LEAST_BYTES_PER_LABEL = 40  # with its share of the tables; real and random maps take 45 to 110
 _HINTS_PER_POLYGON = 16
 _MOST_BYTES = 16e9  # beyond this, 32 bits would not number the entries
 
@@ -42,7 +43,8 @@ def build_index(mesh: Mesh, max_bytes: float, progress: bool) -> Index:
             return lambda share: bar.update(int(first + share * (last - first)) - bar.n)
 
         graph, sights = _survey(mesh, check, stage(0, 5))
-        order = hub_order(graph, stage(5, 40))
+        order, labels = hub_order(graph, stage(5, 40))
+        check(_LEAST_BYTES_PER_LABEL * labels)
         labelling = _label(mesh, graph, order, sights, check, stage(40, 70))
         tables = _tabulate(
             mesh, graph, labelling, sights, np.arange(len(mesh.polygons)), check, stage(70, 100)

@@ -101,7 +101,8 @@ def survey_corners(mesh: Mesh, work: Work, survey: Survey, first: int) -> int:
 def make_graph(mesh: Mesh, pairs: Array) -> Graph:
     """The graph with both directions of each pair."""
     corners = mesh.corners
-    pairs = np.unique(np.concatenate([pairs, pairs << 32 | pairs >> 32]))
+    pairs = np.sort(np.concatenate([pairs, pairs << 32 | pairs >> 32]))
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # many times quicker than np.unique
     here, there = pairs >> 32, pairs & 0xFFFFFFFF
     z = corners["x"] + 1j * corners["y"]
     arcs, steps = np.empty(len(pairs), ARC), z[there] - z[here]

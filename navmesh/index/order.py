@@ -23,10 +23,14 @@ class _Forest(Struct):
     order: List = growing(np.int32)
     heap: List = growing(ENTRY)
     trees: int
+    labels: int  # that the trees' roots get
 
 
-def hub_order(graph: Graph, report: Callable[[float], None]) -> Array:
-    """The corners, best first. `report` is told the share of the work that is done."""
+def hub_order(graph: Graph, report: Callable[[float], None]) -> tuple[Array, float]:
+    """The corners, best first, and a low guess at the number of labels that they will make.
+
+    `report` is told the share of the work that is done.
+    """
     count = len(graph.inward)
     trees = min(_TREES, count, max(_TREE_NODES // max(count, 1), 2 * _GROUPS))
     forest = _Forest(where=np.full(count * trees, -1, np.int32), trees=trees)
@@ -35,7 +39,7 @@ def hub_order(graph: Graph, report: Callable[[float], None]) -> Array:
         _plant(graph, forest, tree, source)
         report(tree / trees)
     _cover(forest)
-    return forest.order.copy()
+    return forest.order.copy(), forest.labels * count / max(trees, 1)
 
 
 @kernel
@@ -84,6 +88,7 @@ def _cut(forest: _Forest, at: int, group: int) -> None:
     """Count the paths through a node as covered."""
     nodes, size, end = forest.nodes, forest.nodes[at].size, forest.nodes[at].end
     above = nodes[at].parent if size else -1
+    forest.labels += size > 0
     while above >= 0:
         nodes[above].size -= size
         forest.counts[nodes[above].corner * _GROUPS + group] -= size
