@@ -102,7 +102,7 @@ def detour(args: Any) -> None:
 def _chart(rows: dict[str, Any], file: str) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
     ax = figure.subplots()
     for k, job in enumerate(["exact", "funnel", "prepared"]):
         speeds = np.array([row["Detour"] / row[job] for row in rows.values()])
@@ -238,16 +238,19 @@ def many(args: Any) -> None:
 
 
 _CITY = """
-import sys, maps, numpy as np, timing
+import functools, sys, maps, numpy as np, timing
 from navmesh import NavMesh
 NavMesh.from_shapes(*maps.city(10))
 shapes = maps.city(int(sys.argv[1]))
 mesh = NavMesh.from_shapes(*shapes)
 peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e3
-starts = mesh.random_points(2000, seed=0)
-goals = mesh.nearest_point(starts + np.random.default_rng(0).uniform(-30, 30, starts.shape))
-each = timing.race({"": lambda: mesh.find_paths(starts, goals)}, 5)[""] / len(starts)
-print(len(mesh.vertices), mesh.build_seconds, peak, each)
+random, jobs = np.random.default_rng(0), {}
+for side in (410, mesh.bounds[2]):
+    starts = mesh.nearest_point(random.uniform(0, side, (2000, 2)))
+    goals = mesh.nearest_point(starts + random.uniform(-30, 30, starts.shape))
+    jobs[len(jobs)] = functools.partial(mesh.find_paths, starts, goals)
+each = [total / 2000 for total in timing.race(jobs, 5).values()]
+print(len(mesh.vertices), mesh.build_seconds, peak, *each)
 """
 
 
@@ -256,6 +259,7 @@ def scale(_args: Any) -> None:
     command, folder = [sys.executable, "-c", _CITY], ROOT / "benchmarks"
     outputs = (subprocess.check_output([*command, n], cwd=folder) for n in ("41", "129", "409"))
     head = ["vertices", "build, s", "peak of the process, MB", "µs a short query"]
+    head.append("the same, all over the map")
     table("Cities", head, ([*map(float, output.split())] for output in outputs))
 
 

@@ -17,7 +17,7 @@ from .grid.grid import Grid
 MESH_METHODS = ("shortest", "funnel", "centers")
 GRID_METHODS = ("jps", "astar", "dijkstra", "theta", "hierarchical", "best-first", "bstar")
 
-_SNAP = 1.5  # in cells: an end in a cell that a wall cuts may move to one beside it
+CELL_SNAP = 1.5  # in cells: an end in a cell that a wall cuts may move to one beside it
 _MOST_TRACED = 200
 _ROUNDS = 3
 _ENOUGH_SECONDS = 0.5  # a round this long is not repeated
@@ -171,7 +171,7 @@ def compare(
 
 def _centred(grid: Grid, points: Array) -> tuple[Array, Array]:
     """The points moved to walkable cells' centres, and which of them have such a cell."""
-    stays = grid.find_paths(points, points, snap=_SNAP * grid.cell_size, outside="skip")
+    stays = grid.find_paths(points, points, snap=CELL_SNAP * grid.cell_size, outside="skip")
     return np.where(stays.complete[:, None], stays.position_at(0), points), stays.complete
 
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -166,12 +166,14 @@ class NavMesh(Routes, Probes, Edits, Following):
                 self._world = replace(self._world)  # forgets the engines chosen without it
         return self
 
-    def rasterize(self, cell_size: float) -> Grid:
+    def rasterize(
+        self, cell_size: float, *, radius: float = 0, avoid: str | Iterable[str] = ()
+    ) -> Grid:
         """A `Grid` in the same coordinates. A cell is walkable only if all of it is free."""
         from ..grid.raster import rasterize
 
         world = self._world
-        walls = outline_of(world.view.mesh).edges()
+        walls = outline_of(traveller_for(world, radius=radius, avoid=avoid).mesh).edges()
         return rasterize(walls, self.tolerance, cell_size, self.frame, world.terrain.extent)
 
     def plot(

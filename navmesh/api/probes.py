@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arguments import as_choice, as_count, is_one_point, paired, plain_point
+from ..core.arguments import as_choice, as_count, as_distance, is_one_point, paired, plain_point
 from ..core.errors import NavMeshError
 from ..core.jit import entry_point
 from ..core.structs import Array
@@ -62,11 +62,13 @@ class Probes(Holder):
         polygons[polygons >= 0] = traveller.mesh.polygons["component"][polygons[polygons >= 0]]
         return _number_or_none(polygons, point)
 
-    def reachable(self, start: Any, goal: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+    def reachable(
+        self, start: Any, goal: Any, *, snap: float = 0, radius: float = 0, avoid: Names = ()
+    ) -> Any:
         """Whether there is a way, links included; an array for many rows. False off the mesh."""
-        traveller = self._traveller(radius, avoid)
+        traveller, snap = self._traveller(radius, avoid), as_distance(snap, "snap", infinite=True)
         ends = traveller.frame.points(start, "start"), traveller.frame.points(goal, "goal")
-        found = are_reachable(traveller, *(_on_mesh(traveller, e) for e in paired(*ends)))
+        found = are_reachable(traveller, *(_on_mesh(traveller, e, snap) for e in paired(*ends)))
         return bool(found[0]) if is_one_point(start) and is_one_point(goal) else found
 
     def nearest_point(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
@@ -161,9 +163,9 @@ def _require_space(traveller: Traveller) -> None:
         raise NavMeshError(f"there is no free space for radius {traveller.view.radius:g}")
 
 
-def _on_mesh(traveller: Traveller, points: Array) -> Array:
-    """The points, with those in the margin of an offset mesh moved onto it."""
-    return traveller.settle(points, 0.0)[0] if traveller.view.radius else points
+def _on_mesh(traveller: Traveller, points: Array, snap: float = 0.0) -> Array:
+    """The points, with those in the margin of an offset mesh, or within `snap`, moved onto it."""
+    return traveller.settle(points, snap)[0] if traveller.view.radius or snap else points
 
 
 def _polygons(traveller: Traveller, points: Array) -> Array:

@@ -15,7 +15,7 @@ from ..search.work import thread_work
 from .holder import Holder
 from .matrix import cost_matrix, nearest_goals
 from .plans import plan
-from .trace import Trace
+from .trace import MeshTrace
 from .traveller import Traveller, traveller_for
 from .walks import Job
 
@@ -134,7 +134,7 @@ class Routes(Holder):
         paths.goal_index = answers.rows["goal"].astype(np.int64)
         return paths
 
-    def trace(self, start: Any, goal: Any, **options: Any) -> Trace:
+    def trace(self, start: Any, goal: Any, **options: Any) -> MeshTrace:
         """As `find_path`, with a record of the search that can be plotted."""
         traveller, job = self._options(**options)
         ends = np.array(
@@ -144,7 +144,7 @@ class Routes(Holder):
         work.visited.clear()
         work.rough.clear()
         answers = plan(traveller, ends[:1], ends[1:], job._replace(tracing=True), batch=False)
-        return Trace(traveller, ends, answers.paths(traveller.footing)[0], work)
+        return MeshTrace(traveller, ends, answers.paths(traveller.footing)[0], work)
 
     def _options(
         self,

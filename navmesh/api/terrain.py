@@ -42,6 +42,12 @@ class Terrain(NamedTuple):
     agent_radius: float
     trimmed: bool  # whether `simplify` or `islands` dropped anything
 
+    @property
+    def side(self) -> float:
+        """The map's longer side, in units of length."""
+        x0, y0, x1, y1 = self.ground.layout.bounds.tolist()
+        return float(max(x1 - x0, y1 - y0))
+
 
 def source_of_shapes(boundary: Any, obstacles: Any, crs: Any, agent_radius: Any) -> Source:
     """The source for `NavMesh.from_shapes`."""

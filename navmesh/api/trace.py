@@ -1,6 +1,5 @@
 """The record of one search on a mesh."""
 
-import os
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from ..core.geometry import rows
 from ..core.path import Path
 from ..core.structs import Array
+from ..core.trace import Trace
 from ..search.work import Work
 from .traveller import Traveller
 
@@ -15,14 +15,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Trace:
-    """What a search did.
+class MeshTrace(Trace):
+    """A search on a mesh. `expanded` is 0 when the line was clear or there was plainly no way.
 
     Attributes
     ----------
-    path : Path or None
-    expanded : int
-        The number of expansions; 0 when the line was clear or there was plainly no way.
     visited : ndarray
         The polygon of each expansion, in order. With `radius` or `avoid`, these are polygons of
         the smaller mesh that was searched, which `plot` draws.
@@ -31,10 +28,8 @@ class Trace:
     """
 
     def __init__(self, traveller: Traveller, ends: Array, path: Path | None, work: Work) -> None:
+        super().__init__(traveller.frame.to_user(ends), path, work.visited.view().astype(np.int64))
         self.traveller = traveller
-        self.path, self.ends = path, traveller.frame.to_user(ends)
-        self.visited = work.visited.view().astype(np.int64)
-        self.expanded = len(self.visited)
         by_portals = traveller.method != "shortest" and path is not None and not path.links
         self.rough = traveller.frame.to_user(rows(work.rough.copy())[: None if by_portals else 0])
 
@@ -48,19 +43,3 @@ class Trace:
         from ..plot.trace import plot_trace
 
         return plot_trace(self, ax, steps, **options)
-
-    def save_gif(
-        self, path: str | os.PathLike[str], *, frames: int = 40, seconds: float = 4, size: int = 640
-    ) -> None:
-        """Animate the search in at most `frames` pictures, `size` pixels on the longer side."""
-        from ..plot.gif import save_gif
-
-        save_gif(path, self, frames, seconds, size)
-
-    def _repr_png_(self) -> bytes:
-        from ..plot.notebook import map_png
-
-        return map_png(self.plot)
-
-    def __repr__(self) -> str:
-        return f"<Trace of {self.expanded} expansions: {self.path}>"

@@ -9,7 +9,7 @@ import click
 from ..core.errors import NavMeshError
 from .compare import compare
 from .maps import build, demo, info, plot
-from .output import BAD_INPUT, INTERRUPTED, complain
+from .output import BAD_INPUT, FAULT, INTERRUPTED, complain
 from .path import path
 from .view import view
 
@@ -44,4 +44,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         code = complain("there is not enough memory for this map", BAD_INPUT)
     except click.Abort:
         code = INTERRUPTED
+    except Exception as error:  # Python would exit with the code for no path
+        code = complain(f"a fault in navmesh itself: {error!r}", FAULT)
     sys.exit(code)

@@ -1,14 +1,9 @@
 """The `compare` command."""
 
-from typing import Any
-
 import click
 
-from ..core.errors import NavMeshError
-from .options import MapFile, map_options
+from .options import CELLS_ACROSS, MapFile, map_options
 from .output import DONE, as_picture_name, picture, working
-
-_CELLS_ACROSS = 256  # the default grid of a map that has no cells
 
 
 @click.command()
@@ -20,7 +15,7 @@ _CELLS_ACROSS = 256  # the default grid of a map that has no cells
     "--cell-size",
     metavar="SIZE",
     type=float,
-    help=f"By default the map's own, or else {_CELLS_ACROSS} cells along its longer side.",
+    help=f"By default the map's own, or else {CELLS_ACROSS} cells along its longer side.",
 )
 @click.option("--method", "methods", metavar="M", multiple=True, help="Run only these methods.")
 @click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw each search.")
@@ -48,7 +43,7 @@ def compare(
         answer(mesh, table.rows, {"max_expansions": 1})  # finds the ends that are off the mesh
         code = report(str(queries), table.rows)
         starts, goals = ends_of([row for row in table.rows if not row.problem])
-    size = _cell_size(source, mesh) if cell_size is None else cell_size
+    size = source.cell_size(mesh) if cell_size is None else cell_size
     with working("comparing"):
         result = comparison.compare(mesh, starts, goals, cell_size=size, methods=methods or None)
     click.echo(result)
@@ -56,13 +51,3 @@ def compare(
         with picture(plot, (15, 11)) as ax:
             result.plot(ax)
     return code
-
-
-def _cell_size(source: MapFile, mesh: Any) -> float:
-    if mesh._world.terrain.extent is not None:
-        try:
-            return source.grid(None, 0).cell_size
-        except NavMeshError:
-            pass  # a saved mesh, or oblong tiles
-    x0, y0, x1, y1 = mesh._world.terrain.ground.layout.bounds.tolist()
-    return float(max(x1 - x0, y1 - y0)) / _CELLS_ACROSS

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..grid.grid import Grid
 
 Command = Callable[..., Any]
+CELLS_ACROSS = 256  # the default grid of a map that has no cells
 
 
 def _as_islands(_context: Any, _option: Any, text: str) -> Any:
@@ -107,6 +108,14 @@ class MapFile:
 
             room: Any = {"agent_radius": max(self.agent_radius, as_distance(radius, "radius"))}
             return load_grid(cell_size=cell_size, **self._options() | room)
+
+    def cell_size(self, mesh: "NavMesh") -> float:
+        """The size of the map's own cells, or one that suits its mesh."""
+        terrain = mesh._world.terrain
+        if terrain.extent is not None:
+            with contextlib.suppress(NavMeshError):  # a saved mesh, or oblong tiles
+                return self.grid(None, 0).cell_size
+        return terrain.side / CELLS_ACROSS
 
 
 def map_options(*, required: bool = True) -> Callable[[Command], Command]:

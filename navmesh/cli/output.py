@@ -12,7 +12,7 @@ import click
 
 from ..core.errors import NavMeshError
 
-DONE, NO_PATH, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+DONE, NO_PATH, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 _PICTURES = ".png", ".svg", ".pdf", ".jpg", ".jpeg"
 
 

@@ -4,7 +4,6 @@ import os
 
 import click
 
-from .compare import _cell_size
 from .options import MapFile, map_options
 from .output import working
 
@@ -34,7 +33,7 @@ def view(
         start, goal = start or START, goal or GOAL
     else:
         mesh = source.mesh()
-        size, title = _cell_size(source, mesh), f"navmesh: {os.path.basename(source.name)}"
+        size, title = source.cell_size(mesh), f"navmesh: {os.path.basename(source.name)}"
     with working("searching"):
         Viewer(mesh, start, goal, cell_size=size if cell_size is None else cell_size, title=title)
     pyplot.show()

@@ -8,11 +8,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ..api.trace import Trace
+from ..api.trace import MeshTrace
 from ..core.arguments import as_count, as_positive
 from ..core.errors import NavMeshError
 from ..formats.files import as_path, replacing
-from ..grid.trace import GridTrace
 from . import grid as on_grid
 from . import trace as on_mesh
 from .mesh import plot_mesh
@@ -25,7 +24,7 @@ _FRAME_MS = 20, 60_000  # browsers slow down shorter frames
 _SIZES = 50, 4000
 
 
-def save_gif(path: Any, trace: Trace | GridTrace, frames: int, seconds: float, size: int) -> None:
+def save_gif(path: Any, trace: Any, frames: int, seconds: float, size: int) -> None:
     """Write evenly spaced moments of a search, the last with its path."""
     path, expanded = as_path(path), trace.expanded
     count = min(as_count(frames, "frames", least=2), expanded + 1)
@@ -35,7 +34,7 @@ def save_gif(path: Any, trace: Trace | GridTrace, frames: int, seconds: float, s
     figure = Figure(dpi=_DPI)
     canvas, overlay = FigureCanvasAgg(figure), Overlay(figure)
     ax = figure.add_axes((0, 0, 1, 1))
-    if isinstance(trace, Trace):
+    if isinstance(trace, MeshTrace):
         plot_mesh(trace.traveller, ax)
         draw_search = partial(on_mesh.draw_search, ax, trace)
     else:

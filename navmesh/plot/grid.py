@@ -53,7 +53,7 @@ def plot_trace(trace: "GridTrace", ax: Axes | None = None, steps: int | None = N
     draw_search(ax, trace, steps)
     if trace.crawled.any():
         _explain(ax, trace, {"free": EXPLORED, "crawling": PORTAL})
-    elif trace.rough.any():
+    elif trace.coarse.any():
         _explain(ax, trace, {"tiles": LINK, "cells": EXPLORED})
     return ax
 
@@ -65,11 +65,11 @@ def draw_search(
     count, front = shown_steps(trace.expanded, steps)
     if explored:
         grid, cells = trace.grid, trace.visited[:count]
-        crawled, rough = trace.crawled[:count], trace.rough[:count]
+        crawled, coarse = trace.crawled[:count], trace.coarse[:count]
         side = max(grid.walkable.shape)
         is_sparse = side > _SMALL_CELLS and (trace.expanded < 4 * side or trace.crawled.any())
         layers = (
-            (cells[~crawled & ~rough], EXPLORED),
+            (cells[~crawled & ~coarse], EXPLORED),
             (cells[crawled], PORTAL),
             (cells[front], FRONT),
         )
@@ -78,7 +78,7 @@ def draw_search(
                 _mark(ax, grid, chosen, marker="s", color=color)
             elif len(chosen):
                 _fill(ax, grid, chosen, color)
-        _mark(ax, grid, cells[rough], marker="D", color=LINK)
+        _mark(ax, grid, cells[coarse], marker="D", color=LINK)
     path = trace.path if count == trace.expanded else None
     if path is not None:
         path.plot(ax, linewidth=1.2)

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..api.trace import Trace
+from ..api.trace import MeshTrace
 from ..api.traveller import polygons_under
 from ..core.path import Path
 from ..mesh.layout import edges_of
@@ -14,7 +14,7 @@ from .style import CORRIDOR, EXPLORED, FRONT, PORTAL, WALL
 
 
 def plot_trace(
-    trace: Trace,
+    trace: MeshTrace,
     ax: Axes | None,
     steps: int | None,
     *,
@@ -31,7 +31,7 @@ def plot_trace(
 
 def draw_search(
     ax: Axes,
-    trace: Trace,
+    trace: MeshTrace,
     steps: int | None = None,
     *,
     explored: bool = True,
@@ -52,10 +52,10 @@ def draw_search(
             _draw_corridor(ax, trace, path)
         path.plot(ax)
     if path is None or not path.complete:
-        mark_ends(ax, trace.ends[:1], trace.ends[1:])
+        mark_ends(ax, np.array([trace.start]), np.array([trace.goal]))
 
 
-def _draw_corridor(ax: Axes, trace: Trace, path: Path) -> None:
+def _draw_corridor(ax: Axes, trace: MeshTrace, path: Path) -> None:
     """The polygons under a path, the portals between them, and the line before the funnel."""
     traveller, mesh = trace.traveller, trace.traveller.mesh
     crossed = polygons_under(traveller.view, path.line, path.links)

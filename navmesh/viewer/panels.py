@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..comparison import GRID_METHODS, MESH_METHODS
+from ..comparison import CELL_SNAP, GRID_METHODS, MESH_METHODS
 from ..core.errors import OutsideMeshError
 from ..plot import grid as on_grid
 from ..plot import trace as on_mesh
 from ..plot.paths import mark_ends
 from .scene import Scene
-
-_SNAP = 1.5  # in cells: an end beside a wall often lies in a cell that the wall cuts
 
 
 class Panel(ABC):
@@ -104,4 +102,4 @@ class GridPanel(Panel):
         on_grid.draw_search(ax, self.trace, steps, explored="explored" in layers)
 
     def _query(self) -> tuple[Any, dict[str, Any]]:
-        return self.scene.grid, {"snap": _SNAP * self.scene.cell_size}
+        return self.scene.grid, {"snap": CELL_SNAP * self.scene.cell_size}

@@ -1,7 +1,6 @@
 """What the user has set up: the map, the two ends, the radius and the cell size."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,8 +26,7 @@ class Scene:
         if not isinstance(mesh, NavMesh):
             raise NavMeshError(f"mesh must be a NavMesh, not {type(mesh).__name__}")
         self.mesh = NavMesh(mesh._world)  # so that edits leave the caller's mesh alone
-        x0, y0, x1, y1 = mesh._world.terrain.ground.layout.bounds.tolist()
-        self._side = max(x1 - x0, y1 - y0)  # in units of length, which degrees are not
+        self._side = mesh._world.terrain.side
         self.radius = mesh.agent_radius
         self.cell_size = as_positive(
             self._side / _CELLS_ACROSS if cell_size is None else cell_size, "cell_size"
@@ -57,9 +55,7 @@ class Scene:
     def grid(self) -> Grid:
         """The cells that the agent fits in."""
         if self._grid is None:
-            world = self.mesh._world
-            room = NavMesh(replace(world, view=world.view_for(self.radius, frozenset())))
-            self._grid = room.rasterize(self.cell_size)
+            self._grid = self.mesh.rasterize(self.cell_size, radius=self.radius)
         return self._grid
 
     def place(self, end: str, point: Point) -> None:

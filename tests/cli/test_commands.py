@@ -231,3 +231,9 @@ def test_a_reader_that_leaves_is_not_no_path(run, query):
     with open(sink, "w") as stream:
         done = subprocess.run(command, stdout=stream, stderr=subprocess.PIPE, env=env)
     assert (done.returncode, done.stderr) == (0, b"") and pathlib.Path("a.json").exists()
+
+
+def test_a_fault_is_not_taken_for_no_path(run, monkeypatch):
+    monkeypatch.setattr(navmesh.NavMesh, "find_path", lambda *_, **__: 1 / 0)
+    code, _, error = run(f"path {MAP} --start -3 0 --goal 3 0")
+    assert code == 3 and "ZeroDivisionError" in error and error.count("\n") == 1

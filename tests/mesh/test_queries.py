@@ -209,3 +209,15 @@ def test_bad_batch_arguments_are_named(mesh):
         mesh.distances([(1, 1)] * 2, [(1, 1)] * 3)
     with pytest.raises(NavMeshError, match="limit"):
         mesh.distance_matrix(np.ones((40_000, 2)), np.ones((40_000, 2)))
+
+
+def test_reachable_snaps_as_find_path_does(mesh):
+    assert not mesh.reachable((4.5, 5), (9, 5), snap=0.4)
+    assert mesh.reachable((4.5, 5), (9, 5), snap=0.6)
+
+
+def test_a_grid_for_one_kind_of_agent():
+    mesh = NavMesh.from_shapes(box(0, 0, 10, 10))
+    mesh.add_area("pond", box(6, 0, 10, 10))
+    assert mesh.rasterize(1, radius=0.9).walkable.sum() == 8 * 8
+    assert mesh.rasterize(1, avoid="pond").walkable.sum() == 6 * 10
