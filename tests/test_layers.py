@@ -14,9 +14,9 @@ USES = {
     "formats": ["api"],
     "comparison": ["api"],
     "demo": ["api"],
-    "plot": ["comparison"],
+    "plot": ["comparison", "formats"],
     "viewer": ["plot", "demo"],
-    "cli": ["viewer", "formats"],
+    "cli": ["viewer"],
 }
 
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from ..core.path import Ground
 from ..core.paths import Paths
+from ..core.runs import gathered, offsets_of
 from ..core.structs import Array
-from ..mesh.layout import edges_of
-from ..mesh.linework import offsets_of
 from ..search.route import ANSWER, FOUND, NO_WAY
 
 
@@ -24,7 +23,7 @@ class Answers(NamedTuple):
         return Answers(rows, np.zeros((0, 2)), np.zeros(0, bool))
 
     def take(self, order: Array) -> "Answers":
-        points, _ = edges_of(offsets_of(self.rows["count"]), order)
+        points, _ = gathered(offsets_of(self.rows["count"]), order)
         return Answers(self.rows.take(order), self.points.take(points, axis=0), self.jumps[points])
 
     def with_rows(self, *changes: tuple[Array, "Answers"]) -> "Answers":

@@ -18,6 +18,8 @@ from ..search.work import thread_work
 from .holder import Holder
 from .traveller import Footing, Traveller, traveller_for
 
+_DEARER = 1.02  # how much more a curve may cost, for its length, than the leg that it replaces
+
 
 class Following(Holder):
     def is_clear(
@@ -41,11 +43,14 @@ class Following(Holder):
         """A path with curves for turns, which stay in free space and keep the radius.
 
         A curve swings wide so as to pass through its corner, and reaches at most `size` along each
-        leg (by default, a tenth of the path). Where there is no room it is tighter, or left out.
+        leg (by default, a tenth of the path). Where there is no room, or only dearer ground,
+        it is tighter or left out. `radius` is the clearance, and defaults to the path's own.
         """
         if not isinstance(path, Path):
             raise NavMeshError(f"path must be a Path, not {path!r}")
         traveller = self._traveller_of(path, radius, None)
+        if radius is not None and not self.is_clear(path, radius=radius):
+            raise NavMeshError(f"path does not keep radius {radius:g}; find it with that radius")
         size = path.length / 10 if size is None else as_positive(size, "size")
         walks = np.split(path.line, [leg + 1 for leg in path.links])
         curves = [_smoothed(traveller, walk, size) for walk in walks]
@@ -90,7 +95,15 @@ def _smoothed(traveller: Traveller, walk: Array, size: float) -> Array:
     )  # steps in the margin stay as they are
     if len(on) < 3:
         return walk
-    curve = rounded(traveller.mesh, thread_work().probe, walk[on[0] : on[-1] + 1], size)
+
+    def allows(curve: Array) -> bool:
+        """Whether a leg's curve keeps to ground about as cheap as the leg's own."""
+        if not len(traveller.prices):
+            return True
+        bent, straight = (_cost(traveller, c) / _length(c) for c in (curve, curve[[0, -1]]))
+        return bent <= _DEARER * straight
+
+    curve = rounded(traveller.mesh, thread_work().probe, walk[on[0] : on[-1] + 1], size, allows)
     return np.vstack([walk[: on[0]], curve, walk[on[-1] + 1 :]])
 
 

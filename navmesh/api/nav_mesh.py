@@ -184,15 +184,16 @@ class NavMesh(Routes, Probes, Edits, Following):
         indices: bool = False,
         neighbors: bool = False,
         radius: float = 0,
+        avoid: str | Iterable[str] = (),
     ) -> "Axes":
         """Draw obstacles, areas, links and `polygons`, and return the Axes.
 
-        `indices` numbers the polygons, `neighbors` joins their centres, and `radius` draws the
-        mesh that an agent of that size has.
+        `indices` numbers the polygons, `neighbors` joins their centres, and `radius` and
+        `avoid` draw the mesh that such an agent has.
         """
         from ..plot.mesh import plot_mesh
 
-        traveller = traveller_for(self._world, radius=radius)
+        traveller = traveller_for(self._world, radius=radius, avoid=avoid)
         return plot_mesh(traveller, ax, polygons=polygons, indices=indices, neighbors=neighbors)
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.structs import Array
-from ..mesh.settle import LOST, MARGIN, nearest_walls
+from ..mesh.settle import LOST, MARGIN, WEDGED, nearest_walls
 from ..mesh.spots import first_polygons
 from ..search.route import FOUND, GOAL_OFF, NO_WAY, PART_WAY, START_OFF
 from ..search.work import thread_work
@@ -66,6 +66,7 @@ def _plan_moved(traveller: Traveller, starts: Ends, goals: Ends, job: Job) -> An
     answers = walk_rows(traveller, starts.moved, goals.moved, job)
     # An end that is wedged is no error, but leads nowhere.
     accepted = (starts.states != LOST) & ((goals.states != LOST) | job.partial)
+    accepted &= ~np.isnan(goals.given[:, 0])
     answers.rows[accepted & (answers.rows["status"] >= START_OFF)] = Answers.no_way(1).rows
     answers.rows["status"][~accepted & (starts.states != LOST)] = GOAL_OFF
     if job.partial:
@@ -75,14 +76,13 @@ def _plan_moved(traveller: Traveller, starts: Ends, goals: Ends, job: Job) -> An
         short.rows["status"][short.rows["status"] == FOUND] = PART_WAY
         answers = answers.with_rows((rows, short))
     answers = with_margins(traveller, answers, starts, goals)
-    # Whoever is at the goal already need not step onto the mesh and back.
-    there = np.flatnonzero(
-        (starts.given == goals.given).all(axis=1)
-        & (starts.states >= MARGIN)
-        & (starts.states != LOST)
-    )
-    if len(there):
-        answers = answers.with_rows((there, _staying(starts.given[there], job.lines)))
+    # Whoever is at the goal need not step onto the mesh and back. Whoever is wedged cannot.
+    there = (starts.given == goals.given).all(axis=1) & (starts.states >= MARGIN)
+    stuck = (starts.states == WEDGED) & job.partial
+    if len(rows := np.flatnonzero((there | stuck) & accepted)):
+        staying = _staying(starts.given[rows], job.lines)
+        staying.rows["status"][~there[rows]] = PART_WAY
+        answers = answers.with_rows((rows, staying))
     return answers
 
 

@@ -13,7 +13,7 @@ from ..core.structs import Array
 from ..mesh.mesh import Mesh
 from ..mesh.motion import CLEAR, HIT, OFF, RESULT, Moves, cast, cast_all, slide_all
 from ..mesh.probe import Probe
-from ..mesh.settle import nearest_walls
+from ..mesh.settle import WEDGED, nearest_walls
 from ..mesh.spots import first_polygons, polygon_at
 from ..search.work import thread_work
 from .hits import Hit, Hits
@@ -111,18 +111,26 @@ class Probes(Holder):
         return hits[0] if is_one_point(start) and is_one_point(end) else hits
 
     def move_along(
-        self, start: Any, end: Any, *, radius: float = 0, avoid: Names = (), outside: str = "raise"
+        self,
+        start: Any,
+        end: Any,
+        *,
+        snap: float = 0,
+        radius: float = 0,
+        avoid: Names = (),
+        outside: str = "raise",
     ) -> Any:
         """Where a move from `start` toward `end` stops, if it slides along the walls it meets.
 
-        A start off the mesh is an error, or gives `nan` with `outside="skip"`.
+        A start off the mesh moves onto it from at most `snap` away. Otherwise it is an error, or
+        gives `nan` with `outside="skip"`.
 
         >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
         >>> mesh.move_along((3, 5), (5, 6))
         (4.0, 6.0)
         """
-        traveller = self._traveller(radius, avoid)
-        results = _moved(traveller, slide_all, start, end, outside)
+        traveller, snap = self._traveller(radius, avoid), as_distance(snap, "snap", infinite=True)
+        results = _moved(traveller, slide_all, start, end, outside, snap)
         points = np.column_stack([results["x"], results["y"]])
         return _point_or_points(traveller, points, is_one_point(start) and is_one_point(end))
 
@@ -183,16 +191,22 @@ def _point_or_points(traveller: Traveller, points: Array, single: bool) -> Any:
     return tuple(points[0].tolist()) if single else points
 
 
-def _moved(traveller: Traveller, kernel: Any, start: Any, end: Any, outside: str) -> Array:
+def _moved(
+    traveller: Traveller, kernel: Any, start: Any, end: Any, outside: str, snap: float = 0.0
+) -> Array:
     """Run a kernel that takes Moves."""
     skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
     frame = traveller.frame
     starts, ends = paired(frame.points(start, "start"), frame.points(end, "end"), "start and end")
-    moves = Moves(
-        starts=_on_mesh(traveller, starts), ends=ends, results=np.empty(len(ends), RESULT)
-    )
+    results = np.empty(len(ends), RESULT)
+    moves = Moves(starts=_on_mesh(traveller, starts, snap), ends=ends, results=results)
     kernel(traveller.mesh, thread_work().probe, moves)
-    off = moves.results["status"] == OFF
-    if off.any() and not skip:
-        raise traveller.outside("start", starts, int(np.argmax(off)), batch=not is_one_point(start))
-    return moves.results
+    if len(off := np.flatnonzero(results["status"] == OFF)):
+        wedged = traveller.settle(starts[off], 0.0)[1] == WEDGED
+        if not (skip or wedged.all()):
+            row = int(off[np.argmin(wedged)])
+            raise traveller.outside("start", starts, row, batch=not is_one_point(start))
+        for row in off[wedged]:  # no move is possible
+            back = np.sign(complex(*(starts[row] - ends[row])))
+            results[row] = *starts[row], back.real, back.imag, HIT if back else CLEAR
+    return results

@@ -102,20 +102,23 @@ class Routes(Holder):
         [8.99, 4.0]
         """
         traveller, job = self._options(**options)
-        answers = plan(traveller, *_pairs(traveller, starts, goals), job)
+        answers = plan(traveller, *paired(*_ends(traveller, job, starts=starts, goals=goals)), job)
         return answers.paths(traveller.footing).label_like(starts, goals)
 
     def distances(self, starts: Any, goals: Any, **options: Any) -> Array:
         """The cost of each row's path, or `inf`. Takes the options of `find_paths`."""
         traveller, job = self._options(**options)
-        answers = plan(traveller, *_pairs(traveller, starts, goals), job._replace(lines=False))
+        answers = plan(
+            traveller,
+            *paired(*_ends(traveller, job, starts=starts, goals=goals)),
+            job._replace(lines=False),
+        )
         return answers.rows["cost"].copy()
 
     def distance_matrix(self, sources: Any, targets: Any, **options: Any) -> Array:
         """The cost from each source (row) to each target (column); options as `find_paths`."""
         traveller, job = self._options(**options)
-        points = traveller.frame.points
-        return cost_matrix(traveller, points(sources, "sources"), points(targets, "targets"), job)
+        return cost_matrix(traveller, *_ends(traveller, job, sources=sources, targets=targets), job)
 
     def find_nearest(self, starts: Any, goals: Any, **options: Any) -> Paths:
         """Each start's path to its nearest goal, which `goal_index` names (-1: none).
@@ -128,8 +131,7 @@ class Routes(Holder):
                     f"find_nearest does not take {name}: it must reach a goal to rank it"
                 )
         traveller, job = self._options(**options)
-        points = traveller.frame.points
-        answers = nearest_goals(traveller, points(starts, "starts"), points(goals, "goals"), job)
+        answers = nearest_goals(traveller, *_ends(traveller, job, starts=starts, goals=goals), job)
         paths = answers.paths(traveller.footing).label_like(starts)
         paths.goal_index = answers.rows["goal"].astype(np.int64)
         return paths
@@ -158,12 +160,18 @@ class Routes(Holder):
         max_expansions: int | None = None,
         workers: int = 1,
         outside: str = "raise",
+        **unknown: Any,
     ) -> tuple[Traveller, Job]:
+        for name in unknown:
+            known = ", ".join(Routes._options.__kwdefaults__ or ())
+            raise TypeError(f"there is no option {name!r}; the options are {known}")
         snap = as_distance(snap, "snap", infinite=True)
         skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
         job = Job(snap, bool(partial), as_budget(max_expansions), as_workers(workers), skip)
         return traveller_for(self._world, method, radius, costs, avoid), job
 
 
-def _pairs(traveller: Traveller, starts: Any, goals: Any) -> tuple[Array, Array]:
-    return paired(traveller.frame.points(starts, "starts"), traveller.frame.points(goals, "goals"))
+def _ends(traveller: Traveller, job: Job, **named: Any) -> tuple[Array, Array]:
+    """Two arguments that are points. A null geometry is skipped like an end off the mesh."""
+    first, second = (traveller.frame.points(v, name, gaps=job.skip) for name, v in named.items())
+    return first, second

@@ -32,6 +32,7 @@ _GRID_METHODS = "auto", "jps", "astar", "dijkstra", "theta", "hierarchical", "be
 )
 @click.option("--cell-size", metavar="SIZE", type=float, help="For a grid method.")
 @click.option("--radius", metavar="R", default=0.0, help="Keep this far from every wall.")
+@click.option("--avoid", metavar="AREA", multiple=True, help="An area to keep out of.")
 @click.option("--snap", metavar="D", default=0.0, help="Move an end onto the map from this far.")
 @click.option("--workers", metavar="N", default=1, help="Threads for --queries; -1 is all cores.")
 @click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw the result.")
@@ -45,6 +46,7 @@ def path(
     method: str,
     cell_size: float | None,
     radius: float,
+    avoid: tuple[str, ...],
     snap: float,
     workers: int,
     plot: str | None,
@@ -56,6 +58,8 @@ def path(
         raise click.UsageError("give --start and --goal (and perhaps --json), or else --queries")
     if cell_size is not None and method in _MESH_METHODS:
         raise click.UsageError("--cell-size is for a grid method, such as --method jps")
+    if avoid and method not in _MESH_METHODS:
+        raise click.UsageError("--avoid is for a mesh method")
     source.spare(plot, geojson)
     for output in plot, geojson:
         spare(output, queries)
@@ -65,19 +69,20 @@ def path(
 
     table = read_table(queries) if queries else None
     options: dict[str, Any] = {"method": method, "snap": snap}
-    view = {"radius": radius} if method in _MESH_METHODS else {}
+    view = {"radius": radius, "avoid": avoid} if method in _MESH_METHODS else {}
     space: Any = source.mesh() if view else source.grid(cell_size, radius)
     if table is None:
         with working("finding the path"):
             found = space.find_path(start, goal, **options, **view)
-        paths, code = [found], _show(found, as_json)
+        paths, code, cells = [found], _show(found, as_json), []
     else:
         answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
         with until_closed():
             write_table(table, sys.stdout.buffer)
         paths, code = [row.path for row in table.rows], report(str(queries), table.rows)
+        cells = [dict(zip(table.header, row.cells, strict=False)) for row in table.rows]
     if geojson:
-        paths_to_geojson(paths, space.frame, geojson)
+        paths_to_geojson(paths, space.frame, geojson, cells)
     if plot:
         from ..plot.paths import plot_paths
 

@@ -3,7 +3,7 @@
 import numbers
 import os
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, ValuesView
 from math import inf
 from typing import Any
 
@@ -51,10 +51,17 @@ def is_one_point(value: Any) -> bool:
         return isinstance(value, shapely.Point)
 
 
-def as_points(value: Any, name: str) -> Array:
-    """An (n, 2) array of finite floats, from an array, a sequence of points or one point."""
+def as_points(value: Any, name: str, *, gaps: bool = False) -> Array:
+    """An (n, 2) array of finite floats, from an array, a sequence of points or one point.
+
+    With `gaps`, a null or empty geometry gives a row of NaN.
+    """
     try:
-        points = _coordinates(value)
+        points = _as_array(value)
+        if points.dtype == object:
+            return _coordinates(points, name, gaps)
+    except NavMeshError:
+        raise
     except (TypeError, ValueError, OverflowError):
         raise NavMeshError(f"{name} must be points (x, y), not {reprlib.repr(value)}") from None
     if points.shape in ((2,), (0,)):
@@ -76,27 +83,44 @@ def check_coordinates(points: Array, name: str) -> None:
         )
 
 
-def _coordinates(value: Any) -> Array:
+def _as_array(value: Any) -> Array:
+    """An array of floats, or a flat one of geometries."""
     if isinstance(value, shapely.MultiPoint):
         return shapely.get_coordinates(value)
     value = getattr(value, "geometry", value)  # a GeoDataFrame
     if isinstance(value, shapely.Geometry):
         value = [value]
-    elif not hasattr(value, "__len__"):
+    elif not hasattr(value, "__len__") or isinstance(value, ValuesView):
         value = list(value)
     try:
         numeric = np.asarray(value)
     except ValueError:  # pairs mixed with Points
         numeric = np.fromiter(value, object)
     if numeric.dtype.kind in "fiu":
-        return numeric.astype(np.float64, copy=False)
+        columns = [str(column).lower() for column in getattr(value, "columns", ())]
+        backward = len(columns) == 2 and columns[0] in ("y", "lat", "latitude", "northing")
+        return (numeric[:, ::-1] if backward else numeric).astype(np.float64, copy=False)
     if numeric.dtype != object:
         raise TypeError
     if numeric.ndim == 1 and shapely.is_valid_input(numeric).all():
-        numeric = np.where(shapely.is_empty(numeric), np.array(None), numeric)  # gives NaN
-        return np.column_stack([shapely.get_x(numeric), shapely.get_y(numeric)])
+        return numeric
     rows = [(p.x, p.y) if isinstance(p, shapely.Point) else p for p in numeric]
     return np.array(rows, np.float64)
+
+
+def _coordinates(shapes: Array, name: str, gaps: bool) -> Array:
+    """The coordinates of geometries that should be Points."""
+    real = shapely.get_num_coordinates(shapes) > 0
+    bad = (shapely.get_num_coordinates(shapes) != 1) & (real | (not gaps))
+    if bad.any():
+        row = int(np.argmax(bad))
+        what = f"a {shapes[row].geom_type}" if real[row] else "null or empty"
+        raise NavMeshError(f"{name} must be points, but row {row} is {what}")
+    points = np.zeros((len(shapes), 2))
+    points[real] = shapely.get_coordinates(shapes)
+    check_coordinates(points, name)
+    points[~real] = np.nan
+    return points
 
 
 def paired(starts: Array, goals: Array, names: str = "starts and goals") -> tuple[Array, Array]:

@@ -2,8 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import shapely
+
 from .arguments import as_point, as_points
 from .structs import Array
+
+_PIECE = 2000.0  # metres; a line this long bends by a decimetre or so in another CRS
 
 
 class Frame:
@@ -25,6 +30,19 @@ class Frame:
         """Convert an (n, 2) array of points in the plane."""
         return points
 
+    def lines_to_user(self, lines: Array, *, for_any_crs: bool = False) -> Array:
+        """Convert an array of shapely lines, with more points on the legs that would bend."""
+        if self.bends or (for_any_crs and self.crs is not None):
+            lines, long = lines.copy(), np.flatnonzero(shapely.length(lines) > _PIECE)
+            lines[long] = shapely.segmentize(lines[long], _PIECE)
+        return lines if self.identity else shapely.transform(lines, self.to_user)
+
+    def course(self, line: Array) -> Array:
+        """As `lines_to_user`, for one (n, 2) array."""
+        if not self.bends or len(line) < 2:
+            return self.to_user(line)
+        return shapely.get_coordinates(self.lines_to_user(shapely.linestrings([line])))
+
     def shapes_to_plane(self, shapes: Array) -> Array:
         """Convert an array of points, lines and polygons. Those that touch still do afterwards."""
         return shapes
@@ -45,6 +63,9 @@ class Frame:
     else:
         point = staticmethod(as_point)  # a method would add a call to every query
 
-    def points(self, value: Any, name: str) -> Array:
-        """Check an argument that is many points, and put them in the plane."""
-        return self.to_plane(as_points(self.align(value, name), name))
+    def points(self, value: Any, name: str, *, gaps: bool = False) -> Array:
+        """Check an argument that is many points, and put them in the plane.
+
+        With `gaps`, a null or empty geometry is no error, and gives a row of NaN.
+        """
+        return self.to_plane(as_points(self.align(value, name), name, gaps=gaps))

@@ -137,7 +137,8 @@ class Path:
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
-        return {"type": "LineString", "coordinates": tuple(self)}
+        course = self.frame.course(self.line).tolist()
+        return {"type": "LineString", "coordinates": tuple(map(tuple, course))}
 
     def __iter__(self) -> Iterator[tuple[float, float]]:
         return map(tuple, self.points.tolist())

@@ -10,6 +10,7 @@ from .along import as_distances, positions_along
 from .errors import NavMeshError
 from .frame import Frame
 from .path import NO_LINKS, Ground, Path
+from .runs import gathered, offsets_of
 from .structs import Array
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Paths(Sequence[Path | None]):
-    """A `Path` or None for each row, made on demand.
+    """A `Path` or None for each row, made on demand. A slice or a mask gives `Paths` again.
 
     Attributes
     ----------
@@ -43,7 +44,7 @@ class Paths(Sequence[Path | None]):
         """`points` holds the lines end to end in the plane, `counts[i]` of them for row i."""
         self.ground = ground
         self._points = points
-        self._offsets = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+        self._offsets = offsets_of(counts)
         self._jumps = np.zeros(0, np.int64)
         self.lengths, self.costs, self.complete = lengths, costs, complete
         self.goal_index: Array | None = None
@@ -74,10 +75,20 @@ class Paths(Sequence[Path | None]):
     @overload
     def __getitem__(self, row: int) -> Path | None: ...
     @overload
-    def __getitem__(self, row: slice) -> list[Path | None]: ...
-    def __getitem__(self, row: int | slice) -> Path | None | list[Path | None]:
-        rows = range(len(self))[row]
-        return [self._path(i) for i in rows] if isinstance(rows, range) else self._path(rows)
+    def __getitem__(self, row: slice | Array | list[int]) -> "Paths": ...
+    def __getitem__(self, row: Any) -> "Path | Paths | None":
+        if isinstance(row, int | np.integer):
+            return self._path(range(len(self))[row])
+        return self._take(np.arange(len(self))[row])
+
+    def _take(self, rows: Array) -> "Paths":
+        points, offsets = gathered(self._offsets, rows)
+        numbers = self.lengths[rows], self.costs[rows], self.complete[rows]
+        part = Paths(self.ground, self._points[points], np.diff(offsets), *numbers)
+        part.mark_links(np.flatnonzero(np.isin(points, self._jumps)))
+        part.goal_index = None if self.goal_index is None else self.goal_index[rows]
+        part.labels = None if self.labels is None else self.labels[rows]
+        return part
 
     def _path(self, row: int) -> Path | None:
         first, end = self._offsets[row : row + 2].tolist()
@@ -107,9 +118,9 @@ class Paths(Sequence[Path | None]):
 
     def to_geojson(self, file: str | os.PathLike[str] | None = None) -> dict[str, Any]:
         """GeoJSON with a feature for each row, which is also written to `file` if that is given."""
-        from ..formats.export import paths_to_geojson
+        from ..formats.export import paths_to_geojson, row_properties
 
-        return paths_to_geojson(self, self.frame, file)
+        return paths_to_geojson(self, self.frame, file, row_properties(self))
 
     def to_geodataframe(self) -> Any:
         """A GeoDataFrame in the map's CRS, with the index of the GeoSeries that gave the rows."""

@@ -41,16 +41,31 @@ def mesh_to_geojson(world: World, file: Any) -> dict[str, Any]:
     return _collection(shapely.transform(shapes, frame.to_user), properties, frame, file, True)
 
 
-def paths_to_geojson(paths: Sequence[Path | None], frame: Frame, file: Any) -> dict[str, Any]:
-    """A feature for each row; one without a path has a null geometry."""
-    lines = np.array([path and shapely.linestrings(path.points) for path in paths], object)
+def paths_to_geojson(
+    paths: Sequence[Path | None], frame: Frame, file: Any, given: Sequence[Any] = ()
+) -> dict[str, Any]:
+    """A feature for each row, with any `given` properties; null where there is no path."""
+    lines = np.array([path and shapely.linestrings(path.line) for path in paths], object)
     properties = [
         {"length": path.length, "cost": path.cost, "complete": bool(path.complete)}
         if path
         else {"length": None, "cost": None, "complete": False}
         for path in paths
     ]
-    return _collection(lines, properties, frame, file, False)
+    for row, more in enumerate(given):
+        properties[row] = more | properties[row]
+    return _collection(frame.lines_to_user(lines, for_any_crs=True), properties, frame, file, False)
+
+
+def row_properties(paths: Paths) -> list[dict[str, Any]]:
+    """Each row's label and goal, where the batch has them."""
+    columns: dict[str, Any] = {}
+    if paths.labels is not None:
+        plain = (v if isinstance(v, int | str) else str(v) for v in paths.labels.tolist())
+        columns[str(paths.labels.name or "index")] = plain
+    if paths.goal_index is not None:
+        columns["goal_index"] = paths.goal_index.tolist()
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def paths_to_geodataframe(paths: Paths) -> Any:
@@ -60,7 +75,7 @@ def paths_to_geodataframe(paths: Paths) -> Any:
     lines = np.full(len(paths), None, object)
     if len(points):
         owners = np.repeat(np.arange(len(paths)), np.diff(offsets))
-        shapely.linestrings(paths.frame.to_user(points), indices=owners, out=lines)
+        lines = paths.frame.lines_to_user(shapely.linestrings(points, indices=owners, out=lines))
     columns = {"length": paths.lengths, "cost": paths.costs, "complete": paths.complete}
     if paths.goal_index is not None:
         columns["goal_index"] = paths.goal_index

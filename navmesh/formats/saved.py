@@ -16,7 +16,7 @@ from ..api.nav_mesh import NavMesh, from_state
 from ..api.state import state_of
 from ..core.errors import NavMeshError
 from ..core.structs import Array
-from .files import MAX_FILE_BYTES, replacing
+from .files import MAX_FILE_BYTES, as_path, replacing
 
 VERSION = 1
 _FACTS = "navmesh.json"
@@ -36,6 +36,8 @@ _DAMAGE = (
 
 def save_mesh(mesh: NavMesh, path: Any) -> None:
     """Write a mesh. A file that is there already stays as it is until the new one is whole."""
+    if as_path(path).suffix.lower() in (".geojson", ".gpkg", ".shp", ".wkt"):
+        raise NavMeshError(f"cannot save as {path}: name it .navmesh, or export it as GeoJSON")
     facts, arrays = state_of(mesh._world)
     with replacing(path) as file:
         with zipfile.ZipFile(file, "w") as archive:

@@ -30,6 +30,8 @@ def as_flags(value: Any, name: str) -> Array:
         raise NavMeshError(f"{name} has {values.size:,} cells; the limit is {MAX_CELLS:,}")
     if values.dtype.kind == "f" and np.isnan(values).any():
         raise NavMeshError(f"{name} must not hold NaN")
+    if values.dtype.kind in "if" and values.min(initial=0) < 0:
+        raise NavMeshError(f"{name} has negative numbers; for an occupancy grid, give grid == 0")
     return np.not_equal(values, values.dtype.type(0), order="C")
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..core.progress import progress_bar
+from ..core.runs import offsets_of
 from ..core.structs import Array
 from ..mesh.layout import centres
-from ..mesh.linework import bounds_of, offsets_of
+from ..mesh.linework import bounds_of
 from ..mesh.mesh import Mesh
 from ..mesh.spots import first_polygons, spots_of
 from ..search.work import thread_work

@@ -8,8 +8,8 @@ from ..core.batch import SLICE_WORK
 from ..core.geometry import POINT, orient
 from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.jit import inline, inner, kernel
+from ..core.runs import offsets_of
 from ..core.structs import Array, List, Struct, array, growing, record
-from ..mesh.linework import offsets_of
 from ..mesh.mesh import Mesh, wall_before
 from ..search.cones import LEFT, RIGHT
 from ..search.roots import add_root, clear_roots

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..core.batch import SLICE_WORK
 from ..core.jit import inner, kernel
+from ..core.runs import offsets_of
 from ..core.structs import Array, List, Struct, array, growing, record
-from ..mesh.linework import offsets_of
 from ..mesh.spots import Spots
 from ..search.flood import Table, reach_targets, start_flood
 from ..search.sweep import sweep

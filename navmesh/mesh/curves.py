@@ -4,10 +4,12 @@ A shortest path already touches its corners, so a curve cannot cut them. It pass
 heading midway between the two legs, and swings wide on either side.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
+from ..core.runs import offsets_of
 from ..core.structs import Array
-from .linework import offsets_of
 from .mesh import Mesh
 from .motion import followed
 from .probe import Probe
@@ -16,8 +18,13 @@ _TRIES = 8  # each one half as wide as the last
 _STEP = np.radians(4)  # how far a curve turns from one point to the next, roughly
 
 
-def rounded(mesh: Mesh, probe: Probe, line: Array, size: float) -> Array:
-    """The line with curves that reach at most `size` along each leg, where they fit."""
+def rounded(
+    mesh: Mesh, probe: Probe, line: Array, size: float, allows: Callable[[Array], bool]
+) -> Array:
+    """The line with curves that reach at most `size` along each leg, where they fit.
+
+    `allows` may refuse a leg's curve, which is then tried again tighter.
+    """
     z = np.ascontiguousarray(line).view(np.complex128)[:, 0]
     z = z[np.append(True, z[1:] != z[:-1])]
     if len(z) < 3:
@@ -29,7 +36,9 @@ def rounded(mesh: Mesh, probe: Probe, line: Array, size: float) -> Array:
     for attempt in range(_TRIES):
         tried = [_curve(z[i : i + 2], headings[i : i + 2], size, 0.5**attempt) for i in waiting]
         clear = _are_clear(mesh, probe, tried)
-        curves |= {i: curve for i, curve, ok in zip(waiting, tried, clear, strict=True) if ok}
+        for i, curve, fits in zip(waiting, tried, clear, strict=True):
+            if fits and allows(curve.view(np.float64).reshape(-1, 2)):
+                curves[i] = curve
         waiting = [i for i in waiting if i not in curves]
         if not waiting:
             break

@@ -8,6 +8,7 @@ import numpy as np
 from ..core.errors import NavMeshError
 from ..core.geometry import orient, rows
 from ..core.jit import kernel
+from ..core.runs import offsets_of
 from ..core.structs import Array
 from .layout import Layout, make_layout
 from .linework import (
@@ -16,7 +17,6 @@ from .linework import (
     bounds_of,
     check_size,
     first_copies,
-    offsets_of,
     segments_of,
     successors,
     tidied,

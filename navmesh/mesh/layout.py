@@ -10,9 +10,10 @@ import shapely
 
 from ..core.geometry import POINT, rows
 from ..core.jit import kernel
+from ..core.runs import gathered, offsets_of
 from ..core.structs import Array, Struct, array
 from .boxes import BOX, curve_keys
-from .linework import offsets_of, successors
+from .linework import successors
 
 BLOCKED, PLAIN = -1, 0  # zones; an area's zone is its handle
 
@@ -63,13 +64,6 @@ def _fill_boxes(layout: Layout) -> None:
             box.x1, box.y1 = max(box.x1, p.x), max(box.y1, p.y)
 
 
-def edges_of(offsets: Array, polygons: Array) -> tuple[Array, Array]:
-    """The edges of some polygons, end to end, and the offsets of each polygon among them."""
-    counts = offsets[polygons + 1] - offsets[polygons]
-    packed = offsets_of(counts)
-    return np.arange(packed[-1]) + np.repeat(offsets[polygons] - packed[:-1], counts), packed
-
-
 class _Selection(Struct):
     polygons: Array = array(np.int64)
     renamed: Array = array(np.int32)  # each old edge's new number, or -1
@@ -116,7 +110,7 @@ def compacted(layout: Layout, keep: int = 0) -> Layout:
 
 def as_shapely(layout: Layout, polygons: Array) -> Array:
     """Some of the polygons, as shapely polygons."""
-    edges, offsets = edges_of(layout.offsets, polygons)
+    edges, offsets = gathered(layout.offsets, polygons)
     owners = np.repeat(np.arange(len(polygons)), np.diff(offsets))
     if not len(owners):
         return np.empty(0, object)

@@ -60,13 +60,6 @@ def successors(offsets: Array) -> Array:
     return following
 
 
-def offsets_of(counts: Array) -> Array:
-    """Where each run starts, and where the last ends, given their lengths."""
-    offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
-    return offsets
-
-
 class Loops(NamedTuple):
     """Closed loops, none empty, with free space on their left. A thin wall goes there and back."""
 

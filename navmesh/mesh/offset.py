@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..core.runs import offsets_of
 from ..core.structs import Array
 from .layout import as_shapely
-from .linework import Loops, bounds_of, check_size, offsets_of, successors
+from .linework import Loops, bounds_of, check_size, successors
 from .merge import build_layout
 from .mesh import Mesh, make_mesh
 from .outline import outline_of

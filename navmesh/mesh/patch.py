@@ -6,9 +6,10 @@ import numpy as np
 import shapely
 
 from ..core.geometry import rows
+from ..core.runs import gathered
 from ..core.structs import Array
 from .imported import paired_edges
-from .layout import BLOCKED, PLAIN, Layout, as_shapely, centres, compacted, edges_of, selected
+from .layout import BLOCKED, PLAIN, Layout, as_shapely, centres, compacted, selected
 from .linework import BARRIER, BORDER, FENCE, Linework, joined, segments_of, successors
 from .merge import merged
 from .noding import noded
@@ -120,7 +121,7 @@ def _remeshed(
 ) -> Layout | None:
     """The layout with some polygons made anew, or None if they no longer fit the rest."""
     tolerance = layout.tolerance
-    edges, offsets = edges_of(layout.offsets, polygons)
+    edges, offsets = gathered(layout.offsets, polygons)
     twins = layout.twins[edges]
     fence = (twins >= 0) & ~np.isin(twins, edges)
     numbers, starts = np.unique(layout.starts[edges], return_inverse=True)

@@ -50,6 +50,8 @@ def _is_hidden(job: Settling, probe: Probe, sides: int, polygon: int, x: float, 
 @inner
 def _settle(job: Settling, probe: Probe, i: int) -> int:
     mesh, point = job.mesh, job.points[i]
+    if math.isnan(point.x):
+        return LOST
     probe.spots.resize(0)
     if place(mesh, probe, point.x, point.y):
         return ON

@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Mapping
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from shapely.geometry import shape as from_geojson
 
 from ..core.arguments import as_points, check_coordinates, is_one_point
 from ..core.errors import NavMeshError
+from ..core.runs import offsets_of
 from ..core.structs import Array
-from .linework import Loops, check_size, offsets_of
+from .linework import Loops, check_size
 
 _POINT, _POLYGON, _MULTI = 0, 3, 4  # shapely's type numbers; lines lie between the first two
 
@@ -50,6 +52,8 @@ def _gather(value: Any, name: str) -> list[Any]:
     if isinstance(value, str | bytes):
         raise TypeError("it is text")
     items = value if isinstance(value, np.ndarray) else list(value)
+    if len(items) and all(isinstance(item, Number) for item in items):
+        raise TypeError("it is bare numbers; for bounds, give shapely.box(*bounds)")
     if len(items) and all(is_one_point(item) for item in items):
         points = as_points(items, name)
         hull = shapely.convex_hull(shapely.multipoints(points))

@@ -4,9 +4,10 @@ import numpy as np
 
 from ..core.geometry import POINT, cross, distance, segment_distance
 from ..core.jit import inner, kernel
+from ..core.runs import offsets_of
 from ..core.structs import Array, Struct, array
 from .boxes import BoxTree, box_tree, curve_keys, next_leaf
-from .linework import WALL, Loops, offsets_of, successors
+from .linework import WALL, Loops, successors
 from .merge import build_layout
 from .mesh import Mesh, make_mesh
 from .outline import outline_of

@@ -11,8 +11,9 @@ from matplotlib.patches import Rectangle
 
 from ..api.traveller import Traveller
 from ..core.geometry import rows
+from ..core.runs import gathered
 from ..core.structs import Array
-from ..mesh.layout import centres, edges_of
+from ..mesh.layout import centres
 from ..mesh.linework import Loops, bounds_of
 from ..mesh.outline import outline_of
 from .shapes import draw_segments, fill_loops
@@ -38,7 +39,7 @@ _PLATE = {"boxstyle": "round,pad=0.15", "facecolor": FREE, "linewidth": 0, "alph
 def fill_polygons(ax: Axes, traveller: Traveller, polygons: Array, **style: Any) -> None:
     """Fill some of a mesh's polygons."""
     layout = traveller.mesh.layout
-    edges, offsets = edges_of(layout.offsets, np.unique(polygons))
+    edges, offsets = gathered(layout.offsets, np.unique(polygons))
     fill_loops(
         ax, traveller.frame.to_user(rows(layout.points)[layout.starts[edges]]), offsets, **style
     )

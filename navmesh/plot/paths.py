@@ -24,7 +24,8 @@ def plot_paths(paths: Sequence[Path], ax: Axes | None = None, **style: Any) -> A
     lines = [path.points for path in paths]
     walks, links = [], []
     for path, line in zip(paths, lines, strict=True):
-        walks += [np.insert(line, [leg + 1 for leg in path.links], np.nan, axis=0), _BREAK]
+        for walk in np.split(path.line, [leg + 1 for leg in path.links]):
+            walks += [path.frame.course(walk), _BREAK]
         links += [np.vstack([line[leg : leg + 2], _BREAK]) for leg in path.links]
     width = 2.0 if len(paths) == 1 else 1.0
     style = {"color": PATH, "linewidth": width, "zorder": 6, **normalize_kwargs(style, Line2D)}

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from ..api.trace import MeshTrace
 from ..api.traveller import polygons_under
 from ..core.path import Path
-from ..mesh.layout import edges_of
+from ..core.runs import gathered
 from .mesh import draw_edges, fill_polygons, plot_mesh
 from .paths import mark_ends
 from .steps import shown_steps
@@ -60,7 +60,7 @@ def _draw_corridor(ax: Axes, trace: MeshTrace, path: Path) -> None:
     traveller, mesh = trace.traveller, trace.traveller.mesh
     crossed = polygons_under(traveller.view, path.line, path.links)
     fill_polygons(ax, traveller, crossed, facecolor=CORRIDOR, alpha=0.85, zorder=2.2)
-    edges, offsets = edges_of(mesh.layout.offsets, crossed[:-1])
+    edges, offsets = gathered(mesh.layout.offsets, crossed[:-1])
     twins = mesh.edges["twin"][edges]
     onward = mesh.edges["polygon"][twins] == np.repeat(crossed[1:], np.diff(offsets))
     width = 1.0 if len(crossed) < 60 else 0.5

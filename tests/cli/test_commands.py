@@ -237,3 +237,14 @@ def test_a_fault_is_not_taken_for_no_path(run, monkeypatch):
     monkeypatch.setattr(navmesh.NavMesh, "find_path", lambda *_, **__: 1 / 0)
     code, _, error = run(f"path {MAP} --start -3 0 --goal 3 0")
     assert code == 3 and "ZeroDivisionError" in error and error.count("\n") == 1
+
+
+def test_a_door_is_avoided_and_an_export_keeps_the_columns(run):
+    mesh = navmesh.load("room.wkt", walkable=True)
+    mesh.add_area("door", [(0, -5), (0, -2)])
+    mesh.save("room.navmesh")
+    pathlib.Path("q.csv").write_text(f"name,{HEADER}\nann,-3,0,3,0\n")
+    assert run("path room.navmesh --queries q.csv --avoid door --geojson out.geojson")[0] == 0
+    (feature,) = json.loads(pathlib.Path("out.geojson").read_text())["features"]
+    assert feature["properties"]["name"] == "ann"
+    assert feature["properties"]["length"] == pytest.approx(2 + 2 * 18**0.5)

@@ -1,0 +1,19 @@
+"""Runs of items laid end to end: run i is `offsets[i]` to `offsets[i + 1]`."""
+
+import numpy as np
+
+from .structs import Array
+
+
+def offsets_of(counts: Array) -> Array:
+    """Where each run starts, and where the last ends, given their lengths."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def gathered(offsets: Array, runs: Array) -> tuple[Array, Array]:
+    """The items of some runs, end to end, and the offsets of each run among them."""
+    counts = offsets[runs + 1] - offsets[runs]
+    packed = offsets_of(counts)
+    return np.arange(packed[-1]) + np.repeat(offsets[runs] - packed[:-1], counts), packed
