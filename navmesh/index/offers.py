@@ -32,6 +32,7 @@ class Offers(Struct):
     ways: List = growing(_WAY)
     hubs: List = growing(_HUB)  # the chain of ways of each hub that is `met`
     met: List = growing(np.int32)
+    rivals: List = growing(np.int32)  # ways to one hub
     stamp: int
 
 

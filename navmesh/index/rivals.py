@@ -14,6 +14,7 @@ from .labels import Labelling, from_spread, spread, unspread
 from .offers import Offers
 
 _HALVINGS = 6
+_MOST_RIVALS = 48  # keeps the work linear where a polygon sees thousands of corners
 
 
 @inline
@@ -93,19 +94,21 @@ def _yield_to_way(mesh: Mesh, job: Offers, way: Any, rival: Any) -> None:
 
 
 @inner
-def _yield_to_others(mesh: Mesh, job: Offers, first: int) -> None:
-    """Compare the ways of one hub's chain with each other."""
-    index = first
-    while index >= 0:
-        way = job.ways[index]
-        edge = job.exits[way.exit].edge
-        other = first if edge >= 0 else -1
-        while other >= 0 and way.low <= way.high:
-            rival = job.ways[other]
-            if other != index and job.exits[rival.exit].edge == edge:
+def _admit(mesh: Mesh, job: Offers, index: int) -> None:
+    """Let a way and the latest of `job.rivals` narrow each other. Keep those that are left."""
+    way, rivals = job.ways[index], job.rivals
+    kept = first = max(len(rivals) - _MOST_RIVALS, 0)
+    for i in range(first, len(rivals)):
+        rival = job.ways[rivals[i]]
+        if max(way.low, rival.low) <= min(way.high, rival.high):
+            if job.exits[way.exit].edge == job.exits[rival.exit].edge:
                 _yield_to_way(mesh, job, way, rival)
-            other = rival.next
-        index = way.next
+                _yield_to_way(mesh, job, rival, way)
+        rivals[kept] = rivals[i]
+        kept += rival.low <= rival.high
+    rivals.resize(kept)
+    if way.low <= way.high:
+        rivals.append(index)
 
 
 @inner
@@ -116,4 +119,10 @@ def void_beaten_ways(mesh: Mesh, labels: Labelling, job: Offers, polygon: int) -
             _yield_to_vertex(mesh, labels, job, edge)
     for i in range(len(job.met)):
         for _ in range(2):  # what one rival took may bring the next within reach
-            _yield_to_others(mesh, job, job.hubs[job.met[i]].first)
+            job.rivals.resize(0)
+            index = job.hubs[job.met[i]].first
+            while index >= 0:
+                way = job.ways[index]
+                if way.low <= way.high and job.exits[way.exit].edge >= 0:
+                    _admit(mesh, job, index)
+                index = way.next

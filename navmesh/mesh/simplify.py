@@ -46,13 +46,19 @@ def simplified(mesh: Mesh, size: float) -> Mesh:
 def _is_dent(job: _Cuts, first: int, last: int) -> bool:
     """Whether the walls from point `first` to the end of wall `last` lie just behind their cut."""
     a, b = job.points[first], job.points[job.following[last]]
-    slack = 0.5 * job.tolerance * distance(a.x, a.y, b.x, b.y)
+    length, reached = distance(a.x, a.y, b.x, b.y), 0.0
+    slack = 0.5 * job.tolerance * length
     for i in range(first + 1, last + 1):
         p = job.points[i]
-        if cross(a.x, a.y, b.x, b.y, p.x, p.y) > slack:
+        side = cross(a.x, a.y, b.x, b.y, p.x, p.y)
+        if side > slack or segment_distance(p.x, p.y, a.x, a.y, b.x, b.y) > job.size:
             return False
-        if segment_distance(p.x, p.y, a.x, a.y, b.x, b.y) > job.size:
-            return False
+        # Walls that come back to the cut without having moved on go round an obstacle, not a dent.
+        if side >= -slack:
+            along = (p.x - a.x) * (b.x - a.x) + (p.y - a.y) * (b.y - a.y)
+            if not reached + slack < along < length * length - slack:
+                return False
+            reached = along
     return slack > 0
 
 

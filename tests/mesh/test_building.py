@@ -103,6 +103,16 @@ def test_simplify_only_shrinks_and_closes_no_passage(seed):
     assert (whole.wall_distance(points[simple.locate(points) < 0]) <= size).all()
 
 
+@pytest.mark.parametrize("seed", seeds(30))
+def test_simplify_keeps_thin_walls(seed):
+    rng = np.random.default_rng(seed)
+    bends = rng.integers(1, 11, (8, 1, 2)) + np.cumsum(rng.integers(-2, 3, (8, 4, 2)), axis=1)
+    walls = [*shapely.linestrings(bends), shapely.LineString([(10, 0), (10, 2), (11, 2)])]
+    whole, simple = (NavMesh.from_shapes(ROOM, walls, simplify=s) for s in (0, 1 + seed % 3))
+    paths = simple.find_paths(*simple.random_points(600, seed=seed).reshape(2, -1, 2))
+    assert (whole.is_clear(paths) == paths.complete).all()
+
+
 def test_the_same_input_gives_the_same_mesh():
     one, other = (NavMesh.from_shapes(ROOM, random_shapes(np.random.default_rng(5))) for _ in "ab")
     assert (one.vertices == other.vertices).all()
