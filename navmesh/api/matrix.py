@@ -8,7 +8,7 @@ from ..core.errors import NavMeshError
 from ..core.structs import Array
 from ..index.matrix import hub_rows, hub_table
 from ..mesh.settle import LOST
-from ..search.flood import Table, flood_rows, make_targets
+from ..search.flood import Table, make_targets, run_flood
 from ..search.route import START_OFF
 from ..search.work import thread_work
 from .answers import Answers
@@ -63,16 +63,19 @@ def _shared_costs(traveller: Traveller, sources: Array, targets: Array, workers:
     table = Table(
         sources=traveller.spots(sources), targets=make_targets(mesh, traveller.spots(targets))
     )
-    table.costs = np.empty(len(sources) * len(targets))
+    table.costs = costs = np.empty((len(sources), len(targets)))
     hubs = index and hub_table(index, table)
 
     def run(first: int, end: int) -> tuple[int, None]:
         if hubs:
             return hub_rows(hubs, thread_work(), first, end), None
-        return flood_rows(mesh, thread_work(), table, first, end), None
+        work = thread_work()
+        run_flood(mesh, work, table.sources, range(first, first + 1), table.targets)
+        costs[first] = work.targets.view()["cost"]
+        return first + 1, None
 
     run_rows(len(sources), run, workers)
-    return table.costs.reshape(len(sources), len(targets))
+    return costs
 
 
 def nearest_goals(traveller: Traveller, starts: Array, goals: Array, job: Job) -> Answers:

@@ -8,7 +8,7 @@ from ..core.arguments import NO_LIMIT
 from ..core.batch import run_rows
 from ..core.geometry import rows as as_rows
 from ..core.structs import Array
-from ..search.flood import flood_paths, make_targets
+from ..search.flood import flood_paths, make_targets, run_flood
 from ..search.route import Batch, route_rows
 from ..search.work import thread_work
 from .answers import Answers
@@ -75,8 +75,9 @@ def to_nearest(traveller: Traveller, starts: Array, goals: Array, lines: bool) -
     """Each start's shortest walk to the nearest goal, by one flood from all the goals."""
     work, blank = thread_work(), Answers.no_way(len(starts))
     batch = Batch(answers=blank.rows, needs_lines=lines)
-    targets = make_targets(traveller.mesh, traveller.spots(starts))
-    flood_paths(traveller.mesh, work, traveller.spots(goals), targets, batch)
+    sources, targets = traveller.spots(goals), make_targets(traveller.mesh, traveller.spots(starts))
+    run_flood(traveller.mesh, work, sources, range(len(goals)), targets)
+    flood_paths(traveller.mesh, work, sources, targets, batch)
     return Answers(batch.answers, as_rows(work.out.copy()), np.zeros(len(work.out), bool))
 
 

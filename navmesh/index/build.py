@@ -16,10 +16,10 @@ from ..mesh.spots import first_polygons, spots_of
 from ..search.work import thread_work
 from .graph import SIGHT, Graph, Survey, make_graph, survey_corners
 from .labels import Labelling, label_hubs, make_labelling
-from .offers import Offers
 from .order import hub_order
 from .query import GROUP, Index
 from .tables import Tables, tabulate
+from .ways import make_ways
 
 _SAMPLE = 200  # polygons tabulated to foresee the size
 _LEAST_BYTES_PER_LABEL = 40  # with its share of the tables; real and random maps take 45 to 110
@@ -74,7 +74,7 @@ def _survey(mesh: Mesh, check: Report, report: Report) -> tuple[Graph, Sights]:
         report(done / len(mesh.corners))
     sights = survey.sights.view()
     offsets = offsets_of(np.bincount(sights["polygon"], minlength=len(mesh.polygons)))
-    sights = sights.take(np.argsort(sights["polygon"], kind="stable"))
+    sights = sights.take(np.lexsort((sights["edge"], sights["polygon"])))
     return make_graph(mesh, survey.pairs.view()), (sights, offsets)
 
 
@@ -102,7 +102,7 @@ def _tabulate(
     check: Report,
     report: Report,
 ) -> Tables:
-    offers = Offers(sights=sights[0], sight_offsets=sights[1])
+    offers = make_ways(*sights, len(mesh.corners))
     tables, done = Tables(offers=offers, polygons=polygons), 0
     while done < len(polygons):
         done = tabulate(mesh, graph, labelling, tables, done)

@@ -19,7 +19,7 @@ _RUN = record(first=np.int64, size=np.int32, room=np.int32)
 class Labelling(Struct):
     order: Array = array(np.int32)  # hub h is corner `order[h]`
     runs: Array = array(_RUN)  # where in `held` each corner's labels are
-    spread: Array = array(np.float64)  # one corner's distance to each hub, or infinity
+    from_hub: Array = array(np.float64)  # the current hub's own labels, spread out
     labels: List = growing(LABEL)
     arcs: List = growing(np.int32)  # the arc by which each label's corner was reached, or -1
     held: List = growing(_HELD)
@@ -28,32 +28,32 @@ class Labelling(Struct):
 def make_labelling(order: Array) -> Labelling:
     """Labels with no hub done yet."""
     return Labelling(
-        order=order, runs=np.zeros(len(order), _RUN), spread=np.full(len(order), np.inf)
+        order=order, runs=np.zeros(len(order), _RUN), from_hub=np.full(len(order), np.inf)
     )
 
 
 @inline
-def spread(job: Labelling, corner: int) -> None:
-    """Put a corner's labels in `job.spread`, by hub."""
+def spread(job: Labelling, costs: Array, corner: int) -> None:
+    """Put a corner's labels in an array of infinities, by hub."""
     run = job.runs[corner]
     for i in range(run.first, run.first + run.size):
-        job.spread[job.held[i].hub] = job.held[i].cost
+        costs[job.held[i].hub] = job.held[i].cost
 
 
 @inline
-def unspread(job: Labelling, corner: int) -> None:
+def unspread(job: Labelling, costs: Array, corner: int) -> None:
     """Undo `spread`."""
     run = job.runs[corner]
     for i in range(run.first, run.first + run.size):
-        job.spread[job.held[i].hub] = math.inf
+        costs[job.held[i].hub] = math.inf
 
 
 @inline
-def from_spread(job: Labelling, corner: int, enough: float) -> float:
+def from_spread(job: Labelling, costs: Array, corner: int, enough: float) -> float:
     """The distance from the spread corner to another, or the first found that is `enough`."""
     run, least = job.runs[corner], math.inf
     for i in range(run.first + run.size - 1, run.first - 1, -1):
-        cost = job.held[i].cost + job.spread[job.held[i].hub]
+        cost = job.held[i].cost + costs[job.held[i].hub]
         if cost <= enough:
             return cost
         least = cost if cost < least else least
@@ -79,7 +79,7 @@ def label_hubs(mesh: Mesh, graph: Graph, job: Labelling, hub: int) -> int:
     """Search from hubs for a while, and return the first one left."""
     steps = 0
     while hub < len(job.order) and 10 * steps < SLICE_WORK:
-        spread(job, job.order[hub])
+        spread(job, job.from_hub, job.order[hub])
         start_tree(graph, job.order[hub])
         while True:
             corner = next_in_tree(graph)
@@ -87,7 +87,7 @@ def label_hubs(mesh: Mesh, graph: Graph, job: Labelling, hub: int) -> int:
                 break
             state, steps = graph.states[corner], steps + 1
             tie = state.cost * (1 + 1e-12)
-            if from_spread(job, corner, tie) > tie:  # no better hub gives a way this short
+            if from_spread(job, job.from_hub, corner, tie) > tie:  # no better hub does as well
                 _hold(job, corner, hub, state.cost)
                 grow_tree(graph, corner, len(job.labels))
                 job.arcs.append(state.arc)
@@ -97,6 +97,6 @@ def label_hubs(mesh: Mesh, graph: Graph, job: Labelling, hub: int) -> int:
                     mesh.corners[corner].point,
                     state.parent,
                 )
-        unspread(job, job.order[hub])
+        unspread(job, job.from_hub, job.order[hub])
         hub += 1
     return hub

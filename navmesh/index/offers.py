@@ -2,38 +2,14 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..core.geometry import distance
 from ..core.jit import inline, inner
-from ..core.structs import Array, List, Struct, array, growing, record
 from ..mesh.mesh import Mesh
 from ..search.cones import RIGHT
-from .graph import SIGHT, TURN_SLACK, Graph
+from .graph import TURN_SLACK, Graph
 from .labels import Labelling
-
-# Where a sight leaves the polygon: the edge (or -1), its length, and how far along it and aside
-# the corner lies. `window` is -1 until some way needs it.
-_EXIT = record(
-    length=np.float64, along=np.float64, aside=np.float64, edge=np.int32, window=np.int32
-)
-# A way to a hub, through the stretch of its exit from `low` to `high`. It is void if low > high.
-_WAY = record(
-    cost=np.float64, low=np.float64, high=np.float64, exit=np.int32, label=np.int32, next=np.int32
-)
-_HUB = record(stamp=np.int64, first=np.int32)
-
-
-class Offers(Struct):
-    sights: Array = array(SIGHT)  # sorted by polygon
-    sight_offsets: Array = array(np.int64)
-    # For one polygon.
-    exits: List = growing(_EXIT)  # one for each sight
-    ways: List = growing(_WAY)
-    hubs: List = growing(_HUB)  # the chain of ways of each hub that is `met`
-    met: List = growing(np.int32)
-    rivals: List = growing(np.int32)  # ways to one hub
-    stamp: int
+from .rivals import offer_way, turn_to_edge
+from .ways import Ways
 
 
 @inline
@@ -65,20 +41,8 @@ def _mouth(mesh: Mesh, sight: Any) -> tuple[Any, Any]:
     return mesh.edges[own.previous], mesh.edges[own.next]
 
 
-@inline
-def _add_way(job: Offers, held: Any, low: float, high: float) -> None:
-    hub = job.hubs[held.hub]
-    if hub.stamp != job.stamp:
-        hub.stamp, hub.first = job.stamp, -1
-        job.met.append(held.hub)
-    way = job.ways.push()
-    way.cost, way.low, way.high = held.cost, low, high
-    way.exit, way.label, way.next = len(job.exits) - 1, held.label, hub.first
-    hub.first = len(job.ways) - 1
-
-
 @inner
-def _collect(mesh: Mesh, graph: Graph, labels: Labelling, job: Offers, index: int) -> None:
+def _collect(mesh: Mesh, graph: Graph, labels: Labelling, job: Ways, index: int) -> None:
     """Offer those labels of a sight's corner whose way goes on round the corner."""
     sight, out, slack = job.sights[index], job.exits.push(), mesh.tolerance
     corner, inward = mesh.corners[sight.corner], graph.inward[sight.corner]
@@ -95,6 +59,7 @@ def _collect(mesh: Mesh, graph: Graph, labels: Labelling, job: Offers, index: in
     # Of all the sight's directions, the one nearest the wall is taut with the most ways on.
     x, y, sense = (rx, ry, -1.0) if sight.turn == RIGHT else (lx, ly, 1.0)
     run = labels.runs[sight.corner]
+    job.steps += run.size
     for i in range(run.first, run.first + run.size):
         held, first, last = labels.held[i], low, high
         if labels.arcs[held.label] >= 0:
@@ -105,11 +70,11 @@ def _collect(mesh: Mesh, graph: Graph, labels: Labelling, job: Offers, index: in
             at_a, at_b = ux * ay - uy * ax + slack, ux * by - uy * bx + slack
             first, last = _clip(low, high, length, at_a, at_b)
         if first <= last:
-            _add_way(job, held, first, last)
+            offer_way(mesh, labels, job, held, first, last)
 
 
 @inner
-def collect_ways(mesh: Mesh, graph: Graph, labels: Labelling, job: Offers, polygon: int) -> None:
+def collect_ways(mesh: Mesh, graph: Graph, labels: Labelling, job: Ways, polygon: int) -> None:
     """Fill `job` for a polygon."""
     job.stamp += 1
     job.hubs.resize(len(labels.order))
@@ -117,4 +82,5 @@ def collect_ways(mesh: Mesh, graph: Graph, labels: Labelling, job: Offers, polyg
     job.ways.resize(0)
     job.met.resize(0)
     for index in range(job.sight_offsets[polygon], job.sight_offsets[polygon + 1]):
+        turn_to_edge(mesh, labels, job, job.sights[index].edge)
         _collect(mesh, graph, labels, job, index)

@@ -1,4 +1,4 @@
-"""Voiding the ways from a polygon that are nowhere the shortest.
+"""Turning away the ways from a polygon that are nowhere the shortest.
 
 A way that is shortest from some point is also shortest from where it leaves the polygon. So it is
 enough to compare ways along that edge.
@@ -7,11 +7,10 @@ enough to compare ways along that edge.
 import math
 from typing import Any
 
-from ..core.geometry import distance
 from ..core.jit import inline, inner
 from ..mesh.mesh import Mesh
 from .labels import Labelling, from_spread, spread, unspread
-from .offers import Offers
+from .ways import End, Ways, cost_at
 
 _HALVINGS = 6
 _MOST_RIVALS = 48  # keeps the work linear where a polygon sees thousands of corners
@@ -32,41 +31,54 @@ def _beaten_until(along: float, aside: float, lead: float) -> float:
 
 
 @inner
-def _yield_to_vertex(mesh: Mesh, labels: Labelling, job: Offers, edge: int) -> None:
-    """Take from each way the stretch where going by the corner at an edge's start is shorter."""
-    corner, before = mesh.edges[edge].corner, mesh.edges[edge].previous
-    spread(labels, corner)
-    for i in range(len(job.met)):
-        rival, index = labels.spread[job.met[i]], job.hubs[job.met[i]].first
-        while index >= 0:
-            way = job.ways[index]
-            index, out = way.next, job.exits[way.exit]
-            if way.low > way.high or (out.edge != edge and out.edge != before):
-                continue
-            if rival == math.inf:
-                rival = from_spread(labels, labels.order[job.met[i]], 0.0)
-            lead = _surely(mesh, rival) - way.cost
-            if out.edge == edge:
-                way.low = max(way.low, _beaten_until(out.along, out.aside, lead))
-            else:
-                beaten = _beaten_until(out.length - out.along, out.aside, lead)
-                way.high = min(way.high, out.length - beaten)
-    unspread(labels, corner)
+def _move_end(labels: Labelling, end: End, corner: int) -> None:
+    if end.corner == corner:
+        return
+    if end.corner >= 0:
+        unspread(labels, end.costs, end.corner)
+    while len(end.asked):
+        end.costs[end.asked.pop()] = math.inf
+    end.corner = corner
+    if corner >= 0:
+        spread(labels, end.costs, corner)
 
 
 @inline
-def cost_at(job: Offers, way: Any, along: float) -> float:
-    """A way's cost from a point along its edge."""
-    return way.cost + distance(along, 0.0, job.exits[way.exit].along, job.exits[way.exit].aside)
+def turn_to_edge(mesh: Mesh, labels: Labelling, job: Ways, edge: int) -> None:
+    """Get ready for the ways that leave by an edge."""
+    if edge >= 0:
+        _move_end(labels, job.start, mesh.edges[edge].corner)
+        _move_end(labels, job.end, mesh.edges[mesh.edges[edge].next].corner)
 
 
 @inline
-def _loses(mesh: Mesh, job: Offers, way: Any, rival: Any, along: float) -> bool:
+def _end_to_hub(mesh: Mesh, labels: Labelling, end: End, hub: int) -> float:
+    if end.costs[hub] == math.inf:
+        end.costs[hub] = from_spread(labels, end.costs, labels.order[hub], 0.0)
+        end.asked.append(hub)
+    return _surely(mesh, end.costs[hub])
+
+
+@inline
+def _yield_to_ends(mesh: Mesh, labels: Labelling, job: Ways, way: Any, hub: int) -> None:
+    """Take from a way's stretch where going by a corner at either end of the edge is shorter."""
+    out = job.exits[way.exit]
+    if job.start.corner >= 0:
+        lead = _end_to_hub(mesh, labels, job.start, hub) - way.cost
+        way.low = max(way.low, _beaten_until(out.along, out.aside, lead))
+    if job.end.corner >= 0 and way.low <= way.high:
+        lead = _end_to_hub(mesh, labels, job.end, hub) - way.cost
+        beaten = _beaten_until(out.length - out.along, out.aside, lead)
+        way.high = min(way.high, out.length - beaten)
+
+
+@inline
+def _loses(mesh: Mesh, job: Ways, way: Any, rival: Any, along: float) -> bool:
     return cost_at(job, way, along) > _surely(mesh, cost_at(job, rival, along))
 
 
 @inner
-def _loses_until(mesh: Mesh, job: Offers, way: Any, rival: Any, start: float, end: float) -> float:
+def _loses_until(mesh: Mesh, job: Ways, way: Any, rival: Any, start: float, end: float) -> float:
     """How far from `start`, where a way loses to a rival, it surely goes on losing toward `end`."""
     # The gap between the two has one extreme, where their corners are in line.
     a, b = job.exits[way.exit], job.exits[rival.exit]
@@ -82,7 +94,7 @@ def _loses_until(mesh: Mesh, job: Offers, way: Any, rival: Any, start: float, en
 
 
 @inline
-def _yield_to_way(mesh: Mesh, job: Offers, way: Any, rival: Any) -> None:
+def _yield_to_way(mesh: Mesh, job: Ways, way: Any, rival: Any) -> None:
     """Take from both ends of a way's stretch what a rival through the same edge does better."""
     if rival.low <= way.low <= rival.high and _loses(mesh, job, way, rival, way.low):
         way.low = _loses_until(mesh, job, way, rival, way.low, min(way.high, rival.high))
@@ -94,35 +106,36 @@ def _yield_to_way(mesh: Mesh, job: Offers, way: Any, rival: Any) -> None:
 
 
 @inner
-def _admit(mesh: Mesh, job: Offers, index: int) -> None:
-    """Let a way and the latest of `job.rivals` narrow each other. Keep those that are left."""
-    way, rivals = job.ways[index], job.rivals
-    kept = first = max(len(rivals) - _MOST_RIVALS, 0)
-    for i in range(first, len(rivals)):
-        rival = job.ways[rivals[i]]
+def _yield_to_others(mesh: Mesh, job: Ways, way: Any) -> None:
+    """Let a new way and the latest ones through its edge narrow each other."""
+    before = way
+    for _ in range(_MOST_RIVALS):
+        if before.next < 0 or way.low > way.high:
+            return
+        rival = job.ways[before.next]
+        if job.exits[rival.exit].edge != job.exits[way.exit].edge:
+            return
         if max(way.low, rival.low) <= min(way.high, rival.high):
-            if job.exits[way.exit].edge == job.exits[rival.exit].edge:
-                _yield_to_way(mesh, job, way, rival)
-                _yield_to_way(mesh, job, rival, way)
-        rivals[kept] = rivals[i]
-        kept += rival.low <= rival.high
-    rivals.resize(kept)
-    if way.low <= way.high:
-        rivals.append(index)
+            _yield_to_way(mesh, job, way, rival)
+            _yield_to_way(mesh, job, rival, way)
+        if rival.low > rival.high:
+            before.next = rival.next
+        else:
+            before = rival
+        job.steps += 1
 
 
-@inner
-def void_beaten_ways(mesh: Mesh, labels: Labelling, job: Offers, polygon: int) -> None:
-    """Narrow the ways that `collect_ways` found for a polygon."""
-    for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
-        if mesh.edges[edge].corner >= 0:
-            _yield_to_vertex(mesh, labels, job, edge)
-    for i in range(len(job.met)):
-        for _ in range(2):  # what one rival took may bring the next within reach
-            job.rivals.resize(0)
-            index = job.hubs[job.met[i]].first
-            while index >= 0:
-                way = job.ways[index]
-                if way.low <= way.high and job.exits[way.exit].edge >= 0:
-                    _admit(mesh, job, index)
-                index = way.next
+@inline
+def offer_way(mesh: Mesh, labels: Labelling, job: Ways, held: Any, low: float, high: float) -> None:
+    """Add the way by one of the latest sight's labels, unless others beat it everywhere."""
+    hub, way = job.hubs[held.hub], job.ways.push()
+    if hub.stamp != job.stamp:
+        hub.stamp, hub.first = job.stamp, -1
+        job.met.append(held.hub)
+    way.cost, way.low, way.high = held.cost, low, high
+    way.exit, way.label, way.next = len(job.exits) - 1, held.label, hub.first
+    if job.exits[way.exit].edge >= 0:
+        _yield_to_ends(mesh, labels, job, way, held.hub)
+        if way.low <= way.high:
+            _yield_to_others(mesh, job, way)
+    hub.first = len(job.ways) - 1 if way.low <= way.high else job.ways.pop().next

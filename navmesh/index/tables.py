@@ -10,13 +10,13 @@ from ..core.structs import Array, List, Struct, array, growing
 from ..mesh.mesh import Mesh
 from .graph import Graph
 from .labels import Labelling
-from .offers import Offers, collect_ways
+from .offers import collect_ways
 from .query import GROUP, VIA, WINDOW
-from .rivals import cost_at, void_beaten_ways
+from .ways import Ways, cost_at
 
 
 class Tables(Struct):
-    offers: Offers
+    offers: Ways
     polygons: Array = array(np.int64)  # those to tabulate
     # The result.
     windows: List = growing(WINDOW)
@@ -36,19 +36,18 @@ def _add_window(mesh: Mesh, job: Tables, index: int) -> int:
 
 @inner
 def _add_group(mesh: Mesh, job: Tables, polygon: int, hub: int) -> None:
-    """Store the ways to a hub that are not void, if there are any."""
+    """Store the ways to a hub, if there are any."""
     offers, first, least = job.offers, len(job.vias), math.inf
     index = offers.hubs[hub].first
     while index >= 0:
         way = offers.ways[index]
         index, out = way.next, offers.exits[way.exit]
-        if way.low <= way.high:
-            nearest = min(max(out.along, way.low), way.high)
-            least = min(least, cost_at(offers, way, nearest) if out.edge >= 0 else way.cost)
-            if out.window < 0:
-                out.window = _add_window(mesh, job, offers.sight_offsets[polygon] + way.exit)
-            via = job.vias.push()
-            via.window, via.label = out.window, way.label
+        nearest = min(max(out.along, way.low), way.high)
+        least = min(least, cost_at(offers, way, nearest) if out.edge >= 0 else way.cost)
+        if out.window < 0:
+            out.window = _add_window(mesh, job, offers.sight_offsets[polygon] + way.exit)
+        via = job.vias.push()
+        via.window, via.label = out.window, way.label
     if len(job.vias) > first:
         group = job.groups.push()
         group.hub, group.first = hub, first
@@ -58,13 +57,13 @@ def _add_group(mesh: Mesh, job: Tables, polygon: int, hub: int) -> None:
 @kernel
 def tabulate(mesh: Mesh, graph: Graph, labels: Labelling, job: Tables, done: int) -> int:
     """Tabulate polygons for a while, and return how many are done."""
-    offers, steps = job.offers, 0
-    while done < len(job.polygons) and steps < SLICE_WORK:
+    offers = job.offers
+    offers.steps = 0
+    while done < len(job.polygons) and offers.steps < 4 * SLICE_WORK:
         polygon = job.polygons[done]
         job.offsets.append(len(job.groups))
         collect_ways(mesh, graph, labels, offers, polygon)
-        void_beaten_ways(mesh, labels, offers, polygon)
         for i in range(len(offers.met)):
             _add_group(mesh, job, polygon, offers.met[i])
-        done, steps = done + 1, steps + len(offers.ways) + 10
+        done += 1
     return done

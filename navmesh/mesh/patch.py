@@ -106,6 +106,14 @@ def _untag(lines: Linework, kept: Overlay, removed: Overlay, tolerance: float) -
         segments["tags"][tagged[gone]] &= ~tag
 
 
+def _at_vertices(points: Array, overlay: Overlay, reach: float) -> Array:
+    """Which points are vertices of shapes. They stay, so a shape has all of a segment or none."""
+    vertices = shapely.get_coordinates(overlay.parts)
+    low, high = points.min(axis=0) - reach, points.max(axis=0) + reach
+    near = vertices[_meeting(np.hstack([vertices, vertices]), low, high)]
+    return _within(shapely.points(points), shapely.points(near), reach)
+
+
 def _zones_at(points: Array, overlay: Overlay) -> Array:
     zones = np.full(len(points), PLAIN)
     part, point = shapely.STRtree(shapely.points(points)).query(overlay.parts, "contains")
@@ -133,9 +141,11 @@ def _remeshed(
     _untag(lines, kept, removed, tolerance)
     for tag, parts in _by_tag(added):
         lines = joined(lines, loops_around(parts, tolerance).linework(tag, weight=0))
-    lines = noded(straightened(lines, tolerance), tolerance)
+    present = kept.plus(added)
+    lines = straightened(lines, tolerance, _at_vertices(lines.points, present, margin))
+    lines = noded(lines, tolerance)
     patch = merged(lines.points, triangulate(lines), layout.bounds, tolerance)
-    patch.zones = _zones_at(centres(patch), kept.plus(added))
+    patch.zones = _zones_at(centres(patch), present)
     patch = compacted(patch, len(numbers))
 
     seam = np.flatnonzero(patch.tags & FENCE)

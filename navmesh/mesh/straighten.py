@@ -16,10 +16,15 @@ class _Runs(Struct):
     joints: Array = array(_JOINT)
 
 
-def straightened(lines: Linework, tolerance: float) -> Linework:
-    """The same outlines in fewer segments. This also heals the cuts of a removed obstacle."""
+def straightened(lines: Linework, tolerance: float, pinned: Array | None = None) -> Linework:
+    """The same outlines in fewer segments. This also heals the cuts of a removed obstacle.
+
+    The points that are true in `pinned` stay.
+    """
     segments = tidied(lines.segments, first_copies(lines.points))
     job = _Runs(points=lines.points, segments=segments, joints=np.zeros(len(lines.points), _JOINT))
+    if pinned is not None:
+        job.joints["degree"][pinned] = 3
     _join_runs(job, tolerance / 2)
     return Linework(lines.points, job.segments)
 

@@ -94,45 +94,51 @@ def start_flood(mesh: Mesh, work: Work, sources: Spots, first: int, end: int, co
         spot = sources.spots[i]
         heap_push(work.heap, 0.0, add_root(work, spot.x, spot.y, 0.0, -1, ~spot.polygon, 0))
         work.probe.seen[mesh.polygons[spot.polygon].component] = stamp
+    work.settled = 0
     work.targets.resize(count)
     for i in range(count):
         work.targets[i].cost, work.targets[i].root = math.inf, -1
 
 
-@inner
-def _flood(mesh: Mesh, work: Work, sources: Spots, first: int, end: int, targets: Targets) -> None:
-    """Fill `work.targets`, and stop as soon as every target that can be reached is settled."""
+@inline
+def _flood_on(mesh: Mesh, work: Work, targets: Targets) -> bool:
+    """Flood for a while, and say whether every target that can be reached is settled."""
     places = targets.places
-    start_flood(mesh, work, sources, first, end, len(places.points))
-    settled = 0
-    while len(work.heap) and settled < len(places.spots):
-        component = mesh.polygons[places.spots[settled].polygon].component
-        cost = work.targets[places.owners[settled]].cost
+    while len(work.heap) and work.settled < len(places.spots):
+        component = mesh.polygons[places.spots[work.settled].polygon].component
+        cost = work.targets[places.owners[work.settled]].cost
         if work.probe.seen[component] != work.probe.stamp or cost <= work.heap[0].key:
-            settled += 1
+            work.settled += 1
+        elif work.expanded >= SLICE_WORK:
+            return False
         else:
             root = flood_step(mesh, work)
             if root >= 0:
                 reach_targets(mesh, work, targets, root)
+    return True
 
 
 @kernel
-def flood_rows(mesh: Mesh, work: Work, table: Table, first: int, end: int) -> int:
-    """Fill rows of a table for a while, and return the first row left."""
-    count, work.expanded = len(table.targets.places.points), 0
-    while first < end and work.expanded < SLICE_WORK:
-        _flood(mesh, work, table.sources, first, first + 1, table.targets)
-        for i in range(count):
-            table.costs[first * count + i] = work.targets[i].cost
-        first += 1
-        work.expanded += count
-    return first
+def _flood(
+    mesh: Mesh, work: Work, sources: Spots, first: int, end: int, targets: Targets, begun: bool
+) -> bool:
+    """One slice of the flood from sources `first` to `end`. Says whether it is finished."""
+    work.expanded = 0
+    if not begun:
+        start_flood(mesh, work, sources, first, end, len(targets.places.points))
+    return _flood_on(mesh, work, targets)
+
+
+def run_flood(mesh: Mesh, work: Work, sources: Spots, rows: range, targets: Targets) -> None:
+    """Fill `work.targets` with the ways from the nearest of some sources."""
+    begun = False
+    while not _flood(mesh, work, sources, rows.start, rows.stop, targets, begun):
+        begun = True
 
 
 @kernel
 def flood_paths(mesh: Mesh, work: Work, goals: Spots, starts: Targets, batch: Batch) -> None:
-    """Answer each row of a batch with the way from its start to the nearest of the goals."""
-    _flood(mesh, work, goals, 0, len(goals.points), starts)
+    """After a flood from the goals, answer each row of a batch with the way from its start."""
     work.out.resize(0)
     for row in range(len(batch.answers)):
         root, start, answer = work.targets[row].root, starts.places.points[row], batch.answers[row]

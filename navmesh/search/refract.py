@@ -1,10 +1,12 @@
 """The cheapest line through a corridor whose polygons have prices."""
 
 import math
+from typing import Any
 
-from ..core.geometry import distance, nearest_on_segment
+from ..core.geometry import distance, nearest_on_segment, segment_distance
 from ..core.jit import inline, inner
 from ..core.structs import List
+from ..mesh.mesh import Mesh
 from .corridor import Corridors, line_length
 from .funnel import pull_taut
 from .work import Work, add_point, copy_points
@@ -16,6 +18,49 @@ _TRIES = 5  # places tried at each border in a round; the middle one is where it
 @inline
 def _price_after(engine: Corridors, work: Work, portal: int) -> float:
     return engine.prices[engine.mesh.edges[work.portals[portal]].polygon]
+
+
+@inline
+def _shared_length(mesh: Mesh, p: Any, q: Any, a: Any, b: Any) -> float:
+    """How much of the leg from p to q lies on the edge from a to b."""
+    length = distance(a.x, a.y, b.x, b.y)
+    dx, dy = (b.x - a.x) / length, (b.y - a.y) / length
+    start, end = (p.x - a.x) * dx + (p.y - a.y) * dy, (q.x - a.x) * dx + (q.y - a.y) * dy
+    low, high = max(min(start, end), 0.0), min(max(start, end), length)
+    for along in (low, high):
+        gap = segment_distance(a.x + along * dx, a.y + along * dy, p.x, p.y, q.x, q.y)
+        if gap > mesh.tolerance:
+            return 0.0
+    return max(high - low, 0.0)
+
+
+@inner
+def _saving(engine: Corridors, work: Work, polygon: int, first: int, end: int) -> float:
+    """What the legs from point `first` to `end` save by running along a cheaper neighbour."""
+    mesh, saving = engine.mesh, 0.0
+    for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
+        a = mesh.edges[edge]
+        other = mesh.edges[a.twin].polygon if a.twin >= 0 else polygon
+        rebate = engine.prices[polygon] - engine.prices[other]
+        for i in range(first, end if rebate > 0 else first):
+            p, q = work.line[i], work.line[i + 1]
+            saving += rebate * _shared_length(mesh, p, q, a, mesh.edges[a.next])
+    return saving
+
+
+@inner
+def _border_savings(engine: Corridors, work: Work, polygon: int) -> float:
+    """`_pull` charges the corridor's own side of a border, but the cheaper side counts."""
+    saving, first, end = 0.0, 0, 0
+    for portal in range(len(work.portals) + 1):
+        if portal == 0 or work.stack[end] == portal - 1:  # a new stretch of one price
+            first, end = end, end + 1
+            while end < len(work.line) - 1 and work.stack[end] < 0:
+                end += 1
+        if portal > 0:
+            polygon = engine.mesh.edges[work.portals[portal - 1]].polygon
+        saving += _saving(engine, work, polygon, first, end)
+    return saving
 
 
 @inner
@@ -113,4 +158,6 @@ def refract(engine: Corridors, work: Work, polygon: int) -> float:
             _pull(engine, work, polygon, work.rough)
         if step < 1e-5 * length:
             break
-    return least
+    saving = _border_savings(engine, work, polygon)
+    work.surcharge -= saving
+    return least - saving

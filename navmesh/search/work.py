@@ -72,6 +72,7 @@ class Work(Struct):
     fan: List = growing(np.int32)  # the polygons that the last root opened lies in
     met: List = growing(np.int32)  # the corners that the last step saw
     targets: List = growing(TARGET)
+    settled: int  # how many of the targets' spots a flood is done with
 
     # Searches over portals.
     nodes: List = growing(NODE)

@@ -247,4 +247,4 @@ def test_a_door_is_avoided_and_an_export_keeps_the_columns(run):
     assert run("path room.navmesh --queries q.csv --avoid door --geojson out.geojson")[0] == 0
     (feature,) = json.loads(pathlib.Path("out.geojson").read_text())["features"]
     assert feature["properties"]["name"] == "ann"
-    assert feature["properties"]["length"] == pytest.approx(2 + 2 * 18**0.5)
+    assert feature["properties"]["length"] == pytest.approx(2 + 2 * 13**0.5)  # over the top

@@ -29,7 +29,7 @@ def leg_costs(legs, areas):
     edges = shapely.linestrings(legs)
     zones, rest = [], ROOM.buffer(1)
     for shape, price in reversed(areas):
-        zones.append((price, rest & shape))
+        zones.append((price, (rest & shape).buffer(0)))  # a hidden area's outline is no ground
         rest -= shape
     total = np.zeros(len(legs))
     for price, zone in sorted([*zones, (1, rest)], key=lambda pair: pair[0]):
@@ -155,3 +155,17 @@ def test_a_closed_door_is_a_wall_to_a_wide_agent():
         mesh.find_path((2, 2), (10, 2), avoid=["dor"])
     with pytest.raises(NavMeshError, match="costs"):
         mesh.find_path((2, 2), (10, 2), costs={"door": -1})
+
+
+@pytest.mark.parametrize("method", ["shortest", "funnel", "centers"])
+@pytest.mark.parametrize("seed", seeds(6))
+def test_a_leg_along_a_border_costs_the_cheaper_side(seed, method):
+    rng = np.random.default_rng(seed)
+    corners = np.sort(rng.integers(0, 7, (4, 2, 2)), axis=1) * 2 + [[0], [1]]
+    areas = [(box(*pair.ravel()), rng.choice([0.25, 0.5, 3])) for pair in corners]
+    mesh = NavMesh.from_shapes(ROOM)
+    for number, (shape, price) in enumerate(areas):
+        mesh.add_area(str(number), shape, cost=price)
+    paths = mesh.find_paths(*rng.integers(1, 12, (2, 60, 2)), method=method)
+    paths = paths[paths.lengths > 0]
+    assert paths.costs == pytest.approx([true_cost(path, areas) for path in paths], rel=1e-4)

@@ -1,7 +1,9 @@
 """Obstacles that come and go."""
 
 import pickle
+import sys
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -159,7 +161,9 @@ def test_a_failed_edit_changes_nothing(edit):
     assert pickle.dumps(mesh) == before
 
 
-def test_other_threads_see_the_mesh_before_or_after_an_edit():
+def test_other_threads_see_the_mesh_before_or_after_an_edit(request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-4)  # so that the threads interleave finely
     mesh = NavMesh.from_shapes(ROOM, [box(2, 2, 3, 3)])
     seen, done = set(), threading.Event()
 
@@ -178,3 +182,24 @@ def test_other_threads_see_the_mesh_before_or_after_an_edit():
     for thread in threads:
         thread.join()
     assert seen and seen <= {(radius, cost) for radius in (0, 0.2) for cost in (10, np.inf)}
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_shapes_along_one_line_come_and_go_alone(seed):
+    rng = np.random.default_rng(seed)
+    mesh, live, heights = NavMesh.from_shapes(ROOM), {}, np.arange(12) + 0.5
+    for _ in range(30):
+        if live and rng.random() < 0.45:
+            handle = rng.choice(list(live))
+            mesh.remove_obstacle(handle)
+            del live[handle]
+        else:
+            low, high = np.sort(rng.choice(13, 2, replace=False))
+            wall = shapely.LineString([(5, low), (5, high)])
+            live[mesh.add_obstacle(wall if rng.random() < 0.7 else box(5, low, 6, high))] = (
+                low,
+                high,
+            )
+        across = ([(x, y) for y in heights] for x in (4, 7))
+        blocked = [any(low < y < high for low, high in live.values()) for y in heights]
+        assert mesh.raycast(*across).hit.tolist() == blocked

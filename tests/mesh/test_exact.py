@@ -136,3 +136,23 @@ def test_polygons_of_a_path_are_neighbours_that_cover_it(seed):
             [shapely.Polygon(mesh.vertices[mesh.polygons[i]]) for i in crossed]
         )
         assert cover.buffer(1e-7).covers(shapely.geometry.shape(path))
+
+
+@pytest.mark.parametrize("width", [1, 5, 8])
+def test_a_lattice_of_pillars_is_full_of_ties(width):
+    places = 10 * np.indices((7, 7)).reshape(2, -1) + 1
+    mesh = NavMesh.from_shapes(shapely.box(0, 0, 70, 70), shapely.box(*places, *places + width))
+    ends = np.vstack([mesh.random_points(25, seed=width), mesh.vertices[::8]])
+    searched = lengths(pairwise(mesh, ends))
+    np.testing.assert_allclose(mesh.distance_matrix(ends, ends), searched, atol=1e-9)
+    np.testing.assert_allclose(lengths(pairwise(mesh.prepare(), ends)), searched, atol=1e-9)
+
+
+def test_a_flood_goes_on_where_its_last_slice_ended():
+    """Corners in line all see each other, so this flood is longer than one slice."""
+    x = 3 * np.arange(1200) + 1
+    mesh = NavMesh.from_shapes(shapely.box(0, 0, 3601, 20), shapely.box(x, 9, x + 1, 10))
+    homes, shop = mesh.random_points(60, seed=0), (0.5, 9.5)
+    expected = [mesh.find_path(home, shop).length for home in homes]
+    np.testing.assert_allclose(mesh.distances(homes, shop), expected)
+    np.testing.assert_allclose(mesh.distance_matrix([shop, shop], homes), [expected] * 2)

@@ -72,7 +72,7 @@ def test_an_end_off_the_mesh_is_named(mesh):
     np.testing.assert_equal(
         mesh.find_nearest(starts, (9, 1), outside="skip").lengths, paths.lengths
     )
-    assert paths[-2:] == [None, None] and len(list(paths)) == 72
+    assert list(paths[-2:]) == [None, None] and len(list(paths)) == 72
 
 
 def test_snap_moves_an_end_at_most_so_far(mesh):

@@ -1,0 +1,54 @@
+"""The ways from one polygon to the hubs, while its table is being made."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.geometry import distance
+from ..core.jit import inline
+from ..core.structs import Array, List, Struct, array, growing, record
+from .graph import SIGHT
+
+# Where a sight leaves the polygon: the edge (or -1), its length, and how far along it and aside
+# the corner lies. `window` is -1 until some way needs it.
+_EXIT = record(
+    length=np.float64, along=np.float64, aside=np.float64, edge=np.int32, window=np.int32
+)
+# A way to a hub, through the stretch of its exit from `low` to `high`. It is void if low > high.
+_WAY = record(
+    cost=np.float64, low=np.float64, high=np.float64, exit=np.int32, label=np.int32, next=np.int32
+)
+_HUB = record(stamp=np.int64, first=np.int32)
+
+
+class End(Struct):
+    """The corner at one end of an edge, or -1, and its distance to the hubs so far as known."""
+
+    corner: int
+    costs: Array = array(np.float64)  # by hub, or infinity
+    asked: List = growing(np.int32)  # the hubs that are not among its labels
+
+
+class Ways(Struct):
+    sights: Array = array(SIGHT)  # sorted by polygon, and then by edge
+    sight_offsets: Array = array(np.int64)
+    exits: List = growing(_EXIT)  # one for each sight
+    ways: List = growing(_WAY)
+    hubs: List = growing(_HUB)  # the chain of ways of each hub that is `met`, newest first
+    met: List = growing(np.int32)
+    start: End  # of the edge in hand
+    end: End
+    stamp: int
+    steps: int
+
+
+def make_ways(sights: Array, offsets: Array, hubs: int) -> Ways:
+    """Working memory for a number of hubs."""
+    start, end = (End(corner=-1, costs=np.full(hubs, np.inf)) for _ in range(2))
+    return Ways(sights=sights, sight_offsets=offsets, start=start, end=end)
+
+
+@inline
+def cost_at(job: Ways, way: Any, along: float) -> float:
+    """A way's cost from a point along its edge."""
+    return way.cost + distance(along, 0.0, job.exits[way.exit].along, job.exits[way.exit].aside)
