@@ -50,4 +50,4 @@ def sweep(mesh: Mesh, work: Work, root: int) -> None:
         if not is_beaten(mesh, work, done):
             cross_polygon(mesh, work, done)
         done += 1
-    work.expanded += 1 + done
+    work.expanded += 1 + max(done, len(work.met))
