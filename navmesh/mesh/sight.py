@@ -72,7 +72,7 @@ def extend_line(mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: f
                 continue
             along_a, along_b = dx * (a.x - x0) + dy * (a.y - y0), dx * (b.x - x0) + dy * (b.y - y0)
             low, high = _contact(side_a, side_b, along_a, along_b, slack)
-            arrives |= high >= length - slack
+            arrives |= high >= length
             touches = high >= -slack and low <= length + slack
             if not arrives and max(along_a, along_b) >= length - slack:
                 arrives = edge_distance(mesh, here, x1, y1) <= slack

@@ -221,3 +221,11 @@ def test_a_grid_for_one_kind_of_agent():
     mesh.add_area("pond", box(6, 0, 10, 10))
     assert mesh.rasterize(1, radius=0.9).walkable.sum() == 8 * 8
     assert mesh.rasterize(1, avoid="pond").walkable.sum() == 6 * 10
+
+
+@pytest.mark.parametrize("tolerances", [1.05, 1.2, 1.35, 2])
+def test_a_goal_just_behind_a_thin_wall_is_not_in_sight(tolerances):
+    wall = shapely.LineString([(10, 18), (12, 17), (12, 15)])
+    mesh = NavMesh.from_shapes(box(0, 0, 20, 20), [wall])
+    starts, goal = [(6.5, 12.7), (11, 15.2), (8, 17.5)], (12 + tolerances * mesh.tolerance, 17)
+    assert mesh.distances(starts, goal) == pytest.approx(mesh.distances(goal, starts))
