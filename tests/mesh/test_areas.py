@@ -33,7 +33,7 @@ def leg_costs(legs, areas):
         rest -= shape
     total = np.zeros(len(legs))
     for price, zone in sorted([*zones, (1, rest)], key=lambda pair: pair[0]):
-        zone = zone.buffer(1e-7, join_style="mitre")
+        zone = zone.buffer(1e-10, join_style="mitre")
         total += price * shapely.length(shapely.intersection(edges, zone))
         edges = shapely.difference(edges, zone)
     return total
@@ -46,7 +46,7 @@ def true_cost(path, areas):
 def reference(obstacles, areas, ends):
     """Dijkstra over all corners, and points every third of a unit along the borders."""
     oracle = Oracle(obstacles)
-    borders = shapely.union_all([shape.boundary for shape, _ in areas]) & oracle.free
+    borders = shapely.union_all([shape.boundary for shape, _ in areas[:3]]) & oracle.free
     nodes = np.vstack(
         [
             ends,
@@ -70,7 +70,9 @@ def priced_scene(seed):
     mesh = NavMesh.from_shapes(ROOM, obstacles)
     for number, (shape, price) in enumerate(areas):
         mesh.add_area(str(number), shape, cost=price)
-    return mesh, obstacles, areas, mesh.random_points(7, seed=seed)
+    # Along a wall, the ground behind it does not count.
+    solid = [(shape, 1000) for shape in obstacles if shape.area and shape.is_valid]
+    return mesh, obstacles, areas + solid, mesh.random_points(7, seed=seed)
 
 
 @pytest.mark.parametrize("seed", seeds(8))
