@@ -135,8 +135,8 @@ def compare(
     mesh: NavMesh,
     starts: Any,
     goals: Any,
-    *,
     cell_size: float,
+    *,
     methods: Iterable[str] | None = None,
 ) -> Comparison:
     """Run the mesh's methods, and the grid's on `mesh.rasterize(cell_size)`, on the same queries.

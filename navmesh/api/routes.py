@@ -25,11 +25,11 @@ class Routes(Holder):
         self,
         start: Any,
         goal: Any,
-        *,
         method: str = "shortest",
         snap: float = 0,
         partial: bool = False,
         radius: float = 0,
+        *,
         costs: Mapping[str, float] | None = None,
         avoid: str | Iterable[str] = (),
         max_expansions: int | None = None,
@@ -90,7 +90,9 @@ class Routes(Holder):
         answers = plan(traveller, np.array([[x0, y0]]), np.array([[x1, y1]]), job, batch=False)
         return answers.paths(traveller.footing)[0]
 
-    def find_paths(self, starts: Any, goals: Any, **options: Any) -> Paths:
+    def find_paths(
+        self, starts: Any, goals: Any, workers: int = 1, outside: str = "raise", **options: Any
+    ) -> Paths:
         """Find a path for each row; one point stands for all rows.
 
         Takes the options of `find_path`, and two more. `workers` is a number of threads, or -1
@@ -101,7 +103,7 @@ class Routes(Holder):
         >>> mesh.find_paths([(1, 1), (9, 1)], (9, 5)).lengths.round(2).tolist()
         [8.99, 4.0]
         """
-        traveller, job = self._options(**options)
+        traveller, job = self._options(workers=workers, outside=outside, **options)
         answers = plan(traveller, *paired(*_ends(traveller, job, starts=starts, goals=goals)), job)
         return answers.paths(traveller.footing).label_like(starts, goals)
 

@@ -165,9 +165,9 @@ class Grid:
         self,
         start: Any,
         goal: Any,
-        *,
         method: str = "auto",
         diagonal: bool = True,
+        *,
         heuristic: str | None = None,
         weight: float = 1.0,
         tile_size: int | None = None,
@@ -223,7 +223,7 @@ class Grid:
         raise self._outside(status, start, goal)
 
     def find_paths(
-        self, starts: Any, goals: Any, *, workers: int = 1, outside: str = "raise", **options: Any
+        self, starts: Any, goals: Any, workers: int = 1, outside: str = "raise", **options: Any
     ) -> Paths:
         """`find_path` for each row, with the same options; one point stands for all rows.
 

@@ -60,3 +60,9 @@ def test_slips_are_explained(room):
         NavMesh.from_shapes(np.array([0, 0, 10, 10.0]))
     with pytest.raises(NavMeshError, match="occupancy"):
         Grid([[0, 100, -1]])
+
+
+def test_the_first_options_can_be_given_in_order(room):
+    assert room.find_path((4.5, 5), (1, 5), "funnel", 1).length == 3
+    assert np.isnan(room.find_paths([(5, 5)], (1, 1), 2, "skip").lengths[0])
+    assert Grid(np.ones((2, 2))).find_path((0.5, 0.5), (1.5, 1.5), "astar", False).length == 2
