@@ -87,10 +87,10 @@ def _pair_hubs(index: Index, work: Work, one: int, other: int) -> int:
     """Put two polygons' common hubs in `work.hub_pairs`, and count them."""
     groups, slots = index.groups, work.hub_slots
     first, end = index.offsets[one], index.offsets[one + 1]
-    if first == end:
-        return 0
     slots.resize(len(index.hubs))
     work.hub_pairs.resize(index.offsets[other + 1] - index.offsets[other] + 2)
+    if first == end:
+        return 0
     for i in range(first, end):
         slots[groups[i].hub] = i
     count = 0

@@ -5,6 +5,7 @@ import pathlib
 import pickle
 import random
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -139,3 +140,15 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     with pytest.raises(NavMeshError, match="No space"):
         mesh.save(saved)
     assert saved.read_bytes() == before and list(saved.parent.iterdir()) == [saved]
+
+
+def test_an_index_without_ways_raises_and_does_not_crash(tmp_path):
+    NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)]).prepare().save(tmp_path / "a.navmesh")
+    hollow = rewrite(
+        tmp_path / "a.navmesh",
+        "index.offsets.npy",
+        lambda old: as_npy(0 * np.load(io.BytesIO(old))),
+    )
+    # A new thread's working memory is still empty.
+    with ThreadPoolExecutor(1) as pool, pytest.raises(AssertionError, match="no way"):
+        pool.submit(navmesh.load(hollow).find_path, (1, 5), (9, 5)).result()
