@@ -35,7 +35,7 @@ def test_the_mesh_keeps_between_r_and_a_little_more(seed):
     obstacles.append(shapely.Point(rng.uniform(0, 12, 2)))
     mesh = NavMesh.from_shapes(ROOM, obstacles, agent_radius=radius)
     cells = [shapely.Polygon(mesh.vertices[polygon]) for polygon in mesh.polygons]
-    assert shapely.distance(walls_of(obstacles), cells).min() >= radius - mesh.tolerance
+    assert shapely.distance(walls_of(obstacles), cells).min() >= radius * (1 - 1e-9)
     roomy = free_space(obstacles, radius=1.007 * radius)
     assert (roomy - shapely.union_all(cells)).area < 1e-9
 
