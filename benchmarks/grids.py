@@ -6,20 +6,15 @@ Contenders take turns, and each figure is the best of its rounds, on one thread.
 """
 
 import importlib.util
-import os
 import pathlib
 import runpy
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import shapely
-from timing import ROOT, Job, race, run, table
+from timing import ROOT, Job, new_process, race, run, table
 
 import navmesh
 from navmesh import Grid
@@ -237,13 +232,7 @@ def startup(args: Any) -> None:
         code = (
             f"import navmesh; navmesh.Grid([[1, 1]]).find_path((0, 0), (2, 0), method={method!r})"
         )
-        with tempfile.TemporaryDirectory() as cache:
-            env = os.environ | {"NUMBA_CACHE_DIR": cache}
-            job = partial(subprocess.run, [sys.executable, "-c", code], env=env, check=True)
-            began = time.perf_counter()
-            job()
-            cold = time.perf_counter() - began
-            lines.append([method, cold, race({"": job}, args.rounds)[""] / 1e6])
+        lines.append([method, *new_process(code, args.rounds)])
     table("A new process's first path, seconds", ["method", "compiling", "cached"], lines)
 
 

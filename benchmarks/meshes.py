@@ -6,10 +6,8 @@ Contenders take turns, and each figure is the best of its rounds, on one thread.
 """
 
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from functools import partial
 from typing import Any
@@ -18,10 +16,12 @@ import maps
 import numpy as np
 import shapely
 from detour import Detour, remeshed
-from timing import ROOT, race, run, table
+from timing import ROOT, new_process, once, race, run, table
 
 from navmesh import NavMesh, NavMeshError
+from navmesh.api.answers import Answers
 from navmesh.api.traveller import traveller_for
+from navmesh.core.arguments import NO_LIMIT
 from navmesh.mesh.layout import as_shapely
 from navmesh.search.route import Batch, route_rows
 from navmesh.search.work import thread_work
@@ -49,10 +49,10 @@ def too_long(lengths: Any, shortest: Any) -> str:
 def _against_detour(args: Any, name: str) -> dict[str, Any]:
     build, starts, goals, lengths = maps.load(args.data, name)
     mesh, prepared = build(), build()
-    build().prepare(progress=False) if name == args.maps[0] else None  # loads the kernels
-    began = time.perf_counter()
-    prepared.prepare(progress=False)
-    row = {"seconds": time.perf_counter() - began, "MB": (prepared.nbytes - mesh.nbytes) / 1e6}
+    if name == args.maps[0]:
+        build().prepare(progress=False)  # loads the kernels
+    row = {"seconds": once(partial(prepared.prepare, progress=False))}
+    row["MB"] = (prepared.nbytes - mesh.nbytes) / 1e6
     jobs = {
         "Detour": Detour(mesh).job("paths", starts, goals),
         "exact": lambda: mesh.find_paths(starts, goals).lengths,
@@ -179,10 +179,8 @@ def _each(call: Any, *columns: Any) -> Any:
 
 
 def _kernel_alone(mesh: NavMesh, starts: Any, goals: Any) -> Any:
-    from navmesh.api.answers import Answers
-
     traveller, rows = traveller_for(mesh._world), Answers.no_way(len(starts)).rows
-    batch = Batch(starts=starts, goals=goals, answers=rows, needs_lines=1, budget=2**62)
+    batch = Batch(starts=starts, goals=goals, answers=rows, needs_lines=1, budget=NO_LIMIT)
 
     def job() -> None:
         done = 0
@@ -269,12 +267,7 @@ def startup(_args: Any) -> None:
         "from shapely import box; from navmesh import NavMesh; "
         "NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)]).find_path((1, 5), (9, 5))"
     )
-    with tempfile.TemporaryDirectory() as cache:
-        env = os.environ | {"NUMBA_CACHE_DIR": cache}
-        job = partial(subprocess.run, [sys.executable, "-c", code], env=env, check=True)
-        began = time.perf_counter()
-        job()
-        times = [time.perf_counter() - began, race({"": job}, 3)[""] / 1e6]
+    times = new_process(code, 3)
     table("Seconds from a new process to the first path", ["first ever", "after that"], [times])
 
 

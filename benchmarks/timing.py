@@ -1,13 +1,25 @@
 """What every benchmark shares: taking turns, printing tables, and the command line."""
 
 import argparse
+import os
 import pathlib
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 ROOT = pathlib.Path(__file__).resolve().parents[1]
 Job = Callable[[], Any]
+
+
+def once(job: Job) -> float:
+    """The time of one run, in seconds."""
+    began = time.perf_counter()
+    job()
+    return time.perf_counter() - began
 
 
 def race(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
@@ -15,11 +27,18 @@ def race(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
     best = dict.fromkeys(jobs, float("inf"))
     for timed in range(rounds + 1):
         for name, job in jobs.items():
-            began = time.perf_counter()
-            job()
+            took = once(job)
             if timed:
-                best[name] = min(best[name], 1e6 * (time.perf_counter() - began))
+                best[name] = min(best[name], 1e6 * took)
     return best
+
+
+def new_process(code: str, rounds: int) -> list[float]:
+    """Seconds to run some Python in a new process: with no compiled code yet, and at best after."""
+    with tempfile.TemporaryDirectory() as cache:
+        env = os.environ | {"NUMBA_CACHE_DIR": cache}
+        job = partial(subprocess.run, [sys.executable, "-c", code], env=env, check=True)
+        return [once(job), race({"": job}, rounds)[""] / 1e6]
 
 
 def table(title: str, head: list[str], rows: Iterable[list[Any]]) -> None:

@@ -5,7 +5,6 @@
 Contenders take turns, and each figure is the best of its rounds, on one thread.
 """
 
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,7 +13,7 @@ import maps
 import numpy as np
 import shapely
 from detour import Detour
-from timing import race, run, table
+from timing import once, race, run, table
 
 from navmesh import NavMesh
 
@@ -36,12 +35,6 @@ def _each(args: Any, jobs: dict[str, Any], count: int) -> dict[str, float]:
 
 def _discs(mesh: NavMesh, count: int, radius: float) -> Any:
     return shapely.buffer(shapely.points(mesh.random_points(count, seed=1)), radius, quad_segs=2)
-
-
-def _once(job: Callable[[], Any]) -> float:
-    began = time.perf_counter()
-    job()
-    return 1e3 * (time.perf_counter() - began)
 
 
 def _queries(args: Any, build: Any, starts: Any, goals: Any) -> dict[str, float]:
@@ -99,8 +92,8 @@ def _changes(args: Any, build: Any, starts: Any, _goals: Any) -> dict[str, float
     found = {"building": race({"": build}, args.rounds)[""] / 1e3}
     found |= _each(args, jobs, 2000 * len(crates))
     for radius in (RADIUS, 2):
-        first = (_once(partial(build().locate, a, radius=radius)) for _ in range(args.rounds))
-        found[f"the first query with radius {radius}"] = min(first)
+        first = (once(partial(build().locate, a, radius=radius)) for _ in range(args.rounds))
+        found[f"the first query with radius {radius}"] = 1e3 * min(first)
     return found
 
 

@@ -15,7 +15,6 @@ houses = [box(x, y, x + 12, y + 12) for x in range(8, 200, 20) for y in range(8,
 mesh = NavMesh.from_shapes(box(0, 0, 208, 208), houses, agent_radius=RADIUS)
 random = np.random.default_rng(0)
 agents, goals = mesh.random_points(2 * AGENTS, seed=random).reshape(2, AGENTS, 2)
-paths, walked = mesh.find_paths(agents, goals), 0.0
 carts, times, plans, arrivals = {}, [], 0, 0
 
 for frame in range(FRAMES):

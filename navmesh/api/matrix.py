@@ -8,7 +8,7 @@ from ..core.errors import NavMeshError
 from ..core.structs import Array
 from ..index.matrix import hub_rows, hub_table
 from ..mesh.settle import LOST
-from ..search.flood import Table, make_targets, run_flood
+from ..search.flood import make_targets, run_flood
 from ..search.route import START_OFF
 from ..search.work import thread_work
 from .answers import Answers
@@ -60,17 +60,15 @@ def _shared_costs(traveller: Traveller, sources: Array, targets: Array, workers:
     if len(sources) > len(targets):  # the work is per source, and walks are the same both ways
         return np.ascontiguousarray(_shared_costs(traveller, targets, sources, workers).T)
     mesh, index = traveller.mesh, traveller.view.index
-    table = Table(
-        sources=traveller.spots(sources), targets=make_targets(mesh, traveller.spots(targets))
-    )
-    table.costs = costs = np.empty((len(sources), len(targets)))
-    hubs = index and hub_table(index, table)
+    starts, goals = traveller.spots(sources), make_targets(mesh, traveller.spots(targets))
+    costs = np.empty((len(sources), len(targets)))
+    hubs = index and hub_table(index, starts, goals, costs)
 
     def run(first: int, end: int) -> tuple[int, None]:
         if hubs:
             return hub_rows(hubs, thread_work(), first, end), None
         work = thread_work()
-        run_flood(mesh, work, table.sources, range(first, first + 1), table.targets)
+        run_flood(mesh, work, starts, range(first, first + 1), goals)
         costs[first] = work.targets.view()["cost"]
         return first + 1, None
 

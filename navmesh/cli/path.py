@@ -74,14 +74,16 @@ def path(
     if table is None:
         with working("finding the path"):
             found = space.find_path(start, goal, **options, **view)
-        paths, code, cells = [found], _show(found, as_json), []
+        paths, code = [found], _show(found, as_json)
     else:
         answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
         with until_closed():
             write_table(table, sys.stdout.buffer)
         paths, code = [row.path for row in table.rows], report(str(queries), table.rows)
-        cells = [dict(zip(table.header, row.cells, strict=False)) for row in table.rows]
     if geojson:
+        cells = (
+            [dict(zip(table.header, r.cells, strict=False)) for r in table.rows] if table else []
+        )
         paths_to_geojson(paths, space.frame, geojson, cells)
     if plot:
         from ..plot.paths import plot_paths

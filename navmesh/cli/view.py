@@ -29,11 +29,12 @@ def view(
     require_display()  # before a long load
     if source is None:
         with working("building"):
-            mesh, size, title = demo_mesh(), 1.0, "navmesh"
+            mesh, title = demo_mesh(), "navmesh"
         start, goal = start or START, goal or GOAL
     else:
-        mesh = source.mesh()
-        size, title = source.cell_size(mesh), f"navmesh: {os.path.basename(source.name)}"
+        mesh, title = source.mesh(), f"navmesh: {os.path.basename(source.name)}"
+    if cell_size is None:
+        cell_size = 1.0 if source is None else source.cell_size(mesh)
     with working("searching"):
-        Viewer(mesh, start, goal, cell_size=size if cell_size is None else cell_size, title=title)
+        Viewer(mesh, start, goal, cell_size=cell_size, title=title)
     pyplot.show()

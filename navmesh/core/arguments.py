@@ -110,8 +110,8 @@ def _as_array(value: Any) -> Array:
 
 def _coordinates(shapes: Array, name: str, gaps: bool) -> Array:
     """The coordinates of geometries that should be Points."""
-    real = shapely.get_num_coordinates(shapes) > 0
-    bad = (shapely.get_num_coordinates(shapes) != 1) & (real | (not gaps))
+    sizes = shapely.get_num_coordinates(shapes)
+    real, bad = sizes > 0, sizes > 1 if gaps else sizes != 1
     if bad.any():
         row = int(np.argmax(bad))
         what = f"a {shapes[row].geom_type}" if real[row] else "null or empty"

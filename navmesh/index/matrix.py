@@ -9,7 +9,7 @@ from ..core.jit import inner, kernel
 from ..core.runs import offsets_of
 from ..core.structs import Array, List, Struct, array, growing, record
 from ..mesh.spots import Spots
-from ..search.flood import Table, reach_targets, start_flood
+from ..search.flood import Targets, reach_targets, start_flood
 from ..search.sweep import sweep
 from ..search.work import Work
 from .query import Index, to_hub
@@ -24,24 +24,25 @@ class _Reaches(Struct):
 
 class HubTable(Struct):
     index: Index
-    table: Table
+    sources: Spots
+    targets: Targets
+    costs: Array = array(np.float64)  # from each source (row) to each target (column)
     dense_row: Array = array(np.int64)  # for each hub, where its full row starts, or -1
     dense: Array = array(np.float64)
     offsets: Array = array(np.int64)  # for each other hub, its part of `sparse`
     sparse: Array = array(_REACH)
 
 
-def hub_table(index: Index, table: Table) -> HubTable:
-    """List the table's targets by hub."""
-    reaches, count = _Reaches(), len(table.targets.places.points)
-    _reach_hubs(index, table.targets.places, reaches)
+def hub_table(index: Index, sources: Spots, targets: Targets, costs: Array) -> HubTable:
+    """List the targets by hub, for `hub_rows` to fill `costs`."""
+    reaches, count = _Reaches(), len(targets.places.points)
+    _reach_hubs(index, targets.places, reaches)
     found = reaches.found.view()
     sizes = np.bincount(found["hub"], minlength=len(index.mesh.corners))
     full = sizes * _DENSE > count
     dense_row = np.where(full, (np.cumsum(full) - 1) * count, -1)
-    hubs = HubTable(
-        index=index, table=table, dense_row=dense_row, offsets=offsets_of(sizes * ~full)
-    )
+    hubs = HubTable(index=index, sources=sources, targets=targets, costs=costs)
+    hubs.dense_row, hubs.offsets = dense_row, offsets_of(sizes * ~full)
     hubs.dense, hubs.sparse = (
         np.full(full.sum() * count, np.inf),
         np.empty(hubs.offsets[-1], _REACH),
@@ -80,7 +81,7 @@ def _sort_reaches(hubs: HubTable, reaches: _Reaches) -> None:
 
 @inner
 def _through_hub(hubs: HubTable, hub: int, cost: float, row: int, count: int) -> None:
-    costs, dense, first = hubs.table.costs, hubs.dense, hubs.dense_row[hub]
+    costs, dense, first = hubs.costs, hubs.dense, hubs.dense_row[hub]
     for i in range(count if first >= 0 else 0):
         total = cost + dense[first + i]
         costs[row + i] = total if total < costs[row + i] else costs[row + i]
@@ -92,15 +93,15 @@ def _through_hub(hubs: HubTable, hub: int, cost: float, row: int, count: int) ->
 @kernel
 def hub_rows(hubs: HubTable, work: Work, first: int, end: int) -> int:
     """Fill rows of the table for a while, and return the first row left."""
-    index, table, sources = hubs.index, hubs.table, hubs.table.sources
-    count, work.expanded = len(table.targets.places.points), 0
+    index, sources = hubs.index, hubs.sources
+    count, work.expanded = len(hubs.targets.places.points), 0
     while first < end and work.expanded < SLICE_WORK:
         start_flood(index.mesh, work, sources, first, first + 1, count)
         for root in range(len(work.roots)):  # the targets in plain view
             sweep(index.mesh, work, root)
-            reach_targets(index.mesh, work, table.targets, root)
+            reach_targets(index.mesh, work, hubs.targets, root)
         for i in range(count):
-            table.costs[first * count + i] = work.targets[i].cost
+            hubs.costs[first * count + i] = work.targets[i].cost
         for i in range(sources.offsets[first], sources.offsets[first + 1]):
             spot = sources.spots[i]
             for group in range(index.offsets[spot.polygon], index.offsets[spot.polygon + 1]):

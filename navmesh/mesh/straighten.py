@@ -24,7 +24,7 @@ def straightened(lines: Linework, tolerance: float, pinned: Array | None = None)
     segments = tidied(lines.segments, first_copies(lines.points))
     job = _Runs(points=lines.points, segments=segments, joints=np.zeros(len(lines.points), _JOINT))
     if pinned is not None:
-        job.joints["degree"][pinned] = 3
+        job.joints["degree"][pinned] = 3  # as at a junction, where no run is joined
     _join_runs(job, tolerance / 2)
     return Linework(lines.points, job.segments)
 

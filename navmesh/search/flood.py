@@ -27,14 +27,6 @@ class Targets(Struct):
     following: Array = array(np.int32)
 
 
-class Table(Struct):
-    """Costs from each source (row) to each target (column)."""
-
-    sources: Spots
-    targets: Targets
-    costs: Array = array(np.float64)
-
-
 def make_targets(mesh: Mesh, places: Spots) -> Targets:
     """List located points by polygon."""
     order = np.argsort(places.spots["polygon"], kind="stable")
@@ -100,10 +92,14 @@ def start_flood(mesh: Mesh, work: Work, sources: Spots, first: int, end: int, co
         work.targets[i].cost, work.targets[i].root = math.inf, -1
 
 
-@inline
-def _flood_on(mesh: Mesh, work: Work, targets: Targets) -> bool:
+@kernel
+def _flood(
+    mesh: Mesh, work: Work, sources: Spots, first: int, end: int, targets: Targets, begun: bool
+) -> bool:
     """Flood for a while, and say whether every target that can be reached is settled."""
-    places = targets.places
+    places, work.expanded = targets.places, 0
+    if not begun:
+        start_flood(mesh, work, sources, first, end, len(places.points))
     while len(work.heap) and work.settled < len(places.spots):
         component = mesh.polygons[places.spots[work.settled].polygon].component
         cost = work.targets[places.owners[work.settled]].cost
@@ -116,17 +112,6 @@ def _flood_on(mesh: Mesh, work: Work, targets: Targets) -> bool:
             if root >= 0:
                 reach_targets(mesh, work, targets, root)
     return True
-
-
-@kernel
-def _flood(
-    mesh: Mesh, work: Work, sources: Spots, first: int, end: int, targets: Targets, begun: bool
-) -> bool:
-    """One slice of the flood from sources `first` to `end`. Says whether it is finished."""
-    work.expanded = 0
-    if not begun:
-        start_flood(mesh, work, sources, first, end, len(targets.places.points))
-    return _flood_on(mesh, work, targets)
 
 
 def run_flood(mesh: Mesh, work: Work, sources: Spots, rows: range, targets: Targets) -> None:

@@ -29,7 +29,7 @@ def _is_beaten_by(mesh: Mesh, work: Work, root: Any, x: float, y: float, a: Any,
 
 
 @inline
-def is_beaten(mesh: Mesh, work: Work, index: int) -> bool:
+def _is_beaten(mesh: Mesh, work: Work, index: int) -> bool:
     """Whether no shortest path can use a cone, going by the corners at its edge's ends."""
     cone = work.cones[index]
     root, left = work.roots[cone.root], mesh.edges[cone.edge]
@@ -47,7 +47,7 @@ def sweep(mesh: Mesh, work: Work, root: int) -> None:
     open_root(mesh, work, root)
     done = 0
     while done < len(work.cones):
-        if not is_beaten(mesh, work, done):
+        if not _is_beaten(mesh, work, done):
             cross_polygon(mesh, work, done)
         done += 1
     work.expanded += 1 + max(done, len(work.met))
