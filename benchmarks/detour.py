@@ -7,12 +7,12 @@ import subprocess
 
 import numpy as np
 
+from navmesh.mesh.build.merge import merged, ordered
+from navmesh.mesh.build.noding import noded
+from navmesh.mesh.build.triangles import triangulate
 from navmesh.mesh.linework import WALL
-from navmesh.mesh.merge import merged, ordered
 from navmesh.mesh.mesh import make_mesh
-from navmesh.mesh.noding import noded
 from navmesh.mesh.outline import outline_of
-from navmesh.mesh.triangles import triangulate
 
 HERE = pathlib.Path(__file__).parent
 SIDES, NONE = 6, 0xFFFF
@@ -35,7 +35,7 @@ def pointer(array):
 
 def remeshed(mesh, sides):
     """The mesh's free space, as a constrained Delaunay mesh merged to at most `sides` corners."""
-    ours = mesh._world.view.mesh
+    ours = mesh._snapshot.view.mesh
     lines = noded(outline_of(ours).linework(WALL), ours.tolerance)
     layout = merged(lines.points, triangulate(lines), ours.layout.bounds, ours.tolerance, sides)
     return make_mesh(ordered(layout))

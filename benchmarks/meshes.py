@@ -19,12 +19,12 @@ from detour import Detour, remeshed
 from timing import ROOT, new_process, once, race, run, table
 
 from navmesh import NavMesh, NavMeshError
-from navmesh.api.answers import Answers
-from navmesh.api.traveller import traveller_for
 from navmesh.core.arguments import NO_LIMIT
 from navmesh.mesh.layout import as_shapely
-from navmesh.search.route import Batch, route_rows
-from navmesh.search.work import thread_work
+from navmesh.routing.answers import Answers
+from navmesh.scene.query_context import context_for
+from navmesh.search.query import Batch, route_rows
+from navmesh.search.workspace import thread_workspace
 
 # Microseconds a query of Detour, Polyanya and EHL, with all three timed on one other machine.
 RECORDED = {
@@ -179,14 +179,14 @@ def _each(call: Any, *columns: Any) -> Any:
 
 
 def _kernel_alone(mesh: NavMesh, starts: Any, goals: Any) -> Any:
-    traveller, rows = traveller_for(mesh._world), Answers.no_way(len(starts)).rows
+    context, rows = context_for(mesh._snapshot), Answers.no_way(len(starts)).rows
     batch = Batch(starts=starts, goals=goals, answers=rows, needs_lines=1, budget=NO_LIMIT)
 
     def job() -> None:
         done = 0
         while done < len(rows):
             done = route_rows(
-                traveller.ways, traveller.engine, thread_work(), batch, done, len(rows)
+                context.ways, context.engine, thread_workspace(), batch, done, len(rows)
             )
 
     return job

@@ -8,11 +8,11 @@ from .core.errors import NavMeshError, OutsideMeshError
 if TYPE_CHECKING:
     from .api.nav_mesh import NavMesh
     from .comparison import compare
-    from .core.path import Path
-    from .core.paths import Paths
     from .formats.loading import load, load_grid
     from .formats.movingai import load_scenarios
     from .grid.grid import Grid
+    from .results.path import Path
+    from .results.paths import Paths
 
 __all__ = [
     "Grid",
@@ -31,8 +31,8 @@ __all__ = [
 _HOMES = {
     "Grid": ".grid.grid",
     "NavMesh": ".api.nav_mesh",
-    "Path": ".core.path",
-    "Paths": ".core.paths",
+    "Path": ".results.path",
+    "Paths": ".results.paths",
     "compare": ".comparison",
     "load": ".formats.loading",
     "load_grid": ".formats.loading",

@@ -11,8 +11,8 @@ import numpy as np
 from .api.nav_mesh import NavMesh
 from .core.arguments import as_choice, as_count, paired
 from .core.errors import NavMeshError
-from .core.structs import Array
 from .grid.grid import Grid
+from .jit.structs import Array
 
 MESH_METHODS = ("shortest", "funnel", "centers")
 GRID_METHODS = ("jps", "astar", "dijkstra", "theta", "hierarchical", "best-first", "bstar")

@@ -65,5 +65,5 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_has_every_public_name():
     words = set(re.findall(r"\w+", (ROOT / "docs" / "reference.md").read_text()))
-    names = {*navmesh.__all__, *dir(navmesh.NavMesh), *dir(navmesh.Path)} - {"ground"}
+    names = {*navmesh.__all__, *dir(navmesh.NavMesh), *dir(navmesh.Path)} - {"provenance"}
     assert {name for name in names if not name.startswith("_")} <= words

@@ -5,12 +5,17 @@ import pathlib
 
 PACKAGE = pathlib.Path(__file__).parents[1] / "navmesh"
 USES = {
-    "core": [],
+    "jit": [],
+    "core": ["jit"],
+    "crs": ["core"],
+    "results": ["crs"],
     "mesh": ["core"],
     "search": ["mesh"],
     "index": ["search"],
-    "grid": ["core"],
-    "api": ["index", "grid"],
+    "grid": ["results"],
+    "scene": ["index", "grid"],
+    "routing": ["scene"],
+    "api": ["routing"],
     "formats": ["api"],
     "comparison": ["api"],
     "demo": ["api"],

@@ -9,16 +9,14 @@ import shapely
 
 from ..core.arguments import as_distance, as_positive
 from ..core.errors import NavMeshError
-from ..core.structs import Array
+from ..jit.structs import Array
+from ..mesh.build.shapes import as_shapes, polygons_of, repaired
+from ..mesh.edit.patch import Overlay
 from ..mesh.layout import BLOCKED
-from ..mesh.patch import Overlay
-from ..mesh.shapes import as_shapes, polygons_of, repaired
+from ..routing.endpoints import Ends
+from ..scene.query_context import as_area_names, context_for
+from ..scene.snapshot import MAX_LINKS, Area, Link, Snapshot
 from .holder import Holder
-from .plans import Ends
-from .traveller import as_area_names, traveller_for
-from .world import Area, Link, World
-
-MAX_LINKS = 2000
 
 
 class Edits(Holder):
@@ -33,15 +31,15 @@ class Edits(Holder):
         """
         parts = self._parts(shape)
         with self._lock:
-            world, handle = self._world, self._world.next_handle
-            overlay = world.overlay.plus(Overlay.of(parts, BLOCKED, handle))
+            snapshot, handle = self._snapshot, self._snapshot.next_handle
+            overlay = snapshot.overlay.plus(Overlay.of(parts, BLOCKED, handle))
             self._lay(overlay, next_handle=handle + 1)
         return handle
 
     def remove_obstacle(self, handle: int) -> None:
         """Take away an obstacle that `add_obstacle` added."""
         with self._lock:
-            overlay = self._world.overlay
+            overlay = self._snapshot.overlay
             whole = isinstance(handle, int | np.integer)
             if not whole or not (overlay.zones[overlay.handles == handle] == BLOCKED).any():
                 raise NavMeshError(f"handle {handle!r} is no obstacle of this mesh, or was removed")
@@ -58,22 +56,23 @@ class Edits(Holder):
         if cost != 1 and not len(polygons_of(parts)):
             raise NavMeshError("shape has no area, so it can be a door but cannot have a cost")
         with self._lock:
-            world, handle = self._world, self._world.next_handle
-            if name in world.areas:
+            snapshot, handle = self._snapshot, self._snapshot.next_handle
+            if name in snapshot.areas:
                 raise NavMeshError(f"name {name!r} is taken; give all of an area's shapes at once")
-            overlay = world.overlay.plus(Overlay.of(parts, handle, handle))
+            overlay = snapshot.overlay.plus(Overlay.of(parts, handle, handle))
             self._lay(
-                overlay, areas=world.areas | {name: Area(handle, cost)}, next_handle=handle + 1
+                overlay, areas=snapshot.areas | {name: Area(handle, cost)}, next_handle=handle + 1
             )
 
     def remove_area(self, name: str) -> None:
         """Take away an area."""
         with self._lock:
-            world = self._world
-            as_area_names(world, [name], "name")
-            areas = {other: area for other, area in world.areas.items() if other != name}
+            snapshot = self._snapshot
+            as_area_names(snapshot, [name], "name")
+            areas = {other: area for other, area in snapshot.areas.items() if other != name}
             self._lay(
-                world.overlay.take(world.overlay.handles != world.areas[name].handle), areas=areas
+                snapshot.overlay.take(snapshot.overlay.handles != snapshot.areas[name].handle),
+                areas=areas,
             )
 
     def add_link(
@@ -88,43 +87,45 @@ class Edits(Holder):
             *ends, dist(*ends) if cost is None else as_distance(cost, "cost"), bool(two_way)
         )
         with self._lock:
-            world, handle = self._world, self._world.next_handle
-            if len(world.links) >= MAX_LINKS:
+            snapshot, handle = self._snapshot, self._snapshot.next_handle
+            if len(snapshot.links) >= MAX_LINKS:
                 raise NavMeshError(f"a mesh can have at most {MAX_LINKS:,} links")
-            traveller = traveller_for(world)
+            context = context_for(snapshot)
             for name, point in zip(("start", "end"), ends, strict=True):
-                Ends.of(traveller, np.array([point]), 0.0).refuse_lost(traveller, name, batch=False)
-            self._world = replace(world, links=world.links | {handle: link}, next_handle=handle + 1)
+                Ends.of(context, np.array([point]), 0.0).refuse_lost(context, name, batch=False)
+            self._snapshot = replace(
+                snapshot, links=snapshot.links | {handle: link}, next_handle=handle + 1
+            )
         return handle
 
     def remove_link(self, handle: int) -> None:
         """Take away a link."""
         with self._lock:
-            links = dict(self._world.links)
+            links = dict(self._snapshot.links)
             if not isinstance(handle, int | np.integer) or links.pop(handle, None) is None:
                 raise NavMeshError(f"handle {handle!r} is no link of this mesh, or was removed")
-            self._world = replace(self._world, links=links)
+            self._snapshot = replace(self._snapshot, links=links)
 
     @property
     def obstacles(self) -> dict[int, Any]:
         """The added obstacles, as shapely geometries by handle."""
-        overlay = self._world.overlay
+        overlay = self._snapshot.overlay
         handles = np.unique(overlay.handles[overlay.zones == BLOCKED]).tolist()
         return {
-            handle: _user_shape(self._world, overlay.parts[overlay.handles == handle])
+            handle: _user_shape(self._snapshot, overlay.parts[overlay.handles == handle])
             for handle in handles
         }
 
     @property
     def areas(self) -> dict[str, float]:
         """The cost of each area, by name."""
-        return {name: area.cost for name, area in self._world.areas.items()}
+        return {name: area.cost for name, area in self._snapshot.areas.items()}
 
     @property
     def links(self) -> dict[int, Link]:
         """The links by handle, each with `start`, `end`, `cost` and `two_way`."""
         found = {}
-        for handle, link in self._world.links.items():
+        for handle, link in self._snapshot.links.items():
             start, end = map(tuple, self.frame.to_user(np.array(link[:2])).tolist())
             found[handle] = link._replace(start=start, end=end)
         return found
@@ -137,12 +138,12 @@ class Edits(Holder):
         return parts
 
     def _lay(self, overlay: Overlay, **changes: Any) -> None:
-        view = self._world.view.with_overlay(overlay)
-        if not (view.layout.zones != BLOCKED).any():
+        agent_mesh = self._snapshot.agent_mesh.with_overlay(overlay)
+        if not (agent_mesh.layout.zones != BLOCKED).any():
             raise NavMeshError("shape covers the whole mesh, which would leave no free space")
-        self._world = replace(self._world, view=view, overlay=overlay, **changes)
+        self._snapshot = replace(self._snapshot, agent_mesh=agent_mesh, overlay=overlay, **changes)
 
 
-def _user_shape(world: World, parts: Array) -> Any:
+def _user_shape(snapshot: Snapshot, parts: Array) -> Any:
     shape = parts[0] if len(parts) == 1 else shapely.geometrycollections(parts)
-    return shapely.transform(shape, world.terrain.frame.to_user)
+    return shapely.transform(shape, snapshot.base_map.frame.to_user)

@@ -8,25 +8,31 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..core.arguments import as_positive
-from ..core.structs import Array
 from ..grid.grid import Grid
 from ..index.build import build_index
+from ..jit.structs import Array
 from ..mesh.linework import bounds_of
 from ..mesh.outline import outline_of
+from ..scene.base_map import (
+    FreeSpace,
+    free_space_of_grid,
+    free_space_of_polygons,
+    free_space_of_shapes,
+    make_base_map,
+)
+from ..scene.query_context import context_for
+from ..scene.serialize import restore, state_of
+from ..scene.snapshot import Snapshot
 from .edits import Edits
-from .following import Following
-from .probes import Probes
-from .routes import Routes
-from .state import restore, state_of
-from .terrain import Source, make_terrain, source_of_grid, source_of_polygons, source_of_shapes
-from .traveller import traveller_for
-from .world import World
+from .path_checks import PathChecks
+from .path_queries import PathQueries
+from .spatial_queries import SpatialQueries
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class NavMesh(Routes, Probes, Edits, Following):
+class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
     """Free space as convex polygons, ready for queries from any number of threads.
 
     Make one with `from_shapes`, `from_grid`, `from_polygons` or `navmesh.load`, which all take:
@@ -60,7 +66,7 @@ class NavMesh(Routes, Probes, Edits, Following):
         >>> NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
         <NavMesh of 4 polygons and 8 vertices>
         """
-        source = partial(source_of_shapes, boundary, obstacles, crs, agent_radius)
+        source = partial(free_space_of_shapes, boundary, obstacles, crs, agent_radius)
         return cls._built(source, agent_radius, simplify, islands)
 
     @classmethod
@@ -74,7 +80,7 @@ class NavMesh(Routes, Probes, Edits, Following):
         crs: Any = None,
     ) -> "NavMesh":
         """The walkable cells of a `Grid`, or of an array of booleans. Cell costs are not kept."""
-        return cls._built(partial(source_of_grid, grid, crs), agent_radius, simplify, islands)
+        return cls._built(partial(free_space_of_grid, grid, crs), agent_radius, simplify, islands)
 
     @classmethod
     def from_polygons(
@@ -93,29 +99,29 @@ class NavMesh(Routes, Probes, Edits, Following):
         Polygons that meet edge to edge keep their numbers; others, such as rectangles that meet in
         a T, are joined and meshed anew. `walls` lists pairs of vertices whose edge is blocked.
         """
-        source = partial(source_of_polygons, vertices, polygons, walls, crs)
+        source = partial(free_space_of_polygons, vertices, polygons, walls, crs)
         return cls._built(source, agent_radius, simplify, islands)
 
     @classmethod
-    def _built(cls, source: Callable[[], Source], *options: Any) -> "NavMesh":
+    def _built(cls, source: Callable[[], FreeSpace], *options: Any) -> "NavMesh":
         began = time.perf_counter()
-        world = World.of(make_terrain(source(), *options))
-        return cls(world, time.perf_counter() - began)
+        snapshot = Snapshot.of(make_base_map(source(), *options))
+        return cls(snapshot, time.perf_counter() - began)
 
     @property
     def vertices(self) -> Array:
         """The (n, 2) array of vertices that the polygons share."""
-        return self._world.public.vertices
+        return self._snapshot.polygon_table.vertices
 
     @property
     def polygons(self) -> Sequence[Array]:
         """Each convex polygon's vertex indices, counter-clockwise."""
-        return self._world.public.polygons
+        return self._snapshot.polygon_table.polygons
 
     @property
     def neighbors(self) -> Sequence[Array]:
         """`neighbors[i][k]` is the polygon across the edge from vertex k to k + 1, or -1."""
-        return self._world.public.neighbors
+        return self._snapshot.polygon_table.neighbors
 
     @property
     def crs(self) -> Any:
@@ -125,12 +131,12 @@ class NavMesh(Routes, Probes, Edits, Following):
     @property
     def agent_radius(self) -> float:
         """The radius that the mesh was built for."""
-        return self._world.terrain.agent_radius
+        return self._snapshot.base_map.agent_radius
 
     @property
     def tolerance(self) -> float:
         """Smaller gaps are closed, and a point this near the mesh is on it."""
-        return self._world.terrain.base.tolerance
+        return self._snapshot.base_map.base.tolerance
 
     @property
     def bounds(self) -> tuple[float, ...]:
@@ -140,17 +146,17 @@ class NavMesh(Routes, Probes, Edits, Following):
     @property
     def components(self) -> int:
         """The number of connected parts, links aside."""
-        return self._world.view.mesh.components
+        return self._snapshot.agent_mesh.mesh.components
 
     @property
     def nbytes(self) -> int:
         """The memory held: the mesh, its index, and the meshes cached for other radii."""
-        return self._world.nbytes
+        return self._snapshot.nbytes
 
     @property
     def prepared(self) -> bool:
         """Whether there is an index."""
-        return self._world.view.index is not None
+        return self._snapshot.agent_mesh.index is not None
 
     def prepare(self, *, max_bytes: float = 500e6, progress: bool = True) -> "NavMesh":
         """Build an index that makes exact queries many times quicker, until the next edit.
@@ -159,11 +165,11 @@ class NavMesh(Routes, Probes, Edits, Following):
         its `progress`. If it is interrupted, or would outgrow `max_bytes` (a NavMeshError), the
         mesh works as before. Returns the mesh.
         """
-        view, limit = self._world.view, as_positive(max_bytes, "max_bytes")
-        if view.index is None:
-            view.index = build_index(view.mesh, limit, progress)
+        agent_mesh, limit = self._snapshot.agent_mesh, as_positive(max_bytes, "max_bytes")
+        if agent_mesh.index is None:
+            agent_mesh.index = build_index(agent_mesh.mesh, limit, progress)
             with self._lock:
-                self._world = replace(self._world)  # forgets the engines chosen without it
+                self._snapshot = replace(self._snapshot)  # forgets the engines chosen without it
         return self
 
     def rasterize(
@@ -172,9 +178,9 @@ class NavMesh(Routes, Probes, Edits, Following):
         """A `Grid` in the same coordinates. A cell is walkable only if all of it is free."""
         from ..grid.raster import rasterize
 
-        world = self._world
-        walls = outline_of(traveller_for(world, radius=radius, avoid=avoid).mesh).edges()
-        return rasterize(walls, self.tolerance, cell_size, self.frame, world.terrain.extent)
+        snapshot = self._snapshot
+        walls = outline_of(context_for(snapshot, radius=radius, avoid=avoid).mesh).edges()
+        return rasterize(walls, self.tolerance, cell_size, self.frame, snapshot.base_map.extent)
 
     def plot(
         self,
@@ -193,8 +199,8 @@ class NavMesh(Routes, Probes, Edits, Following):
         """
         from ..plot.mesh import plot_mesh
 
-        traveller = traveller_for(self._world, radius=radius, avoid=avoid)
-        return plot_mesh(traveller, ax, polygons=polygons, indices=indices, neighbors=neighbors)
+        context = context_for(self._snapshot, radius=radius, avoid=avoid)
+        return plot_mesh(context, ax, polygons=polygons, indices=indices, neighbors=neighbors)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the mesh, with its edits and its index, to one file that `navmesh.load` opens."""
@@ -206,10 +212,10 @@ class NavMesh(Routes, Probes, Edits, Following):
         """GeoJSON of the polygons and thin walls, also written to `file` if that is given."""
         from ..formats.export import mesh_to_geojson
 
-        return mesh_to_geojson(self._world, file)
+        return mesh_to_geojson(self._snapshot, file)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_state, state_of(self._world)
+        return from_state, state_of(self._snapshot)
 
     def _repr_png_(self) -> bytes:
         from ..plot.notebook import map_png

@@ -111,11 +111,11 @@ class MapFile:
 
     def cell_size(self, mesh: "NavMesh") -> float:
         """The size of the map's own cells, or one that suits its mesh."""
-        terrain = mesh._world.terrain
-        if terrain.extent is not None:
+        base_map = mesh._snapshot.base_map
+        if base_map.extent is not None:
             with contextlib.suppress(NavMeshError):  # a saved mesh, or oblong tiles
                 return self.grid(None, 0).cell_size
-        return terrain.side / CELLS_ACROSS
+        return base_map.side / CELLS_ACROSS
 
 
 def map_options(*, required: bool = True) -> Callable[[Command], Command]:

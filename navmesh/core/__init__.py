@@ -1,1 +1,1 @@
-"""What meshes and grids share: kernels, geometry, the heap, paths and errors."""
+"""What every layer shares: argument checks, errors, predicates, the heap and batches."""

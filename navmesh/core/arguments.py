@@ -11,8 +11,8 @@ import numpy as np
 import shapely
 from numpy import ndarray
 
+from ..jit.structs import Array
 from .errors import NavMeshError
-from .structs import Array
 
 MAX_COORDINATE = 1e30  # products of coordinates must not overflow
 NO_LIMIT = 2**62

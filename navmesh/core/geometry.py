@@ -1,15 +1,12 @@
 """Plane geometry for kernels. The sign of `orient` is exact, which the mesh code relies on."""
 
 import math
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 
-from .jit import inline, inner
-from .structs import Array, record
+from ..jit.decorators import inline, inner
+from ..jit.intrinsics import fma, stack_floats
+from ..jit.structs import Array, record
 
 POINT = record(x=np.float64, y=np.float64)
 
@@ -19,24 +16,6 @@ _ROUNDING = 3.4e-16  # Shewchuk's bound on the error of a 2 x 2 determinant of d
 def rows(points: Array) -> Array:
     """An array of POINT records as an (n, 2) array, without a copy."""
     return points.view(np.float64).reshape(-1, 2)
-
-
-def _define_fma(_typing: Any, _a: Any, _b: Any, _c: Any) -> Any:
-    def generate(_context: Any, builder: Any, _sig: Any, args: Any) -> Any:
-        return builder.fma(*args)
-
-    return types.float64(types.float64, types.float64, types.float64), generate
-
-
-def _define_scratch(_typing: Any) -> Any:
-    def generate(_context: Any, builder: Any, _sig: Any, _args: Any) -> Any:
-        return cgutils.alloca_once(builder, ir.DoubleType(), size=12)
-
-    return types.CPointer(types.float64)(), generate
-
-
-_fma = intrinsic(_define_fma)  # a * b + c, rounded once
-_scratch = intrinsic(_define_scratch)  # twelve floats on the stack
 
 
 @inline
@@ -52,13 +31,13 @@ def _orient_exactly(ax: float, ay: float, bx: float, by: float, cx: float, cy: f
     lost = abs(_sum_error(bx, -ax)) + abs(_sum_error(by, -ay))
     if lost + abs(_sum_error(cx, -ax)) + abs(_sum_error(cy, -ay)) == 0:
         right = (by - ay) * (cx - ax)  # the differences are exact: Kahan's determinant will do
-        return _fma(bx - ax, cy - ay, -right) - _fma(by - ay, cx - ax, -right)
+        return fma(bx - ax, cy - ay, -right) - fma(by - ay, cx - ax, -right)
     # Sum six products, each as two floats, into terms that do not overlap.
     left, other = (ax, -ax, bx, -bx, cx, -cx), (by, cy, cy, ay, ay, by)
-    terms = _scratch()
+    terms = stack_floats()
     for count in range(12):
         p, q = left[count >> 1], other[count >> 1]
-        carry = p * q if count & 1 else _fma(p, q, -(p * q))
+        carry = p * q if count & 1 else fma(p, q, -(p * q))
         for k in range(count):
             carry, terms[k] = carry + terms[k], _sum_error(carry, terms[k])
         terms[count] = carry

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .jit import inline
-from .structs import List, record
+from ..jit.decorators import inline
+from ..jit.structs import List, record
 
 ENTRY = record(key=np.float64, item=np.int64)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .structs import Array
+from ..jit.structs import Array
 
 
 def offsets_of(counts: Array) -> Array:

@@ -8,24 +8,26 @@ import numpy as np
 import shapely
 from shapely.affinity import translate
 
-from ..api.world import World
-from ..core.frame import Frame
 from ..core.geometry import rows
-from ..core.path import Path
-from ..core.paths import Paths
-from ..core.structs import Array
-from ..mesh.imported import paired_edges
+from ..crs.frame import Frame
+from ..jit.structs import Array
+from ..mesh.build.imported import paired_edges
 from ..mesh.layout import as_shapely
 from ..mesh.linework import first_copies, successors
+from ..results.path import Path
+from ..results.paths import Paths
+from ..scene.snapshot import Snapshot
 from .files import optional, replacing
 from .geojson import LON_LAT, OWN_MEMBER
 
 
-def mesh_to_geojson(world: World, file: Any) -> dict[str, Any]:
+def mesh_to_geojson(snapshot: Snapshot, file: Any) -> dict[str, Any]:
     """A feature for each polygon, and for each wall that has free space on both sides."""
-    mesh, frame = world.view.mesh, world.terrain.frame
+    mesh, frame = snapshot.agent_mesh.mesh, snapshot.base_map.frame
     layout = mesh.layout
-    areas = {area.handle: {"area": name, "cost": area.cost} for name, area in world.areas.items()}
+    areas = {
+        area.handle: {"area": name, "cost": area.cost} for name, area in snapshot.areas.items()
+    }
     labels = zip(mesh.polygons["component"].tolist(), layout.zones.tolist(), strict=True)
     properties = [
         {"polygon": number, "component": component, **areas.get(zone, {})}
@@ -103,7 +105,7 @@ def _in_lon_lat(shapes: Array, crs: Any) -> Array | None:
     """The shapes as the standard wants them; None if they have no place on the globe."""
     if crs is None:
         return None
-    from ..core.crs.systems import converted, is_on_globe, transformer
+    from ..crs.systems import converted, is_on_globe, transformer
 
     if not is_on_globe(crs):
         return None

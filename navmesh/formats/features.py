@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..api.terrain import Source, source_of_shapes
 from ..core.errors import NavMeshError
-from ..core.projection import is_planar
-from ..core.structs import Array
-from ..mesh.shapes import as_shapes, polygons_of
+from ..crs.projection import is_planar
+from ..jit.structs import Array
+from ..mesh.build.shapes import as_shapes, polygons_of
+from ..scene.base_map import FreeSpace, free_space_of_shapes
 
 NO_SHAPES = np.empty(0, object)
 
@@ -42,7 +42,9 @@ def can_be_degrees(shapes: Array) -> bool:
     return bool(max(-y0, y1) <= 90 + 1e-6 and max(-x0, x1) <= most)
 
 
-def source_of_features(features: Features, boundary: Any, crs: Any, agent_radius: Any) -> Source:
+def free_space_of_features(
+    features: Features, boundary: Any, crs: Any, agent_radius: Any
+) -> FreeSpace:
     """The map of some features inside a boundary: a shape, more features or None."""
     guessed, crs = features.assumed and crs is None, features.crs if crs is None else crs
     if len(features.walkable) and boundary is not None:
@@ -55,7 +57,7 @@ def source_of_features(features: Features, boundary: Any, crs: Any, agent_radius
                 "it is in lon/lat by the GeoJSON standard, but boundary cannot be; give a "
                 "boundary in lon/lat or with a CRS of its own, or pass crs='planar'"
             )
-    source = source_of_shapes(outline, features.obstacles, crs, agent_radius)
+    source = free_space_of_shapes(outline, features.obstacles, crs, agent_radius)
     source.frame.y_down |= features.y_down
     return source
 
@@ -72,6 +74,6 @@ def _outline(boundary: Any, crs: Any) -> Array:
         raise NavMeshError(
             "it has no CRS but boundary has one; name the file's with crs=, or pass crs='planar'"
         )
-    from ..core.crs.systems import reprojected
+    from ..crs.systems import reprojected
 
     return reprojected(shapes, own, crs, "boundary")

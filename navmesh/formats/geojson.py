@@ -7,7 +7,7 @@ import shapely
 from shapely.geometry import shape
 
 from ..core.errors import NavMeshError
-from ..mesh.shapes import as_shapes
+from ..mesh.build.shapes import as_shapes
 from .features import Features, can_be_degrees
 
 LON_LAT = "EPSG:4326"

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from ..core.errors import NavMeshError
-from ..core.frame import Frame
-from ..core.structs import Array
+from ..crs.frame import Frame
 from ..grid.grid import Grid
+from ..jit.structs import Array
 
 MAX_PIXELS = 2**27  # below Pillow's own limit, which any program may turn off
 _FORMATS = "PNG", "PPM", "BMP", "JPEG", "GIF", "TIFF"  # Pillow's PPM covers PGM and PBM

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..api.nav_mesh import NavMesh
-from ..api.terrain import Source, source_of_grid
 from ..core.arguments import as_positive
 from ..core.errors import NavMeshError
-from ..core.projection import is_planar
+from ..crs.projection import is_planar
 from ..grid.grid import Grid
-from .features import Features, source_of_features
+from ..scene.base_map import FreeSpace, free_space_of_grid
+from .features import Features, free_space_of_features
 from .files import as_path, read_json, reading
 from .geojson import read_geojson
 from .movingai import read_map
@@ -116,7 +116,7 @@ def load_grid(
         return mesh.rasterize(size or own or 0)
 
 
-_Found = NavMesh | Grid | Features | TiledMap | Source
+_Found = NavMesh | Grid | Features | TiledMap | FreeSpace
 
 
 def _read(path: Path, options: _Options) -> _Found:
@@ -165,17 +165,17 @@ def _refuse_layers(options: _Options) -> None:
 def _mesh_of(found: _Found, options: _Options) -> NavMesh:
     if isinstance(found, NavMesh):
         return found
-    source = partial(_source_of, found, options)
+    source = partial(_free_space_of, found, options)
     return NavMesh._built(source, options.agent_radius, options.simplify, options.islands)
 
 
-def _source_of(found: Grid | Features | TiledMap | Source, options: _Options) -> Source:
+def _free_space_of(found: Grid | Features | TiledMap | FreeSpace, options: _Options) -> FreeSpace:
     if isinstance(found, Grid):
-        return source_of_grid(found, None if is_planar(options.crs) else options.crs)
+        return free_space_of_grid(found, None if is_planar(options.crs) else options.crs)
     if isinstance(found, Features):
         features = found.as_walkable() if options.walkable is True else found
         boundary = _boundary(options.boundary)
-        return source_of_features(features, boundary, options.crs, options.agent_radius)
+        return free_space_of_features(features, boundary, options.crs, options.agent_radius)
     return found.source() if isinstance(found, TiledMap) else found
 
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.errors import NavMeshError
-from ..core.frame import Frame
-from ..core.structs import Array
+from ..crs.frame import Frame
 from ..grid.extent import MAX_CELLS
 from ..grid.grid import Grid
+from ..jit.structs import Array
 from .files import as_path, read_text, reading
 
 _FREE, _BLOCKED = ".GSgs", "@OTWotw"

@@ -9,8 +9,8 @@ import numpy as np
 import shapely
 
 from ..core.errors import NavMeshError
-from ..core.structs import Array
-from ..mesh.shapes import as_shapes
+from ..jit.structs import Array
+from ..mesh.build.shapes import as_shapes
 from .features import NO_SHAPES, Features, can_be_degrees
 from .files import optional
 from .layers import chosen, listed
@@ -70,7 +70,7 @@ def _features(pyogrio: Any, path: Path, obstacles: Any, walkable: Any) -> Featur
     crs = next((own for _, own in layers.values() if own is not None), None)
 
     def shapes_of(some: list[str]) -> Array:
-        from ..core.crs.systems import reprojected
+        from ..crs.systems import reprojected
 
         found = [NO_SHAPES]
         for shapes, own in map(layers.__getitem__, some):

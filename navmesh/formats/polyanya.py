@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..api.terrain import Source, source_of_polygons
 from ..core.errors import NavMeshError
 from ..mesh.linework import check_size
+from ..scene.base_map import FreeSpace, free_space_of_polygons
 from .files import read_text
 
 
@@ -32,7 +32,7 @@ class _Tokens:
         return self.take(self.take(1, int, what)[0], int, what)
 
 
-def read_mesh(path: Path, crs: Any) -> Source:
+def read_mesh(path: Path, crs: Any) -> FreeSpace:
     """The walkable faces, in the file's order."""
     tokens = _Tokens(read_text(path).split())
     if tokens.take(1, str.lower, "the header") != ["mesh"]:
@@ -60,4 +60,4 @@ def read_mesh(path: Path, crs: Any) -> Source:
             walls += [(corners[i - 1], corners[i]) for i, n in enumerate(neighbors) if n < first]
     if tokens.place < len(tokens.words):
         raise NavMeshError(f"it goes on after the {face_count} faces that its header counts")
-    return source_of_polygons(np.array(vertices).reshape(-1, 2), polygons, walls, crs)
+    return free_space_of_polygons(np.array(vertices).reshape(-1, 2), polygons, walls, crs)

@@ -10,8 +10,8 @@ import yaml
 
 from ..core.arguments import as_choice, as_positive
 from ..core.errors import NavMeshError
-from ..core.structs import Array
 from ..grid.grid import Grid
+from ..jit.structs import Array
 from .files import beside, read_text, reading
 from .image import read_levels
 

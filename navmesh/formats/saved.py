@@ -13,9 +13,9 @@ from typing import IO, Any
 from numpy.lib import format as npy
 
 from ..api.nav_mesh import NavMesh, from_state
-from ..api.state import state_of
 from ..core.errors import NavMeshError
-from ..core.structs import Array
+from ..jit.structs import Array
+from ..scene.serialize import state_of
 from .files import MAX_FILE_BYTES, as_path, replacing
 
 VERSION = 1
@@ -38,7 +38,7 @@ def save_mesh(mesh: NavMesh, path: Any) -> None:
     """Write a mesh. A file that is there already stays as it is until the new one is whole."""
     if as_path(path).suffix.lower() in (".geojson", ".gpkg", ".shp", ".wkt"):
         raise NavMeshError(f"cannot save as {path}: name it .navmesh, or export it as GeoJSON")
-    facts, arrays = state_of(mesh._world)
+    facts, arrays = state_of(mesh._snapshot)
     with replacing(path) as file:
         with zipfile.ZipFile(file, "w") as archive:
             names = [f"{name}.npy" for name in arrays]

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from ..core.errors import NavMeshError
-from ..mesh.shapes import as_shapes
+from ..mesh.build.shapes import as_shapes
 from .features import Features
 from .files import read_text
 

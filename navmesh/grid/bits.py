@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..core.jit import inline, inner, kernel
-from ..core.structs import Array, Struct, array
-from .board import Board, split
+from ..jit.decorators import inline, inner, kernel
+from ..jit.structs import Array, Struct, array
+from .padded_cells import PaddedCells, split
 
 RUN = 56  # cells to a read
 RUN_MASK = (1 << RUN) - 1
@@ -19,16 +19,16 @@ class Bits(Struct):
     size: int  # bits in each copy
 
 
-def pack(board: Board) -> Bits:
+def pack(padded: PaddedCells) -> Bits:
     """Pack a board's rows, its columns, and then both backward."""
-    cells = board.open.reshape(board.rows, board.stride)
-    columns = np.empty((board.stride, board.rows), np.uint8)
-    for first in range(0, board.rows, 256):  # in bands, which stay in the cache
+    cells = padded.open.reshape(padded.rows, padded.stride)
+    columns = np.empty((padded.stride, padded.rows), np.uint8)
+    for first in range(0, padded.rows, 256):  # in bands, which stay in the cache
         columns[:, first : first + 256] = cells[first : first + 256].T
     forward = [np.packbits(lines, bitorder="little") for lines in (cells, columns)]
     backward = [np.packbits(lines, bitorder="big")[::-1] for lines in (columns, cells)]
     packed = np.concatenate([*forward, *backward, np.zeros(8, np.uint8)])
-    return Bits(packed=packed, stride=board.stride, rows=board.rows, size=8 * len(forward[0]))
+    return Bits(packed=packed, stride=padded.stride, rows=padded.rows, size=8 * len(forward[0]))
 
 
 @inline
@@ -51,14 +51,14 @@ def read(packed: Array, position: int) -> int:
 
 
 @kernel
-def repack(bits: Bits, board: Board, cells: Array) -> None:
+def repack(bits: Bits, padded: PaddedCells, cells: Array) -> None:
     """Bring the bits of some cells up to date."""
     for cell in cells:
-        x, y = split(cell, board.stride)
+        x, y = split(cell, padded.stride)
         for direction in range(4):
             position = place(bits, x, y, direction)[0]
             others = bits.packed[position >> 3] & ~(1 << (position & 7))
-            bits.packed[position >> 3] = others | board.open[cell] << (position & 7)
+            bits.packed[position >> 3] = others | padded.open[cell] << (position & 7)
 
 
 @inline

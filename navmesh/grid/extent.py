@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.structs import Array
+from ..jit.structs import Array
 
 MAX_CELLS = 2**28  # 16,384 x 16,384; a cell's index then fits 32 bits, whatever the grid's shape
 

@@ -7,20 +7,20 @@ import numpy as np
 from ..core.arguments import as_choice, as_positive, as_workers, is_one_point, paired
 from ..core.batch import run_rows
 from ..core.errors import NavMeshError, OutsideMeshError, outside_error
-from ..core.frame import Frame
-from ..core.path import Path
-from ..core.paths import Paths
-from ..core.structs import Array
-from .board import Board, bordered
-from .engine import Engine, Plan
+from ..crs.frame import Frame
+from ..jit.structs import Array
+from ..results.path import Path
+from ..results.paths import Paths
 from .extent import Extent
-from .ground import GridGround
 from .inputs import as_angle, as_cells, as_costs, as_flags, as_walkable, is_price, rounding
-from .locate import nearest_walkable
 from .options import Options
-from .query import Batch, answer_rows
+from .padded_cells import PaddedCells, bordered
+from .planner import Plan, Planner
+from .provenance import GridProvenance
+from .search.locate import nearest_walkable
+from .search.query import GridBatch, answer_rows
+from .search.workspace import FOUND, NO_WAY, START_OFF
 from .trace import GridTrace
-from .work import FOUND, NO_WAY, START_OUTSIDE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -82,20 +82,20 @@ class Grid:
         """`corner` is the x, y and angle in the plane; `walls` are in the board's cell units."""
         height, width = walkable.shape
         extent = Extent(*corner, width * cell_size, height * cell_size)
-        board = Board(stride=width + 2, rows=height + 2, x=extent.x, y=extent.y)
-        board.cheapest = board.typical = 1.0
-        board.cell_size, board.tolerance = cell_size, rounding(extent, cell_size)
-        board.cos, board.sin = extent.axis()
-        board.open = bordered(walkable).view(np.uint8)
+        padded = PaddedCells(stride=width + 2, rows=height + 2, x=extent.x, y=extent.y)
+        padded.cheapest = padded.typical = 1.0
+        padded.cell_size, padded.tolerance = cell_size, rounding(extent, cell_size)
+        padded.cos, padded.sin = extent.axis()
+        padded.open = bordered(walkable).view(np.uint8)
         if costs is not None:
-            board.costs = bordered(costs)
-            board.cheapest = costs.min(where=walkable, initial=np.inf)
+            padded.costs = bordered(costs)
+            padded.cheapest = costs.min(where=walkable, initial=np.inf)
             sample = costs[::8, ::8][walkable[::8, ::8]]
-            board.typical = np.median(sample) if len(sample) else min(board.cheapest, 1.0)
+            padded.typical = np.median(sample) if len(sample) else min(padded.cheapest, 1.0)
         if walls is not None:
-            board.walls = walls
-        self._board, self._engine = board, Engine(board)
-        self._ground = GridGround(frame, extent, cell_size)
+            padded.walls = walls
+        self._padded, self._planner = padded, Planner(padded)
+        self._provenance = GridProvenance(frame, extent, cell_size)
 
     @classmethod
     def _from_parts(cls, *parts: Any) -> "Grid":
@@ -106,31 +106,31 @@ class Grid:
 
     def __reduce__(self) -> tuple[Any, ...]:
         placement = self.cell_size, self.extent[:3], self.frame
-        return self._from_parts, (self.walkable, *placement, self.costs, self._board.walls)
+        return self._from_parts, (self.walkable, *placement, self.costs, self._padded.walls)
 
     def _without_border(self, values: Array) -> Array:
-        view = values.reshape(self._board.rows, self._board.stride)[1:-1, 1:-1]
+        view = values.reshape(self._padded.rows, self._padded.stride)[1:-1, 1:-1]
         return np.asarray(view.data.toreadonly())  # its `writeable` flag cannot be set again
 
     @property
     def walkable(self) -> Array:
         """Whether each cell `[y, x]` is walkable: a read-only view, which shows later edits."""
-        return self._without_border(self._board.open.view(bool))
+        return self._without_border(self._padded.open.view(bool))
 
     @property
     def costs(self) -> Array | None:
         """The cost of each cell `[y, x]`, read-only; None when all cost 1."""
-        return self._without_border(self._board.costs) if len(self._board.costs) else None
+        return self._without_border(self._padded.costs) if len(self._padded.costs) else None
 
     @property
     def cell_size(self) -> float:
         """The side of a cell."""
-        return self._ground.cell_size
+        return self._provenance.cell_size
 
     @property
     def extent(self) -> Extent:
         """The rectangle that the cells cover, in the plane."""
-        return self._ground.extent
+        return self._provenance.extent
 
     @property
     def origin(self) -> tuple[float, float]:
@@ -145,7 +145,7 @@ class Grid:
     @property
     def frame(self) -> Frame:
         """The user's coordinates."""
-        return self._ground.frame
+        return self._provenance.frame
 
     @property
     def crs(self) -> Any:
@@ -155,7 +155,7 @@ class Grid:
     @property
     def nbytes(self) -> int:
         """The memory of the cells, and of the tables that searches have made so far."""
-        return self._engine.tables.nbytes
+        return self._planner.tables.nbytes
 
     def cells_to_plane(self, xy: Array) -> Array:
         """Map an (n, 2) array in cell units, where cell corners are integers, to the plane."""
@@ -206,8 +206,8 @@ class Grid:
             If an end is on no walkable cell.
         """
         options = ("path", method, diagonal, heuristic, weight, tile_size, straighten, snap)
-        point = self._ground.frame.point
-        plan = self._engine.plan((*options, partial, max_expansions))
+        point = self._provenance.frame.point
+        plan = self._planner.plan((*options, partial, max_expansions))
         return self._find(plan, point(start, "start"), point(goal, "goal"))
 
     def _find(self, plan: Plan, start: tuple[float, ...], goal: tuple[float, ...]) -> Path | None:
@@ -217,7 +217,7 @@ class Grid:
             status = plan.answer(*start, *goal)
             if status < NO_WAY:
                 work = plan.work
-                return Path(self._ground, plan.line(), work.length, work.cost, status == FOUND)
+                return Path(self._provenance, plan.line(), work.length, work.cost, status == FOUND)
         if status == NO_WAY:
             return None
         raise self._outside(status, start, goal)
@@ -233,7 +233,7 @@ class Grid:
         key = ("path", *Options(**options))
         batch, points = self._find_rows(key, starts, goals, workers, outside, wants_lines=True)
         numbers = batch.counts, batch.lengths, batch.costs, batch.statuses == FOUND
-        return Paths(self._ground, points, *numbers).label_like(starts, goals)
+        return Paths(self._provenance, points, *numbers).label_like(starts, goals)
 
     def distances(
         self, starts: Any, goals: Any, *, workers: int = 1, outside: str = "raise", **options: Any
@@ -250,17 +250,17 @@ class Grid:
         workers: int,
         outside: str,
         wants_lines: bool,
-    ) -> tuple[Batch, Array]:
-        self._engine.plan(key)  # refuses bad options, even for no rows
+    ) -> tuple[GridBatch, Array]:
+        self._planner.plan(key)  # refuses bad options, even for no rows
         skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
         a, b = paired(self.frame.points(starts, "starts"), self.frame.points(goals, "goals"))
         count = len(a)
-        batch = Batch(starts=a, goals=b, wants_lines=wants_lines, skips_outside=skip, end=count)
+        batch = GridBatch(starts=a, goals=b, wants_lines=wants_lines, skips_outside=skip, end=count)
         batch.statuses, batch.counts = np.zeros(count, np.int8), np.zeros(count, np.int64)
         batch.lengths, batch.costs = np.full(count, np.nan), np.full(count, np.nan)
 
         def run(first: int, end: int) -> tuple[int, Array]:
-            plan = self._engine.plan(key)
+            plan = self._planner.plan(key)
             with plan.lock:
                 if plan.refresh:
                     plan.refresh()
@@ -282,13 +282,13 @@ class Grid:
         if not (is_one_point(start) and is_one_point(goal)):
             batch = self._find_rows(key, start, goal, 1, "skip", wants_lines=False)[0]
             return batch.statuses == FOUND
-        plan, point = self._engine.plan(key), self.frame.point
+        plan, point = self._planner.plan(key), self.frame.point
         with plan.lock:
             return plan.answer(*point(start, "start"), *point(goal, "goal")) == FOUND
 
     def trace(self, start: Any, goal: Any, **options: Any) -> GridTrace:
         """As `find_path`, with the cells that the search visited."""
-        plan = self._engine.plan(("trace", *Options(**options)))
+        plan = self._planner.plan(("trace", *Options(**options)))
         ends = self.frame.point(start, "start"), self.frame.point(goal, "goal")
         path = self._find(plan, *ends)
         return GridTrace(self, np.array(ends), path, plan.work.log.view())
@@ -303,7 +303,7 @@ class Grid:
         walkable : bool or array_like
             One value for all, or one for each.
         """
-        xy = as_cells(cells, (self._board.rows - 2, self._board.stride - 2))
+        xy = as_cells(cells, (self._padded.rows - 2, self._padded.stride - 2))
         flags = as_flags(walkable, "walkable")
         if flags.shape not in ((), (len(xy),)):
             raise NavMeshError(f"walkable must be one value or {len(xy)}, not shape {flags.shape}")
@@ -312,7 +312,7 @@ class Grid:
             if wrong.any():
                 x, y = xy[wrong.argmax()]
                 raise NavMeshError(f"cell ({x}, {y}) cannot be walkable: its cost is {costs[y, x]}")
-        with self._engine.editing() as tables:
+        with self._planner.editing() as tables:
             tables.write(xy, flags)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -328,9 +328,9 @@ class Grid:
     def _outside(
         self, status: int, start: Any, goal: Any, row: int | None = None
     ) -> OutsideMeshError:
-        end, point = ("start", start) if status == START_OUTSIDE else ("goal", goal)
-        with self._engine.plan(("reachable", "bstar")).lock:  # any plan keeps edits out
-            y, x = divmod(nearest_walkable(self._board, *map(float, point)), self._board.stride)
+        end, point = ("start", start) if status == START_OFF else ("goal", goal)
+        with self._planner.plan(("reachable", "bstar")).lock:  # any plan keeps edits out
+            y, x = divmod(nearest_walkable(self._padded, *map(float, point)), self._padded.stride)
         centre = self.cells_to_plane(np.array([[x - 0.5, y - 0.5]]))[0]
         nearest = self._to_user(centre) if y >= 0 else None
         return outside_error("grid", end, self._to_user(point), nearest, row)

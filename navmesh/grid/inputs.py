@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.arguments import MAX_COORDINATE
 from ..core.errors import NavMeshError
-from ..core.structs import Array
+from ..jit.structs import Array
 from .extent import MAX_CELLS, Extent
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ..core.arguments import as_budget, as_choice, as_count, as_distance
 from ..core.errors import NavMeshError
-from .astar import HEURISTICS
+from .search.astar import HEURISTICS
 
 METHODS = ("auto", "astar", "dijkstra", "jps", "bstar", "best-first", "hierarchical", "theta")
 TILE_SIZE = 16

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..core.arguments import as_positive
 from ..core.errors import NavMeshError
-from ..core.frame import Frame
-from ..core.jit import inner, kernel
-from ..core.structs import Array, Struct, array
-from .board import WALL
+from ..crs.frame import Frame
+from ..jit.decorators import inner, kernel
+from ..jit.structs import Array, Struct, array
 from .extent import MAX_CELLS, Extent
 from .grid import Grid
 from .inputs import rounding
+from .padded_cells import WALL
 
 _FLIP, _CUT = 1, 2  # a wall passes just before the cell's centre; a wall passes through the cell
 

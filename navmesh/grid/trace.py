@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.path import Path
-from ..core.structs import Array
-from ..core.trace import Trace
-from .work import CRAWLED, ROUGH
+from ..jit.structs import Array
+from ..results.path import Path
+from ..results.trace import Trace
+from .search.workspace import CRAWLED, ROUGH
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,14 +7,14 @@ import numpy as np
 from ..core.batch import SLICE_WORK
 from ..core.geometry import POINT, orient
 from ..core.heap import ENTRY, heap_pop, heap_push
-from ..core.jit import inline, inner, kernel
 from ..core.runs import offsets_of
-from ..core.structs import Array, List, Struct, array, growing, record
+from ..jit.decorators import inline, inner, kernel
+from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.mesh import Mesh, wall_before
 from ..search.cones import LEFT, RIGHT
 from ..search.roots import add_root, clear_roots
 from ..search.sweep import sweep
-from ..search.work import Work
+from ..search.workspace import Workspace
 
 # The part of a polygon from which a path can go straight to a corner and turn there. Its two rays
 # are as in a cone, with each point given by an edge that starts there, complemented for sign -1.
@@ -56,7 +56,7 @@ def _name_ray(mesh: Mesh, edge: int, x: float, y: float, inherited: int) -> int:
 
 
 @inner
-def _survey_shadow(mesh: Mesh, work: Work, survey: Survey, index: int, turn: int) -> None:
+def _survey_shadow(mesh: Mesh, work: Workspace, survey: Survey, index: int, turn: int) -> None:
     """Sweep the widest shadow that a corner casts to one side."""
     corner = mesh.corners[index]
     ahead, behind = mesh.edges[corner.edge].next, wall_before(mesh, corner.edge)
@@ -88,7 +88,7 @@ def _survey_shadow(mesh: Mesh, work: Work, survey: Survey, index: int, turn: int
 
 
 @kernel
-def survey_corners(mesh: Mesh, work: Work, survey: Survey, first: int) -> int:
+def survey_corners(mesh: Mesh, work: Workspace, survey: Survey, first: int) -> int:
     """Survey corners for a while, and return the first one left."""
     work.expanded = 0
     while first < len(mesh.corners) and work.expanded < SLICE_WORK:

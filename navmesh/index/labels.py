@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..core.batch import SLICE_WORK
-from ..core.jit import inline, kernel
-from ..core.structs import Array, List, Struct, array, growing, record
+from ..jit.decorators import inline, kernel
+from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.mesh import Mesh
 from .graph import Graph, grow_tree, next_in_tree, start_tree
 

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from ..core.batch import SLICE_WORK
-from ..core.jit import inner, kernel
 from ..core.runs import offsets_of
-from ..core.structs import Array, List, Struct, array, growing, record
-from ..mesh.spots import Spots
+from ..jit.decorators import inner, kernel
+from ..jit.structs import Array, List, Struct, array, growing, record
+from ..mesh.query.places import Places
 from ..search.flood import Targets, reach_targets, start_flood
 from ..search.sweep import sweep
-from ..search.work import Work
+from ..search.workspace import Workspace
 from .query import Index, to_hub
 
 _REACH = record(cost=np.float64, hub=np.int32, target=np.int32)
@@ -24,7 +24,7 @@ class _Reaches(Struct):
 
 class HubTable(Struct):
     index: Index
-    sources: Spots
+    sources: Places
     targets: Targets
     costs: Array = array(np.float64)  # from each source (row) to each target (column)
     dense_row: Array = array(np.int64)  # for each hub, where its full row starts, or -1
@@ -33,10 +33,10 @@ class HubTable(Struct):
     sparse: Array = array(_REACH)
 
 
-def hub_table(index: Index, sources: Spots, targets: Targets, costs: Array) -> HubTable:
+def hub_table(index: Index, sources: Places, targets: Targets, costs: Array) -> HubTable:
     """List the targets by hub, for `hub_rows` to fill `costs`."""
-    reaches, count = _Reaches(), len(targets.places.points)
-    _reach_hubs(index, targets.places, reaches)
+    reaches, count = _Reaches(), len(targets.located.points)
+    _reach_hubs(index, targets.located, reaches)
     found = reaches.found.view()
     sizes = np.bincount(found["hub"], minlength=len(index.mesh.corners))
     full = sizes * _DENSE > count
@@ -53,17 +53,17 @@ def hub_table(index: Index, sources: Spots, targets: Targets, costs: Array) -> H
 
 
 @kernel
-def _reach_hubs(index: Index, places: Spots, reaches: _Reaches) -> None:
-    for i in range(len(places.spots)):
-        spot = places.spots[i]
-        for group in range(index.offsets[spot.polygon], index.offsets[spot.polygon + 1]):
-            cost, label = to_hub(index, group, spot.x, spot.y, math.inf)
+def _reach_hubs(index: Index, located: Places, reaches: _Reaches) -> None:
+    for i in range(len(located.places)):
+        place = located.places[i]
+        for group in range(index.offsets[place.polygon], index.offsets[place.polygon + 1]):
+            cost, label = to_hub(index, group, place.x, place.y, math.inf)
             if label >= 0:
                 reach = reaches.found.push()
                 reach.cost, reach.hub, reach.target = (
                     cost,
                     index.groups[group].hub,
-                    places.owners[i],
+                    located.owners[i],
                 )
 
 
@@ -91,10 +91,10 @@ def _through_hub(hubs: HubTable, hub: int, cost: float, row: int, count: int) ->
 
 
 @kernel
-def hub_rows(hubs: HubTable, work: Work, first: int, end: int) -> int:
+def hub_rows(hubs: HubTable, work: Workspace, first: int, end: int) -> int:
     """Fill rows of the table for a while, and return the first row left."""
     index, sources = hubs.index, hubs.sources
-    count, work.expanded = len(hubs.targets.places.points), 0
+    count, work.expanded = len(hubs.targets.located.points), 0
     while first < end and work.expanded < SLICE_WORK:
         start_flood(index.mesh, work, sources, first, first + 1, count)
         for root in range(len(work.roots)):  # the targets in plain view
@@ -103,9 +103,9 @@ def hub_rows(hubs: HubTable, work: Work, first: int, end: int) -> int:
         for i in range(count):
             hubs.costs[first * count + i] = work.targets[i].cost
         for i in range(sources.offsets[first], sources.offsets[first + 1]):
-            spot = sources.spots[i]
-            for group in range(index.offsets[spot.polygon], index.offsets[spot.polygon + 1]):
-                cost, label = to_hub(index, group, spot.x, spot.y, math.inf)
+            place = sources.places[i]
+            for group in range(index.offsets[place.polygon], index.offsets[place.polygon + 1]):
+                cost, label = to_hub(index, group, place.x, place.y, math.inf)
                 if label >= 0:
                     _through_hub(hubs, index.groups[group].hub, cost, first * count, count)
         first += 1

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.geometry import distance
-from ..core.jit import inline, inner
+from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
 from ..search.cones import RIGHT
 from .graph import TURN_SLACK, Graph

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..core.heap import ENTRY, heap_pop, heap_push
-from ..core.jit import inline, inner, kernel
-from ..core.structs import Array, List, Struct, array, growing, record
+from ..jit.decorators import inline, inner, kernel
+from ..jit.structs import Array, List, Struct, array, growing, record
 from .graph import Graph, grow_tree, next_in_tree, start_tree
 
 _TREES, _TREE_NODES = 2000, 6_000_000

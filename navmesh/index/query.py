@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry import POINT, distance, orient
-from ..core.jit import inline, inner
-from ..core.structs import Array, Struct, array, method, record
-from ..mesh.locate import INSIDE, add_spot, exit_toward, place
+from ..jit.decorators import inline, inner
+from ..jit.structs import Array, Struct, array, method, record
 from ..mesh.mesh import Mesh
-from ..mesh.probe import Probe
-from ..search.route import is_in_sight
-from ..search.work import Work, add_point, reverse_points
+from ..mesh.query.locate import INSIDE, add_place, exit_toward, locate
+from ..mesh.query.probe import Probe
+from ..search.query import is_in_sight
+from ..search.workspace import Workspace, add_point, reverse_points
 from .labels import LABEL
 
 # The part of a polygon that sees a corner: between the rays from `point` through two other points
@@ -40,9 +40,9 @@ class Index(Struct):
     columns: int
 
 
-@method(Index, "place")
+@method(Index, "locate")
 @inner
-def _place(index: Index, probe: Probe, x: float, y: float) -> int:
+def _locate(index: Index, probe: Probe, x: float, y: float) -> int:
     mesh = index.mesh
     column, row = (x - index.left) * index.scale, (y - index.bottom) * index.scale
     if 0 <= column < index.columns and row >= 0 and (row + 1) * index.columns < len(index.hints):
@@ -50,12 +50,12 @@ def _place(index: Index, probe: Probe, x: float, y: float) -> int:
         for _ in range(_HINT_STEPS if polygon >= 0 else 0):
             edge = exit_toward(mesh, polygon, x, y)
             if edge == INSIDE:
-                add_spot(probe, x, y, polygon)
+                add_place(probe, x, y, polygon)
                 return 1
             if edge < 0 or mesh.edges[edge].twin < 0:
                 break
             polygon = mesh.edges[mesh.edges[edge].twin].polygon
-    return place(mesh, probe, x, y)
+    return locate(mesh, probe, x, y)
 
 
 @inline
@@ -83,7 +83,7 @@ def to_hub(index: Index, group: int, x: float, y: float, limit: float) -> tuple[
 
 
 @inline
-def _pair_hubs(index: Index, work: Work, one: int, other: int) -> int:
+def _pair_hubs(index: Index, work: Workspace, one: int, other: int) -> int:
     """Put two polygons' common hubs in `work.hub_pairs`, and count them."""
     groups, slots = index.groups, work.hub_slots
     first, end = index.offsets[one], index.offsets[one + 1]
@@ -103,7 +103,7 @@ def _pair_hubs(index: Index, work: Work, one: int, other: int) -> int:
 
 
 @inline
-def _bound_pairs(index: Index, work: Work, count: int, a: Any, b: Any) -> None:
+def _bound_pairs(index: Index, work: Workspace, count: int, a: Any, b: Any) -> None:
     """Bound the way from each end to each common hub, and put the likeliest hub first."""
     pairs, best, least = work.hub_pairs, 0, math.inf
     for i in range(count):
@@ -121,7 +121,7 @@ def _bound_pairs(index: Index, work: Work, count: int, a: Any, b: Any) -> None:
 
 
 @inline
-def _follow(index: Index, work: Work, label: int) -> None:
+def _follow(index: Index, work: Workspace, label: int) -> None:
     while label >= 0:
         point = index.mesh.layout.points[index.labels[label].point]
         add_point(work.line, point.x, point.y)
@@ -130,8 +130,8 @@ def _follow(index: Index, work: Work, label: int) -> None:
 
 @method(Index, "solve")
 @inner
-def _solve(index: Index, work: Work, start: int, goal: int) -> float:
-    a, b = work.probe.spots[start], work.probe.spots[goal]
+def _solve(index: Index, work: Workspace, start: int, goal: int) -> float:
+    a, b = work.probe.places[start], work.probe.places[goal]
     if is_in_sight(index.mesh, work, start, goal):
         return distance(a.x, a.y, b.x, b.y)
     least, out, back = math.inf, -1, -1

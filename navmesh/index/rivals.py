@@ -7,7 +7,7 @@ enough to compare ways along that edge.
 import math
 from typing import Any
 
-from ..core.jit import inline, inner
+from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
 from .labels import Labelling, from_spread, spread, unspread
 from .ways import End, Ways, cost_at

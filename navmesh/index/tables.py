@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..core.batch import SLICE_WORK
-from ..core.jit import inner, kernel
-from ..core.structs import Array, List, Struct, array, growing
+from ..jit.decorators import inner, kernel
+from ..jit.structs import Array, List, Struct, array, growing
 from ..mesh.mesh import Mesh
 from .graph import Graph
 from .labels import Labelling

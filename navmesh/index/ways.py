@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry import distance
-from ..core.jit import inline
-from ..core.structs import Array, List, Struct, array, growing, record
+from ..jit.decorators import inline
+from ..jit.structs import Array, List, Struct, array, growing, record
 from .graph import SIGHT
 
 # Where a sight leaves the polygon: the edge (or -1), its length, and how far along it and aside

@@ -1,1 +1,1 @@
-"""From shapes to convex polygons, and the questions that need no search."""
+"""Free space as convex polygons: the layout that is saved, and the mesh that queries read."""

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..core.jit import inline, kernel
-from ..core.structs import Array, Struct, array, record
+from ..jit.decorators import inline, kernel
+from ..jit.structs import Array, Struct, array, record
 
 BOX = record(x0=np.float64, y0=np.float64, x1=np.float64, y1=np.float64)
 _CURVE_BITS = 24

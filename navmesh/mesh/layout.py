@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 
 from ..core.geometry import POINT, rows
-from ..core.jit import kernel
 from ..core.runs import gathered, offsets_of
-from ..core.structs import Array, Struct, array
+from ..jit.decorators import kernel
+from ..jit.structs import Array, Struct, array
 from .boxes import BOX, curve_keys
 from .linework import successors
 

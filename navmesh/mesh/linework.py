@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.errors import NavMeshError
-from ..core.structs import Array, record
+from ..jit.structs import Array, record
 
 MAX_VERTICES = 10_000_000
 

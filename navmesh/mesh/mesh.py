@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..core.geometry import orient
-from ..core.jit import inline, inner, kernel
-from ..core.structs import Array, Struct, array, record
+from ..jit.decorators import inline, inner, kernel
+from ..jit.structs import Array, Struct, array, record
 from .boxes import BoxTree, box_tree
 from .layout import BLOCKED, Layout, selected
 from .linework import BARRIER, WALL

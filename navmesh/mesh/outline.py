@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..core.geometry import POINT, rows
-from ..core.jit import kernel
-from ..core.structs import Array, List, Struct, array, growing
+from ..jit.decorators import kernel
+from ..jit.structs import Array, List, Struct, array, growing
 from .linework import Loops
 from .mesh import Mesh
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..core.errors import NavMeshError
-from ..core.structs import Array
+from ..jit.structs import Array
 
 if TYPE_CHECKING:
     from ..comparison import Comparison

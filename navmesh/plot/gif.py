@@ -8,14 +8,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ..api.trace import MeshTrace
 from ..core.arguments import as_count, as_positive
 from ..core.errors import NavMeshError
 from ..formats.files import as_path, replacing
+from ..routing.trace import MeshTrace
 from . import grid as on_grid
 from . import trace as on_mesh
+from .blitting import Blitter
 from .mesh import plot_mesh
-from .overlay import Overlay
 from .style import fit_figure
 
 _DPI = 100
@@ -32,10 +32,10 @@ def save_gif(path: Any, trace: Any, frames: int, seconds: float, size: int) -> N
     if as_count(size, "size", least=_SIZES[0]) > _SIZES[1]:
         raise NavMeshError(f"size must be at most {_SIZES[1]} pixels, not {size}")
     figure = Figure(dpi=_DPI)
-    canvas, overlay = FigureCanvasAgg(figure), Overlay(figure)
+    canvas, blitter = FigureCanvasAgg(figure), Blitter(figure)
     ax = figure.add_axes((0, 0, 1, 1))
     if isinstance(trace, MeshTrace):
-        plot_mesh(trace.traveller, ax)
+        plot_mesh(trace.context, ax)
         draw_search = partial(on_mesh.draw_search, ax, trace)
     else:
         on_grid.plot_grid(trace.grid, ax)
@@ -45,7 +45,7 @@ def save_gif(path: Any, trace: Any, frames: int, seconds: float, size: int) -> N
     fit_figure(ax, size / _DPI, border=0)
 
     def picture(steps: int) -> Image.Image:
-        with overlay.frame():
+        with blitter.frame():
             draw_search(steps)
         return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 

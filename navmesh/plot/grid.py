@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
-from ..core.structs import Array
+from ..jit.structs import Array
 from .paths import mark_ends
 from .shapes import fill_loops
 from .steps import shown_steps

@@ -9,13 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from ..api.traveller import Traveller
 from ..core.geometry import rows
 from ..core.runs import gathered
-from ..core.structs import Array
+from ..jit.structs import Array
 from ..mesh.layout import centres
 from ..mesh.linework import Loops, bounds_of
 from ..mesh.outline import outline_of
+from ..scene.query_context import QueryContext
 from .shapes import draw_segments, fill_loops
 from .style import (
     AREAS,
@@ -36,24 +36,24 @@ _LABEL: dict[str, Any] = {"ha": "center", "va": "center", "size": 8, "clip_on": 
 _PLATE = {"boxstyle": "round,pad=0.15", "facecolor": FREE, "linewidth": 0, "alpha": 0.85}
 
 
-def fill_polygons(ax: Axes, traveller: Traveller, polygons: Array, **style: Any) -> None:
+def fill_polygons(ax: Axes, context: QueryContext, polygons: Array, **style: Any) -> None:
     """Fill some of a mesh's polygons."""
-    layout = traveller.mesh.layout
+    layout = context.mesh.layout
     edges, offsets = gathered(layout.offsets, np.unique(polygons))
     fill_loops(
-        ax, traveller.frame.to_user(rows(layout.points)[layout.starts[edges]]), offsets, **style
+        ax, context.frame.to_user(rows(layout.points)[layout.starts[edges]]), offsets, **style
     )
 
 
-def draw_edges(ax: Axes, traveller: Traveller, edges: Array, **style: Any) -> None:
+def draw_edges(ax: Axes, context: QueryContext, edges: Array, **style: Any) -> None:
     """Draw some of a mesh's edges."""
-    layout, following = traveller.mesh.layout, traveller.mesh.edges["next"]
+    layout, following = context.mesh.layout, context.mesh.edges["next"]
     ends = (rows(layout.points)[layout.starts[chosen]] for chosen in (edges, following[edges]))
-    draw_segments(ax, *map(traveller.frame.to_user, ends), **style)
+    draw_segments(ax, *map(context.frame.to_user, ends), **style)
 
 
 def plot_mesh(
-    traveller: Traveller,
+    context: QueryContext,
     ax: Axes | None = None,
     *,
     polygons: bool = True,
@@ -61,14 +61,14 @@ def plot_mesh(
     neighbors: bool = False,
 ) -> Axes:
     """Draw the mesh that a traveller walks on, inside the real free space."""
-    mesh, frame = traveller.mesh, traveller.frame
+    mesh, frame = context.mesh, context.frame
     is_new, ax = ax is None, map_axes(ax, frame)
     width = float(np.clip(25 / np.sqrt(len(mesh.edges) + 1), 0.2, 1.0))
-    _draw_space(ax, traveller, width)
-    _draw_areas(ax, traveller)
+    _draw_space(ax, context, width)
+    _draw_areas(ax, context)
     inner = np.flatnonzero(mesh.edges["twin"] > np.arange(len(mesh.edges)))
     if polygons:
-        draw_edges(ax, traveller, inner, color=EDGE, linewidth=width, zorder=3)
+        draw_edges(ax, context, inner, color=EDGE, linewidth=width, zorder=3)
     if (indices or neighbors) and len(mesh.polygons):
         middles = frame.to_user(centres(mesh.layout))
         if neighbors:
@@ -77,7 +77,7 @@ def plot_mesh(
             draw_segments(ax, middles[pairs[0]], middles[pairs[1]], color=PORTAL, **style)
         if indices:
             _number(ax, middles)
-    _draw_links(ax, traveller)
+    _draw_links(ax, context)
     if frame.crs is not None:
         ax.locator_params(axis="x", nbins=4)  # its numbers are long
     if is_new:
@@ -85,9 +85,9 @@ def plot_mesh(
     return ax
 
 
-def _draw_links(ax: Axes, traveller: Traveller) -> None:
-    for link in traveller.world.links.values():
-        start, end = traveller.frame.to_user(np.array(link[:2])).tolist()
+def _draw_links(ax: Axes, context: QueryContext) -> None:
+    for link in context.snapshot.links.values():
+        start, end = context.frame.to_user(np.array(link[:2])).tolist()
         arrow = {"arrowstyle": "<|-|>" if link.two_way else "-|>", "color": LINK, "linewidth": 1.2}
         note = ax.annotate("", end, start, arrowprops=arrow, annotation_clip=False, zorder=5)
         note.set_in_layout(False)
@@ -95,41 +95,41 @@ def _draw_links(ax: Axes, traveller: Traveller) -> None:
             note.arrow_patch.set_clip_box(ax.bbox)
 
 
-def _draw_space(ax: Axes, traveller: Traveller, width: float) -> None:
+def _draw_space(ax: Axes, context: QueryContext, width: float) -> None:
     def outline(mesh: Any) -> Loops:
         loops = outline_of(mesh)
-        return Loops(traveller.frame.to_user(loops.points), loops.offsets)
+        return Loops(context.frame.to_user(loops.points), loops.offsets)
 
-    real, whole = outline(traveller.ground), traveller.world.terrain.ground.layout
-    x0, y0, x1, y1 = bounds_of(traveller.frame.to_user(rows(whole.points)[whole.starts]))
+    real, whole = outline(context.real_mesh), context.snapshot.base_map.real_mesh.layout
+    x0, y0, x1, y1 = bounds_of(context.frame.to_user(rows(whole.points)[whole.starts]))
     ax.add_patch(Rectangle((x0, y0), x1 - x0, y1 - y0, color=BLOCKED, linewidth=0, zorder=1))
-    if traveller.ground is traveller.mesh:
+    if context.real_mesh is context.mesh:
         fill_loops(ax, *real, facecolor=FREE, zorder=1.1)
     else:
         fill_loops(ax, *real, facecolor=MARGIN, zorder=1.1)
-        fill_loops(ax, *outline(traveller.mesh), facecolor=FREE, zorder=1.2)
+        fill_loops(ax, *outline(context.mesh), facecolor=FREE, zorder=1.2)
     fill_loops(ax, *real, fill=False, edgecolor=WALL, linewidth=1.6 * width, zorder=4)
     ax.margins(0.02)
     ax.autoscale_view()
 
 
-def _draw_areas(ax: Axes, traveller: Traveller) -> None:
+def _draw_areas(ax: Axes, context: QueryContext) -> None:
     layout, overlay, to_user = (
-        traveller.mesh.layout,
-        traveller.world.overlay,
-        traveller.frame.to_user,
+        context.mesh.layout,
+        context.snapshot.overlay,
+        context.frame.to_user,
     )
-    for (name, area), color in zip(traveller.world.areas.items(), cycle(AREAS)):
+    for (name, area), color in zip(context.snapshot.areas.items(), cycle(AREAS)):
         parts = overlay.parts[overlay.handles == area.handle]
         # A door drawn as a line has no polygons, and nor has an area that is avoided.
         is_line = shapely.get_dimensions(parts) == 1
-        outlined = parts if name in traveller.footing.avoid else parts[is_line]
+        outlined = parts if name in context.provenance.avoid else parts[is_line]
         for line in [*parts[is_line], *shapely.get_rings(outlined)]:
             points = to_user(shapely.get_coordinates(line))
             ax.add_artist(Line2D(*points.T, color=color, linewidth=2, zorder=4.5))
         inside = np.flatnonzero(layout.zones == area.handle)
         if len(inside):
-            fill_polygons(ax, traveller, inside, facecolor=color, alpha=0.55, zorder=2.4)
+            fill_polygons(ax, context, inside, facecolor=color, alpha=0.55, zorder=2.4)
             boxes = layout.boxes[inside]
             largest = inside[np.argmax((boxes["x1"] - boxes["x0"]) * (boxes["y1"] - boxes["y0"]))]
             middle = centres(layout)[[largest]]

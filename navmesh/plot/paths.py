@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
-from ..core.frame import Frame
-from ..core.path import Path
-from ..core.structs import Array
+from ..crs.frame import Frame
+from ..jit.structs import Array
+from ..results.path import Path
 from .style import GOAL, PATH, START, map_axes
 
 _BREAK = np.full((1, 2), np.nan)

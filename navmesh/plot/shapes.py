@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
-from ..core.structs import Array
+from ..jit.structs import Array
 
 
 def fill_loops(ax: Axes, points: Array, offsets: Array, **style: Any) -> None:

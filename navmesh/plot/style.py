@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import ScalarFormatter
 
-from ..core.frame import Frame
+from ..crs.frame import Frame
 
 BLOCKED = "#59616e"
 FREE = "#fbfaf6"

@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..api.trace import MeshTrace
-from ..api.traveller import polygons_under
-from ..core.path import Path
 from ..core.runs import gathered
+from ..results.path import Path
+from ..routing.trace import MeshTrace
+from ..scene.query_context import polygons_under
 from .mesh import draw_edges, fill_polygons, plot_mesh
 from .paths import mark_ends
 from .steps import shown_steps
@@ -24,7 +24,7 @@ def plot_trace(
 ) -> Axes:
     """Draw the mesh, and the search on it."""
     shown_steps(trace.expanded, steps)  # refuses bad steps before a figure opens
-    ax = plot_mesh(trace.traveller, ax, **options)
+    ax = plot_mesh(trace.context, ax, **options)
     draw_search(ax, trace, steps, explored=explored, corridor=corridor)
     return ax
 
@@ -38,12 +38,12 @@ def draw_search(
     corridor: bool = True,
 ) -> None:
     """Draw what was explored and, once the search has ended, the corridor and the path."""
-    traveller, path = trace.traveller, trace.path
+    context, path = trace.context, trace.path
     count, front = shown_steps(trace.expanded, steps)
     if explored:
         for visits, color in (slice(count), EXPLORED), (front, FRONT):
             fill_polygons(
-                ax, traveller, trace.visited[visits], facecolor=color, alpha=0.6, zorder=2.1
+                ax, context, trace.visited[visits], facecolor=color, alpha=0.6, zorder=2.1
             )
     if count < trace.expanded:
         path = None
@@ -57,14 +57,12 @@ def draw_search(
 
 def _draw_corridor(ax: Axes, trace: MeshTrace, path: Path) -> None:
     """The polygons under a path, the portals between them, and the line before the funnel."""
-    traveller, mesh = trace.traveller, trace.traveller.mesh
-    crossed = polygons_under(traveller.view, path.line, path.links)
-    fill_polygons(ax, traveller, crossed, facecolor=CORRIDOR, alpha=0.85, zorder=2.2)
+    context, mesh = trace.context, trace.context.mesh
+    crossed = polygons_under(context.agent_mesh, path.line, path.links)
+    fill_polygons(ax, context, crossed, facecolor=CORRIDOR, alpha=0.85, zorder=2.2)
     edges, offsets = gathered(mesh.layout.offsets, crossed[:-1])
     twins = mesh.edges["twin"][edges]
     onward = mesh.edges["polygon"][twins] == np.repeat(crossed[1:], np.diff(offsets))
     width = 1.0 if len(crossed) < 60 else 0.5
-    draw_edges(
-        ax, traveller, edges[(twins >= 0) & onward], color=PORTAL, linewidth=width, zorder=3.5
-    )
+    draw_edges(ax, context, edges[(twins >= 0) & onward], color=PORTAL, linewidth=width, zorder=3.5)
     ax.plot(*trace.rough.T, ".--", color=WALL, linewidth=width, markersize=4 * width, zorder=5)

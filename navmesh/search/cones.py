@@ -7,15 +7,15 @@ Cones include their two rays and are never empty, which is enough to reach every
 from typing import Any
 
 from ..core.geometry import orient
-from ..core.jit import inline, inner
+from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh, next_around
-from .work import Work, is_open
+from .workspace import Workspace, is_open
 
 RIGHT, LEFT, EITHER = 1, 2, 3  # which way a path may turn at a corner
 
 
 @inline
-def _add_cone(work: Work, root: int, parent: int, edge: Any, end: Any) -> Any:
+def _add_cone(work: Workspace, root: int, parent: int, edge: Any, end: Any) -> Any:
     """Add the cone through the whole of an edge."""
     cone = work.cones.push()
     cone.right_x, cone.right_y, cone.left_x, cone.left_y = edge.x, edge.y, end.x, end.y
@@ -32,7 +32,7 @@ def sides_of(cone: Any, root: Any, x: float, y: float) -> tuple[float, float]:
 
 
 @inner
-def _meet_along(mesh: Mesh, work: Work, edge: int, end: int, x: float, y: float) -> None:
+def _meet_along(mesh: Mesh, work: Workspace, edge: int, end: int, x: float, y: float) -> None:
     """Meet the corners from `edge` to `end` while the edges are in line with (x, y)."""
     while edge != end:
         a, b = mesh.edges[mesh.edges[edge].previous], mesh.edges[edge]
@@ -44,7 +44,7 @@ def _meet_along(mesh: Mesh, work: Work, edge: int, end: int, x: float, y: float)
 
 
 @inline
-def cross_polygon(mesh: Mesh, work: Work, index: int) -> None:
+def cross_polygon(mesh: Mesh, work: Workspace, index: int) -> None:
     """Take a cone across its polygon, whose far edges are met from right to left."""
     cone = work.cones[index]
     root, edges = cone.root, mesh.edges
@@ -81,10 +81,10 @@ def cross_polygon(mesh: Mesh, work: Work, index: int) -> None:
 
 
 @inner
-def _open_start(mesh: Mesh, work: Work, root: int) -> None:
+def _open_start(mesh: Mesh, work: Workspace, root: int) -> None:
     """Look all round from a point, which may lie on edges and so in several polygons."""
     x, y = work.roots[root].x, work.roots[root].y
-    work.fan.append(~work.roots[root].place)
+    work.fan.append(~work.roots[root].site)
     done = 0
     while done < len(work.fan):
         polygon = mesh.polygons[work.fan[done]]
@@ -106,13 +106,13 @@ def _open_start(mesh: Mesh, work: Work, root: int) -> None:
 
 
 @inline
-def _open_corner(mesh: Mesh, work: Work, root: int) -> None:
+def _open_corner(mesh: Mesh, work: Workspace, root: int) -> None:
     """Look into a corner's shadow: between its wall and the line on from the parent root."""
     here = work.roots[root]
     x, y, turn, edges = here.x, here.y, here.turn, mesh.edges
     from_x, from_y = work.roots[here.parent].x, work.roots[here.parent].y
     # Go counter-clockwise from the wall. The line on is passed where the side stops being negative.
-    out = mesh.corners[here.place].edge
+    out = mesh.corners[here.site].edge
     a = edges[edges[out].next]
     side_b = orient(from_x, from_y, x, y, a.x, a.y)
     shaded = turn != LEFT
@@ -145,10 +145,10 @@ def _open_corner(mesh: Mesh, work: Work, root: int) -> None:
 
 
 @inner
-def open_root(mesh: Mesh, work: Work, root: int) -> None:
+def open_root(mesh: Mesh, work: Workspace, root: int) -> None:
     """Take the first step from a root. It sees the whole of each polygon in `work.fan`."""
     work.fan.resize(0)
-    if work.roots[root].place < 0:
+    if work.roots[root].site < 0:
         _open_start(mesh, work, root)
     else:
         _open_corner(mesh, work, root)

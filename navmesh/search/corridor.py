@@ -7,15 +7,15 @@ import numpy as np
 
 from ..core.geometry import distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
-from ..core.jit import inline, inner
-from ..core.structs import Array, Struct, array, method
-from ..mesh.locate import centre_of
+from ..jit.decorators import inline, inner
+from ..jit.structs import Array, Struct, array, method
 from ..mesh.mesh import Mesh
-from .exact import place_by_tree
+from ..mesh.query.locate import centre_of
+from .exact import locate_by_tree
 from .funnel import pull_taut
 from .landmarks import Landmarks, aim, landmark_bound
-from .route import is_in_sight
-from .work import Work, add_point, count_visit, is_open, reverse_points
+from .query import is_in_sight
+from .workspace import Workspace, add_point, count_visit, is_open, reverse_points
 
 # Costs from portal to portal zigzag, so the rest of the way is weighted to match.
 _HASTE = 1.1
@@ -29,11 +29,11 @@ class Corridors(Struct):
     least_price: float
 
 
-method(Corridors, "place")(place_by_tree)
+method(Corridors, "locate")(locate_by_tree)
 
 
 @inline
-def add_node(work: Work, x: float, y: float, cost: float, parent: int, edge: int) -> int:
+def add_node(work: Workspace, x: float, y: float, cost: float, parent: int, edge: int) -> int:
     """Add a node and return its number."""
     node = work.nodes.push()
     node.x, node.y, node.cost, node.parent, node.edge, node.done = x, y, cost, parent, edge, False
@@ -41,16 +41,16 @@ def add_node(work: Work, x: float, y: float, cost: float, parent: int, edge: int
 
 
 @inline
-def node_at(work: Work, edge: int) -> int:
+def node_at(work: Workspace, edge: int) -> int:
     """This search's node on an edge, or -1."""
     node = work.node_of[edge]
     return node if node < len(work.nodes) and work.nodes[node].edge == edge else -1
 
 
 @inner
-def start_nodes(mesh: Mesh, work: Work, start: int) -> None:
+def start_nodes(mesh: Mesh, work: Workspace, start: int) -> None:
     """Begin a search over portals at a spot, which becomes node 0."""
-    origin = work.probe.spots[start]
+    origin = work.probe.places[start]
     work.nodes.resize(0)
     work.node_of.resize(len(mesh.edges))
     work.heap.resize(0)
@@ -58,7 +58,7 @@ def start_nodes(mesh: Mesh, work: Work, start: int) -> None:
 
 
 @inline
-def estimate(engine: Corridors, work: Work, x: float, y: float, a: Any, b: Any) -> float:
+def estimate(engine: Corridors, work: Workspace, x: float, y: float, a: Any, b: Any) -> float:
     """A lower bound on the cost to the goal from a point at the edge from a to b."""
     to_a, to_b = (x - a.x) ** 2 + (y - a.y) ** 2, (x - b.x) ** 2 + (y - b.y) ** 2
     by_a = b.corner < 0 or (a.corner >= 0 and to_a < to_b)
@@ -68,7 +68,7 @@ def estimate(engine: Corridors, work: Work, x: float, y: float, a: Any, b: Any) 
 
 
 @inline
-def _expand(engine: Corridors, work: Work, index: int, polygon: int) -> None:
+def _expand(engine: Corridors, work: Workspace, index: int, polygon: int) -> None:
     mesh, node = engine.mesh, work.nodes[index]
     x0, y0, so_far, entry = node.x, node.y, node.cost, node.edge
     price = engine.prices[polygon] if len(engine.prices) else 1.0
@@ -97,7 +97,7 @@ def _expand(engine: Corridors, work: Work, index: int, polygon: int) -> None:
 
 
 @inner
-def nearest_node(work: Work) -> int:
+def nearest_node(work: Workspace) -> int:
     """Give up: the node reached that is nearest the goal, which becomes the goal."""
     best, least = 0, math.inf
     for i in range(len(work.nodes)):
@@ -110,7 +110,7 @@ def nearest_node(work: Work) -> int:
 
 
 @inner
-def corridor_to(work: Work, index: int) -> None:
+def corridor_to(work: Workspace, index: int) -> None:
     """Fill `work.portals` with the way to a node, and `work.rough` with its points and the ends."""
     work.portals.resize(0)
     work.rough.resize(0)
@@ -128,7 +128,7 @@ def corridor_to(work: Work, index: int) -> None:
 
 
 @inner
-def find_corridor(engine: Corridors, work: Work, start: int, goal: int) -> None:
+def find_corridor(engine: Corridors, work: Workspace, start: int, goal: int) -> None:
     """Search between two spots, and leave the result as `corridor_to` does."""
     mesh = engine.mesh
     start_nodes(mesh, work, start)
@@ -139,7 +139,7 @@ def find_corridor(engine: Corridors, work: Work, start: int, goal: int) -> None:
         if node.done:
             continue
         node.done = True
-        polygon = mesh.edges[node.edge].polygon if index else work.probe.spots[start].polygon
+        polygon = mesh.edges[node.edge].polygon if index else work.probe.places[start].polygon
         if polygon == work.goal_polygon:
             break
         if work.expanded >= work.budget:
@@ -151,7 +151,7 @@ def find_corridor(engine: Corridors, work: Work, start: int, goal: int) -> None:
 
 
 @inline
-def line_length(work: Work, first: int) -> float:
+def line_length(work: Workspace, first: int) -> float:
     """The length of `work.line` from one of its points on."""
     length = 0.0
     for i in range(first + 1, len(work.line)):
@@ -161,7 +161,7 @@ def line_length(work: Work, first: int) -> float:
 
 @method(Corridors, "solve")
 @inner
-def _solve(engine: Corridors, work: Work, start: int, goal: int) -> float:
+def _solve(engine: Corridors, work: Workspace, start: int, goal: int) -> float:
     if not is_in_sight(engine.mesh, work, start, goal):
         find_corridor(engine, work, start, goal)
         work.line.resize(0)

@@ -5,16 +5,16 @@ from typing import Any
 
 from ..core.geometry import cross, distance, nearest_on_segment, orient
 from ..core.heap import heap_pop, heap_push
-from ..core.jit import inline, inner
-from ..core.structs import Struct, method
-from ..mesh.locate import place
+from ..jit.decorators import inline, inner
+from ..jit.structs import Struct, method
 from ..mesh.mesh import Mesh
-from ..mesh.probe import Probe
+from ..mesh.query.locate import locate
+from ..mesh.query.probe import Probe
 from .cones import LEFT, RIGHT, cross_polygon, open_root, sides_of
 from .landmarks import Landmarks, aim, landmark_bound
+from .query import is_in_sight
 from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
-from .route import is_in_sight
-from .work import Work, count_visit, reverse_points
+from .workspace import Workspace, count_visit, reverse_points
 
 
 class Exact(Struct):
@@ -22,11 +22,11 @@ class Exact(Struct):
     landmarks: Landmarks
 
 
-@method(Exact, "place")
+@method(Exact, "locate")
 @inline
-def place_by_tree(engine: Any, probe: Probe, x: float, y: float) -> int:
+def locate_by_tree(engine: Any, probe: Probe, x: float, y: float) -> int:
     """How an engine without an index locates a point."""
-    return place(engine.mesh, probe, x, y)
+    return locate(engine.mesh, probe, x, y)
 
 
 @inline
@@ -38,7 +38,7 @@ def _ray_meets_edge(root: Any, x: float, y: float, a: Any, b: Any) -> tuple[floa
 
 
 @inline
-def _cone_bound(mesh: Mesh, work: Work, index: int) -> float:
+def _cone_bound(mesh: Mesh, work: Workspace, index: int) -> float:
     """The least that a path through a cone's stretch of edge can cost."""
     cone = work.cones[index]
     root, a = work.roots[cone.root], mesh.edges[cone.edge]
@@ -59,7 +59,7 @@ def _cone_bound(mesh: Mesh, work: Work, index: int) -> float:
 
 
 @inline
-def _queue(work: Work, bound: float, item: int, level: float) -> None:
+def _queue(work: Workspace, bound: float, item: int, level: float) -> None:
     """An item that would come first anyway skips the heap."""
     if bound <= level:
         work.stack.append(item)
@@ -68,10 +68,10 @@ def _queue(work: Work, bound: float, item: int, level: float) -> None:
 
 
 @inline
-def _faces_pocket(mesh: Mesh, work: Work, index: int) -> bool:
+def _faces_pocket(mesh: Mesh, work: Workspace, index: int) -> bool:
     """Whether walls close a root's shadow within one polygon, which is not the goal's."""
     root = work.roots[index]
-    corner, origin = mesh.corners[root.place], work.roots[root.parent]
+    corner, origin = mesh.corners[root.site], work.roots[root.parent]
     end = mesh.edges[corner.ahead_end if root.turn == RIGHT else corner.behind_end]
     side = orient(origin.x, origin.y, root.x, root.y, end.x, end.y)
     closed = ((root.turn == RIGHT) & (side > 0)) | ((root.turn == LEFT) & (side < 0))
@@ -79,20 +79,20 @@ def _faces_pocket(mesh: Mesh, work: Work, index: int) -> bool:
 
 
 @inline
-def _queue_corners(engine: Exact, work: Work, parent: int, level: float) -> None:
+def _queue_corners(engine: Exact, work: Workspace, parent: int, level: float) -> None:
     mesh = engine.mesh
     for i in range(len(work.met)):
         index = turn_at(mesh, work, parent, work.met[i])
         if index >= 0 and not _faces_pocket(mesh, work, index):
             root = work.roots[index]
             rest = distance(root.x, root.y, work.goal_x, work.goal_y)
-            rest = max(rest, landmark_bound(mesh, engine.landmarks, work, root.place))
+            rest = max(rest, landmark_bound(mesh, engine.landmarks, work, root.site))
             root.bound = max(root.cost + rest, work.roots[parent].bound)
             _queue(work, root.bound, ~index, level)
 
 
 @inline
-def _queue_cones(mesh: Mesh, work: Work, first: int, level: float) -> None:
+def _queue_cones(mesh: Mesh, work: Workspace, first: int, level: float) -> None:
     """Queue the new cones. An only child needs no bound of its own."""
     for index in range(first, len(work.cones)):
         bound = level if len(work.cones) == first + 1 else _cone_bound(mesh, work, index)
@@ -100,7 +100,7 @@ def _queue_cones(mesh: Mesh, work: Work, first: int, level: float) -> None:
 
 
 @inline
-def _expand(mesh: Mesh, work: Work, item: int) -> tuple[int, bool]:
+def _expand(mesh: Mesh, work: Workspace, item: int) -> tuple[int, bool]:
     """Expand a cone, or the complement of a root. Returns the root, and if it sees the goal."""
     if item >= 0:
         cone = work.cones[item]
@@ -120,7 +120,7 @@ def _expand(mesh: Mesh, work: Work, item: int) -> tuple[int, bool]:
 
 
 @inner
-def _stop_part_way(mesh: Mesh, work: Work) -> float:
+def _stop_part_way(mesh: Mesh, work: Workspace) -> float:
     """Make the line end at the point reached that is nearest the goal, and return its cost."""
     best, end_x, end_y = 0, work.roots[0].x, work.roots[0].y
     least = distance(end_x, end_y, work.goal_x, work.goal_y)
@@ -143,7 +143,7 @@ def _stop_part_way(mesh: Mesh, work: Work) -> float:
 
 
 @inner
-def _end_line(work: Work, root: int, x: float, y: float) -> float:
+def _end_line(work: Workspace, root: int, x: float, y: float) -> float:
     line_back(work, x, y, root)
     reverse_points(work.line, 0)
     return work.roots[root].cost + distance(work.roots[root].x, work.roots[root].y, x, y)
@@ -151,9 +151,9 @@ def _end_line(work: Work, root: int, x: float, y: float) -> float:
 
 @method(Exact, "solve")
 @inner
-def shortest(engine: Exact, work: Work, start: int, goal: int) -> float:
+def shortest(engine: Exact, work: Workspace, start: int, goal: int) -> float:
     """Search between two spots."""
-    mesh, origin, target = engine.mesh, work.probe.spots[start], work.probe.spots[goal]
+    mesh, origin, target = engine.mesh, work.probe.places[start], work.probe.places[goal]
     if is_in_sight(mesh, work, start, goal):
         return distance(origin.x, origin.y, target.x, target.y)
     clear_roots(mesh, work)

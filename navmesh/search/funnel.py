@@ -1,14 +1,14 @@
 """The funnel algorithm: the shortest line through a corridor of portals."""
 
 from ..core.geometry import orient
-from ..core.jit import inner
-from ..mesh.locate import edge_distance
+from ..jit.decorators import inner
 from ..mesh.mesh import Mesh
-from .work import Work, add_point
+from ..mesh.query.locate import edge_distance
+from .workspace import Workspace, add_point
 
 
 @inner
-def pull_taut(mesh: Mesh, work: Work, first: int, end: int, x1: float, y1: float) -> None:
+def pull_taut(mesh: Mesh, work: Workspace, first: int, end: int, x1: float, y1: float) -> None:
     """Continue `work.line` through `work.portals[first:end]` to (x1, y1)."""
     x, y = work.line[len(work.line) - 1].x, work.line[len(work.line) - 1].y
     # A portal that an end lies on constrains nothing, and would open the funnel flat.

@@ -10,12 +10,12 @@ import numpy as np
 
 from ..core.geometry import distance
 from ..core.heap import heap_push
-from ..core.jit import inline, inner, kernel
-from ..core.structs import Array, Struct, array
+from ..jit.decorators import inline, inner, kernel
+from ..jit.structs import Array, Struct, array
 from ..mesh.mesh import Mesh
 from .flood import flood_step
 from .roots import add_root, clear_roots
-from .work import Work, thread_work
+from .workspace import Workspace, thread_workspace
 
 LANDMARKS = 8
 _LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
@@ -42,7 +42,7 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
         return Landmarks()
     table = np.full((len(mesh.layout.points), LANDMARKS), -1, np.float32)
     by_component = np.split(np.argsort(components, kind="stable"), np.cumsum(sizes)[:-1])
-    work = thread_work()
+    work = thread_workspace()
     work.expanded = 0
     for corners in sorted(by_component, key=len, reverse=True):
         if len(corners) < _LEAST_CORNERS:
@@ -51,7 +51,7 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
     return Landmarks(distances=table, slack=4e-7 * float(table.max()))
 
 
-def _survey_component(mesh: Mesh, work: Work, corners: Array) -> Array:
+def _survey_component(mesh: Mesh, work: Workspace, corners: Array) -> Array:
     found = np.zeros((len(corners), LANDMARKS))
     x, y = mesh.corners["x"][corners], mesh.corners["y"][corners]
     remoteness = np.hypot(x - x.mean(), y - y.mean())
@@ -65,7 +65,7 @@ def _survey_component(mesh: Mesh, work: Work, corners: Array) -> Array:
 
 
 @kernel
-def _survey(mesh: Mesh, work: Work, job: _Survey, landmark: int) -> bool:
+def _survey(mesh: Mesh, work: Workspace, job: _Survey, landmark: int) -> bool:
     """Measure from one corner to the others, unless the budget runs out."""
     clear_roots(mesh, work)
     source = mesh.corners[landmark]
@@ -93,11 +93,11 @@ def _survey(mesh: Mesh, work: Work, job: _Survey, landmark: int) -> bool:
 
 
 @inner
-def aim(mesh: Mesh, landmarks: Landmarks, work: Work, goal: int) -> None:
+def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: int) -> None:
     """Make a spot the goal, and bracket its distance to each landmark."""
-    spot, marks = work.probe.spots[goal], work.goal_marks
-    polygon = mesh.polygons[spot.polygon]
-    work.goal_x, work.goal_y, work.goal_polygon = spot.x, spot.y, spot.polygon
+    place, marks = work.probe.places[goal], work.goal_marks
+    polygon = mesh.polygons[place.polygon]
+    work.goal_x, work.goal_y, work.goal_polygon = place.x, place.y, place.polygon
     work.goal_rank, work.gate_mask = polygon.rank, 0xFFFFFFFF
     marks.resize(2 * LANDMARKS)
     for k in range(LANDMARKS):
@@ -106,7 +106,7 @@ def aim(mesh: Mesh, landmarks: Landmarks, work: Work, goal: int) -> None:
         vertex = mesh.edges[i]
         row = _row_of(mesh, landmarks, vertex.corner)
         if row >= 0:
-            gap = distance(vertex.x, vertex.y, spot.x, spot.y) + landmarks.slack
+            gap = distance(vertex.x, vertex.y, place.x, place.y) + landmarks.slack
             for k in range(LANDMARKS):
                 marks[k] = max(marks[k], landmarks.distances[row + k] - gap)
                 marks[LANDMARKS + k] = min(marks[LANDMARKS + k], landmarks.distances[row + k] + gap)
@@ -121,7 +121,7 @@ def _row_of(mesh: Mesh, landmarks: Landmarks, corner: int) -> int:
 
 
 @inline
-def landmark_bound(mesh: Mesh, landmarks: Landmarks, work: Work, corner: int) -> float:
+def landmark_bound(mesh: Mesh, landmarks: Landmarks, work: Workspace, corner: int) -> float:
     """A lower bound on the distance from a corner to the goal; 0 for corner -1."""
     row, bound = _row_of(mesh, landmarks, corner), np.float32(0)
     if row >= 0:

@@ -8,10 +8,10 @@ import numpy as np
 from ..core.arguments import NO_LIMIT
 from ..core.geometry import distance
 from ..core.heap import heap_pop, heap_push
-from ..core.jit import inner
-from ..core.structs import Array, Struct, array, method, record
-from .route import FOUND, NO_WAY, PART_WAY, walk
-from .work import Work
+from ..jit.decorators import inner
+from ..jit.structs import Array, Struct, array, method, record
+from .query import FOUND, NO_WAY, PART_WAY, walk
+from .workspace import Workspace
 
 # One direction of a link.
 LINK = record(x0=np.float64, y0=np.float64, x1=np.float64, y1=np.float64, cost=np.float64)
@@ -28,7 +28,7 @@ class Links(Struct):
 
 
 @inner
-def _bound_the_rest(ways: Links, work: Work, x1: float, y1: float, limit: float) -> None:
+def _bound_the_rest(ways: Links, work: Workspace, x1: float, y1: float, limit: float) -> None:
     """For each link, the cost from its end to the goal if there were no walls, up to `limit`."""
     count = len(ways.links)
     work.hops.resize(count)
@@ -54,14 +54,14 @@ def _bound_the_rest(ways: Links, work: Work, x1: float, y1: float, limit: float)
 
 
 @inner
-def _walk_cost(engine: Any, work: Work, x0: float, y0: float, x1: float, y1: float) -> float:
+def _walk_cost(engine: Any, work: Workspace, x0: float, y0: float, x1: float, y1: float) -> float:
     status, _, cost = walk(engine, work, x0, y0, x1, y1)
     return cost if status == FOUND else math.inf
 
 
 @inner
 def _queue_legs(
-    ways: Links, work: Work, link: int, x: float, y: float, cost: float, limit: float
+    ways: Links, work: Workspace, link: int, x: float, y: float, cost: float, limit: float
 ) -> None:
     """Queue the walks from the end of a link (-1: the start), at their straight-line cost."""
     count = len(ways.links)
@@ -74,7 +74,14 @@ def _queue_legs(
 
 @inner
 def _best_last_link(
-    ways: Links, engine: Any, work: Work, x0: float, y0: float, x1: float, y1: float, least: float
+    ways: Links,
+    engine: Any,
+    work: Workspace,
+    x0: float,
+    y0: float,
+    x1: float,
+    y1: float,
+    least: float,
 ) -> int:
     """The last link of the cheapest way if that costs under `least`, or -1."""
     count, heap, best = len(ways.links), work.hop_heap, -1
@@ -111,7 +118,7 @@ def _best_last_link(
 
 @inner
 def _join_legs(
-    ways: Links, engine: Any, work: Work, x: float, y: float, x1: float, y1: float, last: int
+    ways: Links, engine: Any, work: Workspace, x: float, y: float, x1: float, y1: float, last: int
 ) -> tuple[float, float]:
     """Walk the legs of the way that ends with link `last`. Returns its length and cost."""
     index = -1
@@ -136,7 +143,7 @@ def _join_legs(
 @method(Links, "travel")
 @inner
 def _travel(
-    ways: Links, engine: Any, work: Work, x0: float, y0: float, x1: float, y1: float
+    ways: Links, engine: Any, work: Workspace, x0: float, y0: float, x1: float, y1: float
 ) -> tuple[int, float, float]:
     before, needs_line = len(work.out), work.needs_line
     status, length, cost = walk(engine, work, x0, y0, x1, y1)

@@ -8,10 +8,10 @@ import math
 
 from ..core.geometry import cross, distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
-from ..core.jit import inline, inner
-from ..core.structs import Struct, method
+from ..jit.decorators import inline, inner
+from ..jit.structs import Struct, method
 from ..mesh.mesh import Mesh
-from ..mesh.sight import extend_line, start_line
+from ..mesh.query.sight import extend_line, start_line
 from .corridor import (
     Corridors,
     add_node,
@@ -22,10 +22,10 @@ from .corridor import (
     node_at,
     start_nodes,
 )
-from .exact import Exact, place_by_tree, shortest
+from .exact import Exact, locate_by_tree, shortest
 from .landmarks import aim
 from .refract import refract
-from .work import Work, copy_points, count_visit
+from .workspace import Workspace, copy_points, count_visit
 
 _SAMPLES_PER_TRIP = 16  # how finely portals are sampled, relative to the length of the trip
 _MOST_SAMPLES = 16
@@ -38,11 +38,11 @@ class Priced(Struct):
     thorough: int  # 0 for the funnel and centres methods
 
 
-method(Priced, "place")(place_by_tree)
+method(Priced, "locate")(locate_by_tree)
 
 
 @inline
-def _samples(mesh: Mesh, work: Work, edge: int, spacing: float) -> tuple[int, int]:
+def _samples(mesh: Mesh, work: Workspace, edge: int, spacing: float) -> tuple[int, int]:
     """The nodes spread along an edge, ends included, which are made when first needed."""
     a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
     steps = int(min(distance(a.x, a.y, b.x, b.y) / spacing + 2, _MOST_SAMPLES))
@@ -67,7 +67,7 @@ def _samples(mesh: Mesh, work: Work, edge: int, spacing: float) -> tuple[int, in
 
 
 @inline
-def _relax(engine: Corridors, work: Work, index: int, polygon: int, spacing: float) -> None:
+def _relax(engine: Corridors, work: Workspace, index: int, polygon: int, spacing: float) -> None:
     mesh, price, node = engine.mesh, engine.prices[polygon], work.nodes[index]
     x, y, so_far, entry = node.x, node.y, node.cost, node.edge
     for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
@@ -87,7 +87,7 @@ def _relax(engine: Corridors, work: Work, index: int, polygon: int, spacing: flo
 
 @inner
 def _find_cheap_corridor(
-    engine: Corridors, work: Work, start: int, goal: int, spacing: float
+    engine: Corridors, work: Workspace, start: int, goal: int, spacing: float
 ) -> None:
     mesh = engine.mesh
     start_nodes(mesh, work, start)
@@ -99,7 +99,7 @@ def _find_cheap_corridor(
         if node.done:
             continue
         node.done = True
-        polygon = mesh.edges[node.edge].polygon if index else work.probe.spots[start].polygon
+        polygon = mesh.edges[node.edge].polygon if index else work.probe.places[start].polygon
         if polygon == work.goal_polygon:
             rest = engine.prices[polygon] * distance(node.x, node.y, work.goal_x, work.goal_y)
             if node.cost + rest < least:
@@ -120,7 +120,7 @@ def _edge_between(mesh: Mesh, polygon: int, neighbour: int) -> int:
 
 
 @inner
-def _corridor_of_line(mesh: Mesh, work: Work, start: int) -> None:
+def _corridor_of_line(mesh: Mesh, work: Workspace, start: int) -> None:
     """Leave the way under `work.line` as `corridor_to` does."""
     probe, line = work.probe, work.line
     start_line(probe, start, start + 1)
@@ -158,9 +158,9 @@ def _crossing(
 
 @method(Priced, "solve")
 @inner
-def _solve(engine: Priced, work: Work, start: int, goal: int) -> float:
+def _solve(engine: Priced, work: Workspace, start: int, goal: int) -> float:
     mesh, corridors = engine.mesh, engine.corridors
-    polygon = work.probe.spots[start].polygon
+    polygon = work.probe.places[start].polygon
     if not engine.thorough:
         find_corridor(corridors, work, start, goal)
         return refract(corridors, work, polygon)

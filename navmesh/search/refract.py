@@ -4,19 +4,19 @@ import math
 from typing import Any
 
 from ..core.geometry import distance, nearest_on_segment, segment_distance
-from ..core.jit import inline, inner
-from ..core.structs import List
+from ..jit.decorators import inline, inner
+from ..jit.structs import List
 from ..mesh.mesh import Mesh
 from .corridor import Corridors, line_length
 from .funnel import pull_taut
-from .work import Work, add_point, copy_points
+from .workspace import Workspace, add_point, copy_points
 
 _ROUNDS = 40
 _TRIES = 5  # places tried at each border in a round; the middle one is where it is
 
 
 @inline
-def _price_after(engine: Corridors, work: Work, portal: int) -> float:
+def _price_after(engine: Corridors, work: Workspace, portal: int) -> float:
     return engine.prices[engine.mesh.edges[work.portals[portal]].polygon]
 
 
@@ -35,7 +35,7 @@ def _shared_length(mesh: Mesh, p: Any, q: Any, a: Any, b: Any) -> float:
 
 
 @inner
-def _saving(engine: Corridors, work: Work, polygon: int, first: int, end: int) -> float:
+def _saving(engine: Corridors, work: Workspace, polygon: int, first: int, end: int) -> float:
     """What the legs from point `first` to `end` save by running along a cheaper neighbour."""
     mesh, saving = engine.mesh, 0.0
     for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
@@ -49,7 +49,7 @@ def _saving(engine: Corridors, work: Work, polygon: int, first: int, end: int) -
 
 
 @inner
-def _border_savings(engine: Corridors, work: Work, polygon: int) -> float:
+def _border_savings(engine: Corridors, work: Workspace, polygon: int) -> float:
     """`_pull` charges the corridor's own side of a border, but the cheaper side counts."""
     saving, first, end = 0.0, 0, 0
     for portal in range(len(work.portals) + 1):
@@ -64,7 +64,7 @@ def _border_savings(engine: Corridors, work: Work, polygon: int) -> float:
 
 
 @inner
-def _pull(engine: Corridors, work: Work, polygon: int, crossings: List) -> float:
+def _pull(engine: Corridors, work: Workspace, polygon: int, crossings: List) -> float:
     """Make `work.line` taut between the crossings of borders, and return its cost.
 
     `crossings` has the start, a point on each portal, and the goal. `work.stack` gets the portal
@@ -90,7 +90,7 @@ def _pull(engine: Corridors, work: Work, polygon: int, crossings: List) -> float
 
 
 @inner
-def _add_stop(work: Work, x: float, y: float, price: float, first: int, end: int) -> None:
+def _add_stop(work: Workspace, x: float, y: float, price: float, first: int, end: int) -> None:
     """Add a place to stop, reached from the best of stops `first` to `end`."""
     stop = work.stops.push()
     stop.x, stop.y, stop.cost, stop.parent = x, y, math.inf if end else 0.0, -1
@@ -103,7 +103,7 @@ def _add_stop(work: Work, x: float, y: float, price: float, first: int, end: int
 
 
 @inner
-def _try_moves(engine: Corridors, work: Work, polygon: int, step: float) -> None:
+def _try_moves(engine: Corridors, work: Workspace, polygon: int, step: float) -> None:
     """Fill `work.trial` with the crossings, each moved along its border as is best for all."""
     copy_points(work.rough, work.trial)
     work.stops.resize(0)
@@ -131,7 +131,7 @@ def _try_moves(engine: Corridors, work: Work, polygon: int, step: float) -> None
 
 
 @inner
-def refract(engine: Corridors, work: Work, polygon: int) -> float:
+def refract(engine: Corridors, work: Workspace, polygon: int) -> float:
     """Fill `work.line` from the corridor that starts in `polygon`, and return its true cost.
 
     Only moves that lower the cost are kept, so the line is never dearer than the search's own.

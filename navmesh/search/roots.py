@@ -1,16 +1,16 @@
 """The tree of points where paths start and turn."""
 
 from ..core.geometry import distance, orient
-from ..core.jit import inline, inner
+from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
 from .cones import EITHER, LEFT, RIGHT
-from .work import Work, add_point
+from .workspace import Workspace, add_point
 
 _TIE = 1e-13  # costs this close, relatively, differ only by rounding
 
 
 @inline
-def clear_roots(mesh: Mesh, work: Work) -> None:
+def clear_roots(mesh: Mesh, work: Workspace) -> None:
     """Begin a search that may go anywhere."""
     work.roots.resize(0)
     work.root_of.resize(len(mesh.corners))
@@ -20,31 +20,31 @@ def clear_roots(mesh: Mesh, work: Work) -> None:
 
 @inline
 def add_root(
-    work: Work, x: float, y: float, cost: float, parent: int, place: int, turn: int
+    work: Workspace, x: float, y: float, cost: float, parent: int, site: int, turn: int
 ) -> int:
     """Add a root and return its number."""
     root = work.roots.push()
     root.x, root.y, root.cost, root.bound = x, y, cost, cost
-    root.parent, root.place, root.turn, root.turns = parent, place, turn, turn
+    root.parent, root.site, root.turn, root.turns = parent, site, turn, turn
     return len(work.roots) - 1
 
 
 @inline
-def best_root(work: Work, corner: int) -> int:
+def best_root(work: Workspace, corner: int) -> int:
     """The cheapest root at a corner so far, or -1."""
     root = work.root_of[corner]
-    return root if root < len(work.roots) and work.roots[root].place == corner else -1
+    return root if root < len(work.roots) and work.roots[root].site == corner else -1
 
 
 @inline
-def is_outdone(work: Work, root: int) -> bool:
+def is_outdone(work: Workspace, root: int) -> bool:
     """Whether a cheaper way to the same corner has been found since."""
     here = work.roots[root]
-    return here.place >= 0 and here.cost > work.roots[work.root_of[here.place]].cost * (1 + _TIE)
+    return here.site >= 0 and here.cost > work.roots[work.root_of[here.site]].cost * (1 + _TIE)
 
 
 @inline
-def turn_at(mesh: Mesh, work: Work, parent: int, corner: int) -> int:
+def turn_at(mesh: Mesh, work: Workspace, parent: int, corner: int) -> int:
     """Add a root at a corner in view, if it hides something and no better way is known, or -1."""
     c, origin = mesh.corners[corner], work.roots[parent]
     ahead = orient(origin.x, origin.y, c.x, c.y, c.ahead_x, c.ahead_y)
@@ -70,7 +70,7 @@ def turn_at(mesh: Mesh, work: Work, parent: int, corner: int) -> int:
 
 
 @inner
-def line_back(work: Work, x: float, y: float, root: int) -> None:
+def line_back(work: Workspace, x: float, y: float, root: int) -> None:
     """Fill `work.line` with the way from a point, by a root, back to where that root started."""
     work.line.resize(0)
     add_point(work.line, x, y)

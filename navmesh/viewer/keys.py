@@ -16,7 +16,7 @@ class Binding(NamedTuple):
 
 def bindings(viewer: "Viewer") -> list[Binding]:
     """The rows of the list of keys."""
-    scene, playback, mouse = viewer.scene, viewer.playback, viewer.mouse
+    setup, playback, mouse = viewer.setup, viewer.playback, viewer.mouse
 
     def edit(change: Callable[..., Any], *arguments: Any) -> Callable[[], None]:
         return partial(viewer.edit, partial(change, *arguments))
@@ -42,7 +42,7 @@ def bindings(viewer: "Viewer") -> list[Binding]:
         state = "on" if mouse.tool == name else "off"
         return Binding(key, f"draw a {name}: {state}", {key: restyle(mouse.toggle_tool, name)})
 
-    wider, narrower = (edit(scene.step_radius, up) for up in (True, False))
+    wider, narrower = (edit(setup.step_radius, up) for up in (True, False))
     coarser, finer = (edit(viewer.step_cell_size, up) for up in (True, False))
     back, forward = (replay(playback.step, count) for count in (-1, 1))
     faster, slower = (restyle(playback.change_speed, factor) for factor in (2, 0.5))
@@ -50,11 +50,11 @@ def bindings(viewer: "Viewer") -> list[Binding]:
         Binding("g", f"show: {' and '.join(viewer.shown)}", {"g": edit(viewer.next_layout)}),
         method("m", "mesh"),
         method("n", "grid"),
-        Binding("- +", f"radius: {scene.radius:g}", {"-": narrower, "+": wider, "=": wider}),
-        Binding(", .", f"cell size: {scene.cell_size:.4g}", {",": finer, ".": coarser}),
+        Binding("- +", f"radius: {setup.radius:g}", {"-": narrower, "+": wider, "=": wider}),
+        Binding(", .", f"cell size: {setup.cell_size:.4g}", {",": finer, ".": coarser}),
         tool("b", "box"),
         tool("w", "wall"),
-        Binding("u", "undo an obstacle", {"u": edit(scene.remove_obstacle)}),
+        Binding("u", "undo an obstacle", {"u": edit(setup.remove_obstacle)}),
         layer("p", "polygons"),
         layer("c", "corridor"),
         layer("e", "explored"),

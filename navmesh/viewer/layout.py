@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from ..plot import style
-from .figures import Figures
+from .readout import Readout
 
 Box = tuple[float, float, float, float]  # left, bottom, width and height, as shares of the window
 
@@ -48,7 +48,7 @@ def write_title(page: Axes, box: Box, text: str) -> None:
 
 def write_status(page: Axes, box: Box, text: str) -> None:
     """Write the second line above a map."""
-    page.add_artist(Figures(box[0], box[1] + box[3] + 0.012, text, size=11, color=style.WALL))
+    page.add_artist(Readout(box[0], box[1] + box[3] + 0.012, text, size=11, color=style.WALL))
 
 
 def write_list(page: Axes, boxes: Sequence[Box], rows: Sequence[tuple[str, str]]) -> None:

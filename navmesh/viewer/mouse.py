@@ -10,7 +10,7 @@ from matplotlib.backend_bases import MouseButton
 
 from ..core.errors import NavMeshError
 from ..plot.style import WALL
-from .scene import Point
+from .setup import Point
 
 if TYPE_CHECKING:
     from .window import Viewer
@@ -59,14 +59,14 @@ class Mouse:
         is_second = event.button == MouseButton.RIGHT or "shift" in event.modifiers
         if self.tool and is_second:
             corners = (_point(ax, event.x + d, event.y + d) for d in (-_REACH / 2, _REACH / 2))
-            viewer.edit(partial(viewer.scene.remove_obstacle, _box(*corners)))
+            viewer.edit(partial(viewer.setup.remove_obstacle, _box(*corners)))
         elif self.tool:
             self._ax, self._stroke = ax, [point, point]
         else:
             end = "goal" if is_second else self._end_under(event)
             if is_second or end is None:
                 end = end or "start"
-                viewer.move(partial(viewer.scene.place, end, point))
+                viewer.move(partial(viewer.setup.place, end, point))
             self._ax, self._end = ax, end
 
     def drag(self, event: Any) -> None:
@@ -74,7 +74,7 @@ class Mouse:
             return
         point = _point(self._ax, event.x, event.y)
         if self._end:
-            self._viewer.move(partial(self._viewer.scene.pull, self._end, point))
+            self._viewer.move(partial(self._viewer.setup.pull, self._end, point))
         else:
             self._stroke[1] = point
             self._viewer.refresh()
@@ -88,7 +88,7 @@ class Mouse:
         spans = np.ptp(ax.transData.transform(stroke), axis=0)
         if (spans.min() if self.tool == "box" else spans.max()) < _REACH / 4:
             raise NavMeshError(f"hold the button and drag to draw a {self.tool}")
-        self._viewer.edit(partial(self._viewer.scene.add_obstacle, self._shape(stroke)))
+        self._viewer.edit(partial(self._viewer.setup.add_obstacle, self._shape(stroke)))
 
     def scroll(self, event: Any) -> None:
         if self._is_ours(event):
@@ -111,7 +111,7 @@ class Mouse:
         return event.inaxes in self._viewer.axes.values() and not event.canvas.widgetlock.locked()
 
     def _end_under(self, event: Any) -> str | None:
-        ends = self._viewer.scene.ends
+        ends = self._viewer.setup.ends
         gaps = np.hypot(
             *(event.inaxes.transData.transform(list(ends.values())) - (event.x, event.y)).T
         )

@@ -13,7 +13,7 @@ from ..core.errors import OutsideMeshError
 from ..plot import grid as on_grid
 from ..plot import trace as on_mesh
 from ..plot.paths import mark_ends
-from .scene import Scene
+from .setup import Setup
 
 
 class Panel(ABC):
@@ -22,8 +22,8 @@ class Panel(ABC):
     kind: str
     methods: tuple[str, ...]
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.method = scene, self.methods[0]
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.method = setup, self.methods[0]
         self.trace: Any = None  # None while an end is off the map
         self.seconds = 0.0
         self._problem = ""
@@ -46,7 +46,7 @@ class Panel(ABC):
 
     def search(self) -> None:
         """Trace the search, and time it without the tracing."""
-        (space, options), ends = self._query(), self.scene.ends.values()
+        (space, options), ends = self._query(), self.setup.ends.values()
         options["method"] = self.method
         try:
             self.trace = space.trace(*ends, **options)
@@ -63,7 +63,7 @@ class Panel(ABC):
     def draw_search(self, ax: Axes, steps: int | None, layers: Collection[str]) -> None:
         """Draw the first `steps` expansions, or all."""
         if self.trace is None:
-            mark_ends(ax, *(np.array([end]) for end in self.scene.ends.values()))
+            mark_ends(ax, *(np.array([end]) for end in self.setup.ends.values()))
         else:
             self._draw_trace(ax, steps, layers)
 
@@ -82,24 +82,24 @@ class MeshPanel(Panel):
     kind, methods = "mesh", MESH_METHODS
 
     def draw_map(self, ax: Axes, layers: Collection[str]) -> None:
-        self.scene.mesh.plot(ax, polygons="polygons" in layers, radius=self.scene.radius)
+        self.setup.mesh.plot(ax, polygons="polygons" in layers, radius=self.setup.radius)
 
     def _draw_trace(self, ax: Axes, steps: int | None, layers: Collection[str]) -> None:
         shown = {layer: layer in layers for layer in ("explored", "corridor")}
         on_mesh.draw_search(ax, self.trace, steps, **shown)
 
     def _query(self) -> tuple[Any, dict[str, Any]]:
-        return self.scene.mesh, {"radius": self.scene.radius}
+        return self.setup.mesh, {"radius": self.setup.radius}
 
 
 class GridPanel(Panel):
     kind, methods = "grid", GRID_METHODS
 
     def draw_map(self, ax: Axes, layers: Collection[str]) -> None:
-        self.scene.grid.plot(ax)
+        self.setup.grid.plot(ax)
 
     def _draw_trace(self, ax: Axes, steps: int | None, layers: Collection[str]) -> None:
         on_grid.draw_search(ax, self.trace, steps, explored="explored" in layers)
 
     def _query(self) -> tuple[Any, dict[str, Any]]:
-        return self.scene.grid, {"snap": CELL_SNAP * self.scene.cell_size}
+        return self.setup.grid, {"snap": CELL_SNAP * self.setup.cell_size}

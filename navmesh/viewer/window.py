@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 
 from ..api.nav_mesh import NavMesh
 from ..core.errors import NavMeshError
-from ..plot.overlay import Overlay
+from ..plot.blitting import Blitter
 from ..plot.style import BLOCKED, PATH, plain, shape_of
 from . import layout
 from .keys import bindings
 from .mouse import Mouse
 from .panels import GridPanel, MeshPanel
 from .playback import Playback
-from .scene import Scene
+from .setup import Setup
 
 Change = Callable[[], Any]
 
@@ -48,14 +48,14 @@ class Viewer:
         cell_size: float | None = None,
         title: str = "navmesh",
     ) -> None:
-        self.scene = Scene(mesh, start, goal, cell_size)
-        self.panels = {"mesh": MeshPanel(self.scene), "grid": GridPanel(self.scene)}
+        self.setup = Setup(mesh, start, goal, cell_size)
+        self.panels = {"mesh": MeshPanel(self.setup), "grid": GridPanel(self.setup)}
         self.shown: tuple[str, ...] = _LAYOUTS[0]
         self.layers = {"polygons", "corridor", "explored"}
         self.hint = ""
         self.figure = pyplot.figure(figsize=layout.SIZE, layout="none")
         self.axes: dict[str, Axes] = {}
-        self.mouse, self._overlay = Mouse(self), Overlay(self.figure)
+        self.mouse, self._overlay = Mouse(self), Blitter(self.figure)
         self.playback = Playback(self.figure.canvas.new_timer(_TICK_MS))
         self._limits: dict[str, Any] = {}  # of the view; the first drawing sets them
         self._connect(title)
@@ -132,7 +132,7 @@ class Viewer:
 
     def step_cell_size(self, up: bool) -> None:
         """Change the cell size, and show the grid."""
-        self.scene.step_cell_size(up)
+        self.setup.step_cell_size(up)
         self._reveal("grid")
 
     def zoom_out(self) -> None:

@@ -11,11 +11,11 @@ import shapely
 from grid_maps import assert_walkable, blobs, cheapest, connected, noise, seeded
 
 from navmesh import NavMeshError, OutsideMeshError
-from navmesh.core.frame import Frame
+from navmesh.crs.frame import Frame
 from navmesh.grid import grid as grid_module
 from navmesh.grid.grid import Grid
 from navmesh.grid.options import METHODS
-from navmesh.grid.work import LAST_GENERATION
+from navmesh.grid.search.workspace import LAST_GENERATION
 
 HOOK = [[1, 1, 1], [0, 0, 1], [1, 1, 1]]
 
@@ -185,7 +185,7 @@ def test_stamps_start_again_when_they_run_out(method):
     ((walkable, starts, goals),) = seeded(noise, 1, 60)
     grid = Grid(walkable)
     before = grid.distances(starts + 0.5, goals + 0.5, method=method)
-    grid._engine._local.desk.work.generation = LAST_GENERATION - 20
+    grid._planner._local.state.work.generation = LAST_GENERATION - 20
     assert np.array_equal(grid.distances(starts + 0.5, goals + 0.5, method=method), before)
     assert (np.isfinite(before) == connected(walkable, starts, goals)).all()
 

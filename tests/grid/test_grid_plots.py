@@ -6,7 +6,7 @@ from matplotlib.colors import to_rgb
 from test_grid_class import Stretched
 
 from navmesh import NavMeshError
-from navmesh.core.frame import Frame
+from navmesh.crs.frame import Frame
 from navmesh.grid.grid import Grid
 from navmesh.plot import style
 

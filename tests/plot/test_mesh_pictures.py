@@ -10,7 +10,7 @@ from shapely import box
 
 import navmesh
 from navmesh import Grid, NavMesh, NavMeshError
-from navmesh.core.frame import Frame
+from navmesh.crs.frame import Frame
 from navmesh.demo import GOAL, START, demo_mesh
 from navmesh.plot import style
 

@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgb
 from shapely import box
 
 from navmesh import Grid, NavMesh, NavMeshError, OutsideMeshError
-from navmesh.core.frame import Frame
+from navmesh.crs.frame import Frame
 from navmesh.plot import style
 from navmesh.viewer import Viewer
 from navmesh.viewer.keys import bindings
@@ -21,7 +21,7 @@ LEFT, RIGHT = 1, 3
 
 class User:
     def __init__(self, viewer):
-        self.viewer, self.scene, self.canvas = viewer, viewer.scene, viewer.figure.canvas
+        self.viewer, self.setup, self.canvas = viewer, viewer.setup, viewer.figure.canvas
 
     def _send(self, event):
         self.canvas.callbacks.process(event.name, event)
@@ -136,14 +136,14 @@ def test_obstacles_are_drawn_and_removed(user, mesh):
     user.drag((5, 7), (5, 10.1))
     assert user.reads("no path")
     user.click((5, 1), button=RIGHT)
-    assert user.path().length == length and len(user.scene.mesh.obstacles) == 1
+    assert user.path().length == length and len(user.setup.mesh.obstacles) == 1
     user.click((2, 2), button=RIGHT)
     assert user.reads("No drawn obstacle there")
     user.click((2, 2))
     assert user.reads("drag to draw a wall")
     user.press("u", "w")
     user.click((2, 2))
-    assert not user.scene.mesh.obstacles and user.path()[0] == near((2, 2))
+    assert not user.setup.mesh.obstacles and user.path()[0] == near((2, 2))
 
 
 def test_an_obstacle_pushes_an_end_aside_and_cannot_cover_everything(user):
@@ -151,19 +151,19 @@ def test_an_obstacle_pushes_an_end_aside_and_cannot_cover_everything(user):
     user.drag((0.5, 4), (3, 7))
     assert user.path()[0] == near((0.5, 5))
     user.drag((-0.1, -0.1), (11, 11))
-    assert user.reads("no free space") and len(user.scene.mesh.obstacles) == 1
+    assert user.reads("no free space") and len(user.setup.mesh.obstacles) == 1
 
 
 def test_the_radius_applies_to_both_and_stops_at_its_limits(user, mesh):
     user.press("-")
     assert user.reads("cannot go below 0")
-    user.scene.radius = 0.3
+    user.setup.radius = 0.3
     user.press("g", "+")
     assert user.reads("radius: 0.5") and user.sees(style.MARGIN)
     for on in "mesh", "grid":
         assert mesh.wall_distance(user.path(on).poses(0.05)[:, :2]).min() >= 0.5
     user.press(*"++++++")
-    assert user.reads("no free space") and user.scene.radius == 2
+    assert user.reads("no free space") and user.setup.radius == 2
 
 
 def test_methods_layouts_and_cell_sizes(user, mesh):
@@ -173,7 +173,7 @@ def test_methods_layouts_and_cell_sizes(user, mesh):
     assert user.reads("grid: bstar") and list(user.viewer.axes) == ["mesh", "grid"]
     assert user.viewer.panels["grid"].trace.crawled.any()
     user.press(".", "g")
-    assert user.scene.grid.walkable.shape == (20, 20) and list(user.viewer.axes) == ["grid"]
+    assert user.setup.grid.walkable.shape == (20, 20) and list(user.viewer.axes) == ["grid"]
     user.click((2.2, 1.2), on="grid")
     assert user.path("grid")[0] == (2.25, 1.25)
     user.press(*"...")

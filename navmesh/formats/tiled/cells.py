@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.errors import NavMeshError
-from ...core.structs import Array
+from ...jit.structs import Array
 from .tmx import Node
 from .values import number
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ...core.structs import Array
+from ...jit.structs import Array
 from .tmx import Node
 from .values import number
 

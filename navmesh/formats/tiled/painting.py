@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 import shapely
 
-from ...core.structs import Array
+from ...jit.structs import Array
+from ...mesh.build.shapes import parts_of
 from ...mesh.linework import check_size
-from ...mesh.shapes import parts_of
 from ..features import NO_SHAPES
 from .cells import Cells, cells_of
 from .objects import outline

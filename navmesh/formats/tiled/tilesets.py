@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from ...core.errors import NavMeshError
-from ...core.structs import Array
-from ...mesh.shapes import parts_of
+from ...jit.structs import Array
+from ...mesh.build.shapes import parts_of
 from ..files import beside, reading
 from .objects import outline, placed
 from .tmx import Node, read_either

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ...api.terrain import Source, source_of_shapes
 from ...core.errors import NavMeshError
-from ...core.structs import Array
 from ...grid.extent import Extent
+from ...jit.structs import Array
+from ...scene.base_map import FreeSpace, free_space_of_shapes
 from ..features import NO_SHAPES
 from ..layers import chosen, listed
 from .cells import cells_of, check_claims
@@ -34,9 +34,9 @@ class TiledMap(NamedTuple):
     cell_size: float | None
     crs: Any
 
-    def source(self) -> Source:
+    def source(self) -> FreeSpace:
         """The free space, with y down."""
-        source = source_of_shapes(self.floor, self.walls, self.crs, 0)
+        source = free_space_of_shapes(self.floor, self.walls, self.crs, 0)
         source.frame.y_down = True
         return source._replace(extent=self.extent if source.frame.identity else None)
 

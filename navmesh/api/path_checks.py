@@ -1,0 +1,130 @@
+"""The methods of NavMesh for paths that have been found: checking and smoothing them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..core.arguments import as_distance, as_positive
+from ..core.errors import NavMeshError
+from ..jit.structs import Array
+from ..mesh.query.curves import rounded
+from ..mesh.query.motion import followed
+from ..mesh.query.settle import ON
+from ..results.path import Path
+from ..results.paths import Paths
+from ..scene.query_context import MeshProvenance, QueryContext, context_for
+from ..search.workspace import thread_workspace
+from .holder import Holder
+
+_DEARER = 1.02  # how much more a curve may cost, for its length, than the leg that it replaces
+
+
+class PathChecks(Holder):
+    def is_clear(
+        self, path: Any, *, radius: float | None = None, avoid: str | Iterable[str] | None = None
+    ) -> Any:
+        """Whether a path can still be followed; an array for `Paths`, false where there is none.
+
+        Any line of points will do as a path. `radius` and `avoid` default to the path's own.
+        """
+        context = self._context_of(path, radius, avoid)
+        if isinstance(path, Paths):
+            return _are_clear(context, *path.lines())
+        if isinstance(path, Path):
+            points, jumps = path.line, np.array(path.links, int)
+        else:
+            points = context.frame.points(getattr(path, "coords", path), "path")
+            jumps = np.zeros(0, int)
+        return bool(_are_clear(context, points, np.array([0, len(points)]), jumps)[0])
+
+    def smooth(self, path: Path, *, size: float | None = None, radius: float | None = None) -> Path:
+        """A path with curves for turns, which stay in free space and keep the radius.
+
+        A curve swings wide so as to pass through its corner, and reaches at most `size` along each
+        leg (by default, a tenth of the path). Where there is no room, or only dearer ground,
+        it is tighter or left out. `radius` is the clearance, and defaults to the path's own.
+        """
+        if not isinstance(path, Path):
+            raise NavMeshError(f"path must be a Path, not {path!r}")
+        context = self._context_of(path, radius, None)
+        if radius is not None and not self.is_clear(path, radius=radius):
+            raise NavMeshError(f"path does not keep radius {radius:g}; find it with that radius")
+        size = path.length / 10 if size is None else as_positive(size, "size")
+        walks = np.split(path.line, [leg + 1 for leg in path.links])
+        curves = [_smoothed(context, walk, size) for walk in walks]
+        links = np.cumsum([len(curve) for curve in curves])[:-1] - 1
+        length = path.length + sum(map(_length, curves)) - sum(map(_length, walks))
+        cost = path.cost + sum(
+            _cost(context, c) - _cost(context, w) for c, w in zip(curves, walks, strict=True)
+        )
+        return Path(
+            context.provenance,
+            np.vstack(curves),
+            length,
+            cost,
+            path.complete,
+            tuple(links.tolist()),
+        )
+
+    def _context_of(self, path: Any, radius: Any, avoid: Any) -> QueryContext:
+        snapshot, provenance, costs = self._snapshot, getattr(path, "provenance", None), {}
+        if isinstance(provenance, MeshProvenance):
+            radius = provenance.radius if radius is None else radius
+            avoid = provenance.avoid & snapshot.areas.keys() if avoid is None else avoid
+            costs = {
+                name: cost for name, cost in provenance.prices.items() if name in snapshot.areas
+            }
+        return context_for(
+            snapshot, "shortest", as_distance(radius or 0, "radius"), costs, avoid or ()
+        )
+
+
+def _are_clear(context: QueryContext, points: Array, offsets: Array, jumps: Array) -> Array:
+    """Whether each of some lines is clear. A link starts at each of the points `jumps`."""
+    if context.agent_mesh.radius:
+        points = context.settle(points, 0.0)[0]
+    pieces = np.union1d(offsets, jumps + 1)
+    blocked = pieces[:-1][~followed(context.mesh, thread_workspace().probe, points, pieces).clear]
+    if len(jumps):
+        known = set(map(tuple, context.links[:, :4].tolist()))
+        legs = np.hstack([points[jumps], points[jumps + 1]]).tolist()
+        blocked = np.append(blocked, jumps[[tuple(leg) not in known for leg in legs]])
+    clear = np.diff(offsets) > 0
+    clear[np.searchsorted(offsets, blocked, side="right") - 1] = False
+    return clear
+
+
+def _smoothed(context: QueryContext, walk: Array, size: float) -> Array:
+    on = np.flatnonzero(context.settle(walk, 0.0)[1] == ON)  # steps in the margin stay as they are
+    if len(on) < 3:
+        return walk
+
+    def allows(curve: Array) -> bool:
+        """Whether a leg's curve keeps to ground about as cheap as the leg's own."""
+        if not len(context.prices):
+            return True
+        bent, straight = (_cost(context, c) / _length(c) for c in (curve, curve[[0, -1]]))
+        return bent <= _DEARER * straight
+
+    curve = rounded(context.mesh, thread_workspace().probe, walk[on[0] : on[-1] + 1], size, allows)
+    return np.vstack([walk[: on[0]], curve, walk[on[-1] + 1 :]])
+
+
+def _length(line: Array) -> float:
+    return float(np.hypot(*np.diff(line, axis=0).T).sum())
+
+
+def _cost(context: QueryContext, line: Array) -> float:
+    """The cost of a walk. On an area's border, the cheaper side counts."""
+    if not len(context.prices) or len(line) < 2:
+        return _length(line)
+    overlay, tolerance, cost = context.snapshot.overlay, context.mesh.tolerance, 0.0
+    rest = shapely.linestrings(np.stack([line[:-1], line[1:]], axis=1))
+    for handle, price in sorted(context.area_prices.items(), reverse=True):
+        area = shapely.union_all(overlay.parts[overlay.handles == handle])
+        area = area.buffer(4 * tolerance * np.sign(1 - price), join_style="mitre")
+        cost += price * shapely.length(shapely.intersection(rest, area)).sum()
+        rest = shapely.difference(rest, area)
+    return float(cost + shapely.length(rest).sum())

@@ -1,0 +1,212 @@
+"""The methods of NavMesh that answer without a search. Each takes one point or many."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ..core.arguments import as_choice, as_count, as_distance, is_one_point, paired, plain_point
+from ..core.errors import NavMeshError
+from ..jit.decorators import entry_point
+from ..jit.structs import Array
+from ..mesh.mesh import Mesh
+from ..mesh.query.motion import CLEAR, HIT, OFF, RESULT, Moves, cast, cast_all, slide_all
+from ..mesh.query.places import first_polygons, polygon_at
+from ..mesh.query.probe import Probe
+from ..mesh.query.settle import WEDGED, nearest_walls
+from ..results.hits import Hit, Hits
+from ..routing.connectivity import are_reachable, reached_from
+from ..scene.query_context import QueryContext, context_for
+from ..search.workspace import thread_workspace
+from .holder import Holder
+
+Names = str | Iterable[str]
+MAX_RANDOM_POINTS = 100_000_000
+
+
+@functools.cache
+def _polygon_at() -> Callable[..., int]:
+    return entry_point(polygon_at, Mesh(), Probe(), 0.0, 0.0)
+
+
+@functools.cache
+def _cast() -> Callable[..., tuple[float, float, float, float, int]]:
+    return entry_point(cast, Mesh(), Probe(), 0.0, 0.0, 0.0, 0.0)
+
+
+class SpatialQueries(Holder):
+    def _context(self, radius: Any, avoid: Names) -> QueryContext:
+        return context_for(self._snapshot, radius=radius, avoid=avoid)
+
+    def locate(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+        """The index of the polygon at a point, or None; for many points, an array with -1."""
+        snapshot = self._snapshot
+        if type(radius) is int and not (radius or avoid) and (plain := plain_point(point)):
+            frame = snapshot.base_map.frame
+            x, y = plain if frame.identity else frame.point(plain, "point")
+            polygon = _polygon_at()(snapshot.agent_mesh.mesh, thread_workspace().probe, x, y)
+            if polygon >= 0 or not snapshot.agent_mesh.radius:
+                return polygon if polygon >= 0 else None
+        context, own = context_for(snapshot, radius=radius, avoid=avoid), context_for(snapshot)
+        points = context.frame.points(point, "point")
+        polygons = _polygons(own, points)
+        if context.agent_mesh is not own.agent_mesh:
+            polygons[_polygons(context, points) < 0] = -1
+        return _number_or_none(polygons, point)
+
+    def component(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+        """A number for the connected part at a point, links aside, or None; -1 in an array."""
+        context = self._context(radius, avoid)
+        polygons = _polygons(context, context.frame.points(point, "point"))
+        polygons[polygons >= 0] = context.mesh.polygons["component"][polygons[polygons >= 0]]
+        return _number_or_none(polygons, point)
+
+    def reachable(
+        self, start: Any, goal: Any, *, snap: float = 0, radius: float = 0, avoid: Names = ()
+    ) -> Any:
+        """Whether there is a way, links included; an array for many rows. False off the mesh."""
+        context, snap = self._context(radius, avoid), as_distance(snap, "snap", infinite=True)
+        ends = context.frame.points(start, "start"), context.frame.points(goal, "goal")
+        found = are_reachable(context, *(_on_mesh(context, e, snap) for e in paired(*ends)))
+        return bool(found[0]) if is_one_point(start) and is_one_point(goal) else found
+
+    def nearest_point(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+        """The nearest point of the mesh, which is the point itself if it is on it."""
+        context = self._context(radius, avoid)
+        _require_space(context)
+        points = context.frame.points(point, "point")
+        return _point_or_points(context, context.nearest(points), is_one_point(point))
+
+    def wall_distance(self, point: Any, *, avoid: Names = ()) -> Any:
+        """The distance to the nearest real wall, whatever the `agent_radius`."""
+        context = self._context(0, avoid)
+        points = context.frame.points(point, "point")
+        distances = nearest_walls(context.real_mesh, thread_workspace().probe, points)[1]
+        return float(distances[0]) if is_one_point(point) else distances
+
+    def raycast(
+        self, start: Any, end: Any, *, radius: float = 0, avoid: Names = (), outside: str = "raise"
+    ) -> Any:
+        """None if the line is clear, else the first `Hit`, with `.point` and `.normal`.
+
+        Many rays give `Hits`. A start off the mesh is an error, unless `outside="skip"`.
+
+        >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
+        >>> mesh.raycast((1, 5), (9, 5))
+        Hit(point=(4.0, 5.0), normal=(-1.0, 0.0))
+        """
+        snapshot = self._snapshot
+        frame, a, b = snapshot.base_map.frame, plain_point(start), plain_point(end)
+        if a and b and type(radius) is int and not (radius or avoid) and frame.identity:
+            mesh, probe = snapshot.agent_mesh.mesh, thread_workspace().probe
+            x, y, nx, ny, status = _cast()(mesh, probe, a[0], a[1], b[0], b[1])
+            if status != OFF:
+                return None if status == CLEAR else tuple.__new__(Hit, ((x, y), (nx, ny)))
+        context = context_for(snapshot, radius=radius, avoid=avoid)
+        results = _moved(context, cast_all, start, end, outside)
+        points = frame.to_user(np.column_stack([results["x"], results["y"]]))
+        normals = np.column_stack([results["normal_x"], results["normal_y"]])
+        hits = Hits(results["status"] == HIT, points, normals)
+        return hits[0] if is_one_point(start) and is_one_point(end) else hits
+
+    def move_along(
+        self,
+        start: Any,
+        end: Any,
+        *,
+        snap: float = 0,
+        radius: float = 0,
+        avoid: Names = (),
+        outside: str = "raise",
+    ) -> Any:
+        """Where a move from `start` toward `end` stops, if it slides along the walls it meets.
+
+        A start off the mesh moves onto it from at most `snap` away. Otherwise it is an error, or
+        gives `nan` with `outside="skip"`.
+
+        >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
+        >>> mesh.move_along((3, 5), (5, 6))
+        (4.0, 6.0)
+        """
+        context, snap = self._context(radius, avoid), as_distance(snap, "snap", infinite=True)
+        results = _moved(context, slide_all, start, end, outside, snap)
+        points = np.column_stack([results["x"], results["y"]])
+        return _point_or_points(context, points, is_one_point(start) and is_one_point(end))
+
+    def random_points(
+        self,
+        count: int,
+        *,
+        seed: Any = None,
+        reachable_from: Any = None,
+        radius: float = 0,
+        avoid: Names = (),
+    ) -> Array:
+        """An (n, 2) array of points spread uniformly over the mesh, or over what a point reaches.
+
+        `seed` is a number or a NumPy generator.
+        """
+        if as_count(count, "count", 0) > MAX_RANDOM_POINTS:
+            raise NavMeshError(f"count is past the limit of {MAX_RANDOM_POINTS:,}")
+        context = self._context(radius, avoid)
+        _require_space(context)
+        corners, areas, polygons = context.agent_mesh.triangles
+        if reachable_from is not None:
+            point = np.array([context.frame.point(reachable_from, "reachable_from")])
+            _, reached = reached_from(context, _on_mesh(context, point))
+            if not len(reached):
+                raise context.outside("reachable_from", point, 0, batch=False)
+            areas = areas * np.isin(context.mesh.polygons["component"][polygons], reached)
+        random = np.random.default_rng(seed)
+        a, b, c = corners[random.choice(len(areas), count, p=areas / areas.sum())].transpose(
+            1, 0, 2
+        )
+        u, v = np.sort(random.random((2, count, 1)), axis=0)
+        return context.frame.to_user(a + u * (b - a) + (v - u) * (c - a))
+
+
+def _require_space(context: QueryContext) -> None:
+    if not len(context.mesh.polygons):
+        raise NavMeshError(f"there is no free space for radius {context.agent_mesh.radius:g}")
+
+
+def _on_mesh(context: QueryContext, points: Array, snap: float = 0.0) -> Array:
+    """The points, with those in the margin of an offset mesh, or within `snap`, moved onto it."""
+    return context.settle(points, snap)[0] if context.agent_mesh.radius or snap else points
+
+
+def _polygons(context: QueryContext, points: Array) -> Array:
+    return first_polygons(context.places(_on_mesh(context, points)))
+
+
+def _number_or_none(numbers: Array, given: Any) -> Any:
+    if not is_one_point(given):
+        return numbers
+    return int(numbers[0]) if numbers[0] >= 0 else None
+
+
+def _point_or_points(context: QueryContext, points: Array, single: bool) -> Any:
+    points = context.frame.to_user(points)
+    return tuple(points[0].tolist()) if single else points
+
+
+def _moved(
+    context: QueryContext, kernel: Any, start: Any, end: Any, outside: str, snap: float = 0.0
+) -> Array:
+    """Run a kernel that takes Moves."""
+    skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
+    frame = context.frame
+    starts, ends = paired(frame.points(start, "start"), frame.points(end, "end"), "start and end")
+    results = np.empty(len(ends), RESULT)
+    moves = Moves(starts=_on_mesh(context, starts, snap), ends=ends, results=results)
+    kernel(context.mesh, thread_workspace().probe, moves)
+    if len(off := np.flatnonzero(results["status"] == OFF)):
+        wedged = context.settle(starts[off], 0.0)[1] == WEDGED
+        if not (skip or wedged.all()):
+            row = int(off[np.argmin(wedged)])
+            raise context.outside("start", starts, row, batch=not is_one_point(start))
+        for row in off[wedged]:  # no move is possible
+            back = np.sign(complex(*(starts[row] - ends[row])))
+            results[row] = *starts[row], back.real, back.imag, HIT if back else CLEAR
+    return results

@@ -1,1 +1,0 @@
-"""Coordinate reference systems: from a map's own coordinates to ground metres."""

@@ -1,0 +1,83 @@
+"""The frame for a map's coordinate reference system. A map without one never imports pyproj."""
+
+import base64
+from typing import Any
+
+import numpy as np
+
+from ..core.arguments import MAX_COORDINATE
+from ..core.errors import NavMeshError
+from ..jit.structs import Array
+from .frame import Frame
+
+
+def is_planar(crs: Any) -> bool:
+    """Whether a `crs` option asks for plain x and y."""
+    return isinstance(crs, str) and crs.strip().lower() == "planar"
+
+
+def frame_for(crs: Any, points: Array, padding: float = 0, y_down: bool = False) -> Frame:
+    """The frame of a map round some points, padded by a share of its size.
+
+    A Frame stands for itself.
+    """
+    if isinstance(crs, Frame):
+        return crs
+    if crs is None or is_planar(crs):
+        return Frame(y_down)
+    from .fitting import best_fit
+    from .systems import as_crs
+
+    crs, points = as_crs(crs), np.reshape(points, (-1, 2))
+    return _frame_of(crs, best_fit(crs, points, padding) if len(points) else None, y_down)
+
+
+def _frame_of(crs: Any, fit: Any, y_down: bool) -> Any:
+    from .referenced import Curved, Referenced, Stretched
+
+    if fit is None:
+        return Referenced(crs, y_down)
+    return (Curved if fit.projection else Stretched)(crs, fit, y_down)
+
+
+def frame_to_facts(frame: Any) -> dict[str, Any]:
+    """A frame as something that JSON can hold."""
+    facts = {"y_down": frame.y_down}
+    if frame.crs is not None:
+        facts["crs"] = frame.crs.to_wkt()
+    if not frame.identity:
+        facts["fit"] = frame.fit._asdict()
+        for name in ("corners", "chains"):
+            facts[name] = base64.b64encode(getattr(frame, name).astype("<f8").tobytes()).decode()
+    return facts
+
+
+def frame_from_facts(facts: dict[str, Any]) -> Frame:
+    """The frame that `frame_to_facts` described."""
+    y_down = bool(facts["y_down"])
+    if "crs" not in facts:
+        return Frame(y_down)
+    from .fitting import Fit
+    from .systems import as_crs, is_on_globe
+
+    crs = as_crs(facts["crs"])
+    if "fit" not in facts:
+        return _frame_of(crs, None, y_down)
+    fit = Fit(**facts["fit"])
+    corners, chains = (
+        np.frombuffer(base64.b64decode(facts[name]), "<f8").astype(np.float64).reshape(-1, 2)
+        for name in ("corners", "chains")
+    )
+    pairs = np.array([fit.box[:2], fit.box[2:], fit.scale, fit.origin, fit.centre], np.float64)
+    numbers = np.concatenate(
+        [pairs, [[fit.period, fit.seam or 0], [fit.aspect, 0]], corners, np.nan_to_num(chains)]
+    )
+    if not (
+        (np.abs(numbers) < MAX_COORDINATE).all()
+        and min(*np.abs(fit.scale), fit.aspect, fit.period or 1) > 1 / MAX_COORDINATE
+        and (not fit.projection or is_on_globe(crs))
+    ):
+        raise NavMeshError("bad frame")
+    frame = _frame_of(crs, fit, y_down)
+    frame.remember(corners, chains)
+    return frame

@@ -1,0 +1,1 @@
+"""The searches of a grid, one in each file, and their queues."""

@@ -1,0 +1,134 @@
+"""The kernels that answer one query, and a batch of them, with any method.
+
+`probe` and `straightener` are None unless the options call for them, and then do not compile.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.arguments import NO_LIMIT
+from ...core.batch import SLICE_WORK
+from ...core.geometry import POINT
+from ...jit.decorators import inner, kernel
+from ...jit.structs import Array, Struct, array
+from ..padded_cells import to_cells
+from .bstar import BStar, explore, nearest_on_wall
+from .finish import finish
+from .locate import cell_near, locate
+from .workspace import FOUND, GOAL_OFF, NO_WAY, PART_WAY, START_OFF, GridWorkspace
+
+_ROW_WORK = 500  # allows for a row's snapping, probing and long jumps, which expand nothing
+
+
+class Query(Struct):
+    """The options that every method has."""
+
+    work: GridWorkspace
+    budget: int
+    snap: float
+    tracing: int
+    kept: int  # numbers at the start of `work.line` that are earlier rows' answers
+
+
+class GridBatch(Struct):
+    """The ends of many queries, and room for the answers."""
+
+    starts: Array = array(POINT)
+    goals: Array = array(POINT)
+    statuses: Array = array(np.int8)
+    counts: Array = array(np.int64)
+    lengths: Array = array(np.float64)
+    costs: Array = array(np.float64)
+    wants_lines: int
+    skips_outside: int
+    end: int  # lowered by a row that is off the grid, since later rows are then of no use
+
+
+@inner
+def _begin(query: Query) -> None:
+    work = query.work
+    work.expanded, work.budget = 0, query.budget
+    work.logging = query.tracing or query.budget < NO_LIMIT
+    work.log.resize(0)
+    work.trail.resize(0)
+
+
+@inner
+def _within_reach(
+    reach_test: BStar, query: Query, start: int, goal: int, u: float, v: float
+) -> int:
+    """The goal, or the cell nearest to it if B* can tell that there is no way to it."""
+    work = query.work
+    if goal < 0:
+        x, y = cell_near(work.padded, u, v, 0)
+        goal = y * work.padded.stride + x
+    _begin(query)
+    if explore(reach_test, work, start, goal) == NO_WAY:
+        return nearest_on_wall(reach_test, work, u, v)
+    return goal
+
+
+@kernel
+def answer(
+    query: Query,
+    search: Any,
+    reach_test: Any,
+    straightener: Any,
+    start_x: float,
+    start_y: float,
+    goal_x: float,
+    goal_y: float,
+) -> int:
+    """Leave the path between two points of the plane in `work.line`, and return the status."""
+    work, padded = query.work, query.work.padded
+    work.line.resize(query.kept)
+    u, v = to_cells(padded, start_x, start_y)
+    start = locate(padded, u, v, query.snap)
+    if start < 0:
+        return START_OFF
+    u, v = to_cells(padded, goal_x, goal_y)
+    aim = goal = locate(padded, u, v, query.snap)
+    if reach_test is not None:
+        aim = _within_reach(reach_test, query, start, goal, u, v)
+    if aim < 0:
+        return GOAL_OFF
+    _begin(query)
+    status = search.run(search, work, start, aim)
+    if reach_test is not None:
+        status = FOUND if status == FOUND and aim == goal else PART_WAY
+    if status != NO_WAY:
+        if straightener is not None:
+            straightener.run(straightener, work)
+        finish(work)
+    return status
+
+
+@kernel
+def answer_rows(
+    query: Query,
+    search: Any,
+    reach_test: Any,
+    straightener: Any,
+    batch: GridBatch,
+    first: int,
+    end: int,
+) -> int:
+    """Answer some rows, leave their lines in `work.line`, and return the first row not done."""
+    work, done, row = query.work, 0, first
+    work.line.resize(0)
+    while row < min(end, batch.end) and done < SLICE_WORK:
+        a, b = batch.starts[row], batch.goals[row]
+        status = answer(query, search, reach_test, straightener, a.x, a.y, b.x, b.y)
+        batch.statuses[row], batch.counts[row] = status, (len(work.line) - query.kept) >> 1
+        if status <= PART_WAY:
+            batch.lengths[row], batch.costs[row] = work.length, work.cost
+        elif status == NO_WAY:
+            batch.lengths[row] = batch.costs[row] = np.inf
+        elif not batch.skips_outside:
+            batch.end = row
+        query.kept = len(work.line) if batch.wants_lines else 0
+        done += _ROW_WORK + work.expanded
+        row += 1
+    query.kept = 0
+    return end if row >= batch.end else row

@@ -1,0 +1,1 @@
+"""Compiling kernels: the only code that uses Numba's internals."""

@@ -1,0 +1,1 @@
+"""From shapes, cells or polygons to a layout."""

@@ -1,0 +1,152 @@
+"""Make segments meet only at their ends, and close every gap smaller than the tolerance.
+
+Near points merge, a segment bends to pass through a point that is near it, and segments that
+cross get a common point. No other point moves, so corners keep their own coordinates.
+"""
+
+import numpy as np
+
+from ...core.errors import NavMeshError
+from ...core.geometry import POINT, cross, distance, orient, rows, segment_distance
+from ...jit.decorators import inner, kernel
+from ...jit.structs import Array, List, Struct, array, growing, record
+from ..boxes import BoxTree, box_tree, curve_keys, next_leaf
+from ..linework import (
+    FENCE,
+    MAX_VERTICES,
+    SEGMENT,
+    Linework,
+    bounds_of,
+    check_size,
+    first_copies,
+    segments_of,
+    tidied,
+)
+
+_CUT = record(segment=np.int32, point=np.int32, along=np.float64)
+_PATIENT_ROUNDS, _MAX_ROUNDS = 8, 32
+
+
+class _Round(Struct):
+    points: Array = array(POINT)
+    segments: Array = array(SEGMENT)
+    merged: Array = array(np.int64)  # a forest in which the lowest number is the root
+    crossings: List = growing(POINT)  # numbered on from `points`
+    cuts: List = growing(_CUT)
+    tolerance: float
+    merge_distance: float
+    merges: int
+
+
+def noded(lines: Linework, tolerance: float) -> Linework:
+    """The same outlines, noded. Points keep their numbers, and some fall out of use."""
+    points = lines.points
+    segments = tidied(lines.segments, first_copies(points))
+    for number in range(_MAX_ROUNDS):
+        job = _Round(points=points, segments=segments, merged=np.arange(len(points)))
+        job.tolerance = tolerance
+        # Points about a tolerance apart can bend each other's segments for ever: merge them.
+        job.merge_distance = tolerance * 2 ** max(0, number - _PATIENT_ROUNDS)
+        a, b = points[segments["a"]], points[segments["b"]]
+        boxes = np.hstack([np.minimum(a, b), np.maximum(a, b)])
+        _find_contacts(job, box_tree(boxes, curve_keys(boxes, bounds_of(points))))
+        if not job.merges and not len(job.cuts):
+            return Linework(points, segments)
+        check_size(len(points) + len(job.crossings), "the map, with the points where edges cross,")
+        points = np.vstack([points, rows(job.crossings.view())])
+        renamed = first_copies(points)
+        renamed = np.concatenate([job.merged, np.arange(len(job.merged), len(points))])[renamed]
+        segments = tidied(_cut(segments, job.cuts.view()), renamed)
+    raise NavMeshError(f"the shapes hold a tangle of detail as small as {tolerance:g}")
+
+
+def _cut(segments: Array, cuts: Array) -> Array:
+    """Replace each segment by the chain through its cuts."""
+    owners = np.concatenate([np.arange(len(segments)), cuts["segment"]])
+    along = np.concatenate([np.full(len(segments), -np.inf), cuts["along"]])
+    order = np.lexsort((along, owners))
+    owners, starts = owners[order], np.concatenate([segments["a"], cuts["point"]])[order]
+    last = np.diff(owners, append=-1) != 0
+    ends = np.where(last, segments["b"][owners], np.roll(starts, -1))
+    return segments_of(starts, ends, segments["weight"][owners], segments["tags"][owners])
+
+
+@inner
+def _root(job: _Round, point: int) -> int:
+    while job.merged[point] != point:
+        job.merged[point] = job.merged[job.merged[point]]
+        point = job.merged[point]
+    return point
+
+
+@inner
+def _add_cut(job: _Round, segment: int, point: int, x: float, y: float) -> None:
+    a, b = job.points[job.segments[segment].a], job.points[job.segments[segment].b]
+    cut = job.cuts.push()
+    cut.segment, cut.point = segment, point
+    cut.along = (x - a.x) * (b.x - a.x) + (y - a.y) * (b.y - a.y)
+
+
+@inner
+def _attach(job: _Round, point: int, segment: int) -> bool:
+    """Join a point to a segment if it ends there or is near, and say whether."""
+    s, p = job.segments[segment], job.points[point]
+    if point == s.a or point == s.b:
+        return True
+    a, b = job.points[s.a], job.points[s.b]
+    gap = segment_distance(p.x, p.y, a.x, a.y, b.x, b.y)
+    if gap > job.merge_distance:
+        return False
+    to_a, to_b = distance(p.x, p.y, a.x, a.y), distance(p.x, p.y, b.x, b.y)
+    if min(to_a, to_b) <= job.merge_distance:
+        one, other = _root(job, point), _root(job, s.a if to_a < to_b else s.b)
+        job.merged[max(one, other)] = min(one, other)
+        job.merges += 1
+        return True
+    if gap > job.tolerance or (s.tags & FENCE and orient(a.x, a.y, b.x, b.y, p.x, p.y) != 0):
+        return False
+    _add_cut(job, segment, point, p.x, p.y)
+    return True
+
+
+@inner
+def _cut_if_crossing(job: _Round, one: int, other: int) -> None:
+    a, b = job.points[job.segments[one].a], job.points[job.segments[one].b]
+    c, d = job.points[job.segments[other].a], job.points[job.segments[other].b]
+    if (orient(a.x, a.y, b.x, b.y, c.x, c.y) > 0) == (orient(a.x, a.y, b.x, b.y, d.x, d.y) > 0):
+        return
+    if (orient(c.x, c.y, d.x, d.y, a.x, a.y) > 0) == (orient(c.x, c.y, d.x, d.y, b.x, b.y) > 0):
+        return
+    if distance(a.x, a.y, b.x, b.y) > distance(c.x, c.y, d.x, d.y):
+        a, b, c, d = c, d, a, b  # rounding is least along the shorter
+    before, after = (
+        abs(cross(c.x, c.y, d.x, d.y, a.x, a.y)),
+        abs(cross(c.x, c.y, d.x, d.y, b.x, b.y)),
+    )
+    share = before / (before + after) if before + after > 0 else 0.5
+    new = job.crossings.push()
+    new.x = c.x if c.x == d.x else a.x + share * (b.x - a.x)
+    new.y = c.y if c.y == d.y else a.y + share * (b.y - a.y)
+    _add_cut(job, one, len(job.points) + len(job.crossings) - 1, new.x, new.y)
+    _add_cut(job, other, len(job.points) + len(job.crossings) - 1, new.x, new.y)
+
+
+@kernel
+def _find_contacts(job: _Round, tree: BoxTree) -> None:
+    reach = job.merge_distance
+    for leaf in range(tree.branches, len(tree.nodes)):
+        one, box = tree.items[leaf - tree.branches], tree.nodes[leaf]
+        node = leaf  # each pair is met once, from the leaf that comes first
+        while one >= 0 and len(job.crossings) <= MAX_VERTICES:
+            node = next_leaf(
+                tree, node, box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
+            )
+            if node == 0:
+                break
+            other = tree.items[node - tree.branches]
+            s, t = job.segments[one], job.segments[other]
+            touching = _attach(job, s.a, other) | _attach(job, s.b, other)
+            if not touching | _attach(job, t.a, one) | _attach(job, t.b, one):
+                _cut_if_crossing(job, one, other)
+    for point in range(len(job.merged)):
+        job.merged[point] = _root(job, point)

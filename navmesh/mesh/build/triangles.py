@@ -1,0 +1,98 @@
+"""The constrained Delaunay triangulation of noded linework, with each triangle's winding number.
+
+This is the only file that imports `triangle`, which crashes on input that is not clean.
+"""
+
+import numpy as np
+import triangle
+
+from ...core.errors import NavMeshError
+from ...jit.decorators import inline, inner, kernel
+from ...jit.structs import Array, List, Struct, array, growing
+from ..linework import SEGMENT, Linework
+
+_UNSET = -(2**30)
+
+
+class Triangles(Struct):
+    """Edge 3t + k of triangle t runs from `starts[3t + k]` to the start of its next edge."""
+
+    starts: Array = array(np.int32)
+    twins: Array = array(np.int32)  # the same edge in the next triangle, or -1
+    tags: Array = array(np.uint8)
+    windings: Array = array(np.int32)
+
+
+class _Constraints(Struct):
+    segments: Array = array(SEGMENT)
+    firsts: Array = array(np.int64)  # each point's first segment
+    neighbours: Array = array(np.int32)
+    weights: Array = array(np.int32)
+    stack: List = growing(np.int32)
+
+
+def triangulate(lines: Linework) -> Triangles:
+    """Cover the convex hull of noded linework with triangles."""
+    segments = lines.segments
+    if not segments["weight"].any():
+        return Triangles()  # nothing is enclosed, and the points may be in line
+    ends = np.column_stack([segments["a"], segments["b"]])
+    used = np.zeros(len(lines.points), bool)
+    used[ends] = True
+    numbers = np.flatnonzero(used).astype(np.int32)
+    given = {"vertices": lines.points[used], "segments": (np.cumsum(used) - 1)[ends]}
+    made = triangle.triangulate(given, "pcnBP")
+    if len(made["vertices"]) != len(numbers):
+        raise NavMeshError("the shapes could not be triangulated: edges still cross")
+    count = made["triangles"].size
+    result = Triangles(
+        starts=numbers[made["triangles"]],
+        twins=np.empty(count, np.int32),
+        tags=np.zeros(count, np.uint8),
+        windings=np.full(count // 3, _UNSET, np.int32),
+    )
+    job = _Constraints(
+        segments=segments,
+        firsts=np.searchsorted(segments["a"], np.arange(len(used) + 1)),
+        neighbours=made["neighbors"],
+        weights=np.zeros(count, np.int32),
+    )
+    _label(result, job)
+    return result
+
+
+@inline
+def following(edge: int) -> int:
+    """The next edge of the same triangle."""
+    return edge - 2 if edge % 3 == 2 else edge + 1
+
+
+@inner
+def _link_edge(triangles: Triangles, job: _Constraints, edge: int) -> None:
+    """Find an edge's twin, and the segment that it lies on."""
+    a, b = triangles.starts[edge], triangles.starts[following(edge)]
+    twin = 3 * job.neighbours[following(following(edge))]  # listed opposite each vertex
+    while twin >= 0 and triangles.starts[twin] != b:
+        twin += 1
+    triangles.twins[edge] = max(twin, -1)
+    for i in range(job.firsts[min(a, b)], job.firsts[min(a, b) + 1]):
+        segment = job.segments[i]
+        if segment.b == max(a, b):
+            triangles.tags[edge] = segment.tags
+            job.weights[edge] = segment.weight if a < b else -segment.weight
+
+
+@kernel
+def _label(triangles: Triangles, job: _Constraints) -> None:
+    for edge in range(len(triangles.starts)):
+        _link_edge(triangles, job, edge)
+        if triangles.twins[edge] < 0:
+            triangles.windings[edge // 3] = job.weights[edge]  # outside the hull it is zero
+            job.stack.append(edge // 3)
+    while len(job.stack):
+        here = job.stack.pop()
+        for edge in range(3 * here, 3 * here + 3):
+            twin = triangles.twins[edge]
+            if twin >= 0 and triangles.windings[twin // 3] == _UNSET:
+                triangles.windings[twin // 3] = triangles.windings[here] - job.weights[edge]
+                job.stack.append(twin // 3)

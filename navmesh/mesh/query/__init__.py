@@ -1,0 +1,1 @@
+"""The questions that need no search: locating, rays, slides and nearest walls."""

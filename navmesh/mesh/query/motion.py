@@ -1,0 +1,128 @@
+"""Rays, slides along walls, and checks of whole lines."""
+
+import math
+
+import numpy as np
+
+from ...core.geometry import POINT, distance
+from ...jit.decorators import inner, kernel
+from ...jit.structs import Array, List, Struct, array, growing, record
+from ..mesh import Mesh
+from .locate import add_place, locate, on_own_side
+from .probe import Probe
+from .sight import extend_line, start_line
+
+CLEAR, HIT, OFF = range(3)
+RESULT = record(
+    x=np.float64, y=np.float64, normal_x=np.float64, normal_y=np.float64, status=np.int64
+)
+_MAX_SLIDES = 32
+
+
+class Moves(Struct):
+    starts: Array = array(POINT)
+    ends: Array = array(POINT)
+    results: Array = array(RESULT)
+
+
+class Lines(Struct):
+    """Line i is `points[offsets[i]:offsets[i + 1]]`, and is not empty."""
+
+    points: Array = array(POINT)
+    offsets: Array = array(np.int64)
+    clear: Array = array(np.bool_)
+    polygons: List = growing(np.int64)  # those under the clear lines, from the last to the first
+
+
+@inner
+def _begin(mesh: Mesh, probe: Probe, x: float, y: float) -> bool:
+    probe.places.resize(0)
+    start_line(probe, 0, locate(mesh, probe, x, y))
+    return len(probe.places) > 0
+
+
+@inner
+def _wall_direction(mesh: Mesh, probe: Probe, dx: float, dy: float) -> tuple[float, float]:
+    """The unit direction of the wall that stopped a line that ran along (dx, dy)."""
+    if probe.edge >= 0:
+        a, b = mesh.edges[probe.edge], mesh.edges[mesh.edges[probe.edge].next]
+        dx, dy = b.y - a.y, a.x - b.x
+    return -dy / math.sqrt(dx * dx + dy * dy), dx / math.sqrt(dx * dx + dy * dy)
+
+
+@kernel
+def cast(
+    mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: float
+) -> tuple[float, float, float, float, int]:
+    """Follow a ray, and return the fields of a RESULT."""
+    if not _begin(mesh, probe, x0, y0):
+        return math.nan, math.nan, math.nan, math.nan, OFF
+    if extend_line(mesh, probe, x0, y0, x1, y1):
+        return math.nan, math.nan, math.nan, math.nan, CLEAR
+    along_x, along_y = _wall_direction(mesh, probe, x1 - x0, y1 - y0)
+    x, y = on_own_side(mesh, probe, probe.polygon, probe.x, probe.y)
+    return x, y, 0.0 - along_y, along_x + 0.0, HIT
+
+
+@kernel
+def cast_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
+    """Follow many rays."""
+    for i in range(len(moves.results)):
+        a, b, out = moves.starts[i], moves.ends[i], moves.results[i]
+        out.x, out.y, out.normal_x, out.normal_y, out.status = cast(mesh, probe, a.x, a.y, b.x, b.y)
+
+
+@inner
+def _slide(
+    mesh: Mesh, probe: Probe, x: float, y: float, x1: float, y1: float
+) -> tuple[float, float]:
+    """Head for (x1, y1), and at each wall for the point in line with it that is nearest to that."""
+    aim_x, aim_y, polygon, stuck = x1, y1, probe.places[0].polygon, 0
+    for _ in range(_MAX_SLIDES):
+        if extend_line(mesh, probe, x, y, aim_x, aim_y):
+            x, y, polygon = aim_x, aim_y, probe.steps[probe.front[0]].polygon
+            break
+        stuck = stuck + 1 if distance(x, y, probe.x, probe.y) <= 16 * mesh.tolerance else 0
+        along_x, along_y = _wall_direction(mesh, probe, aim_x - x, aim_y - y)
+        x, y, polygon = probe.x, probe.y, probe.polygon
+        if stuck == 3:
+            break
+        ahead = (x1 - x) * along_x + (y1 - y) * along_y
+        aim_x, aim_y = x + ahead * along_x, y + ahead * along_y
+        add_place(probe, x, y, polygon)
+        start_line(probe, len(probe.places) - 1, len(probe.places))
+    return on_own_side(mesh, probe, polygon, x, y)
+
+
+@kernel
+def slide_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
+    """Make many moves, sliding along the walls that they meet."""
+    for i in range(len(moves.results)):
+        a, b, out = moves.starts[i], moves.ends[i], moves.results[i]
+        out.x, out.y, out.status = math.nan, math.nan, OFF
+        if _begin(mesh, probe, a.x, a.y):
+            out.x, out.y = _slide(mesh, probe, a.x, a.y, b.x, b.y)
+            out.status = CLEAR
+
+
+@kernel
+def follow_lines(mesh: Mesh, probe: Probe, lines: Lines) -> None:
+    """Find which lines stay on the mesh, and the polygons that those cross."""
+    for i in range(len(lines.clear) - 1, -1, -1):
+        first, end = lines.offsets[i], lines.offsets[i + 1]
+        clear = _begin(mesh, probe, lines.points[first].x, lines.points[first].y)
+        for k in range(first + 1, end):
+            a, b = lines.points[k - 1], lines.points[k]
+            clear = clear and extend_line(mesh, probe, a.x, a.y, b.x, b.y)
+        lines.clear[i] = clear
+        step = probe.front[0] if clear else -1
+        while step >= 0:
+            lines.polygons.append(probe.steps[step].polygon)
+            step = probe.steps[step].parent
+
+
+def followed(mesh: Mesh, probe: Probe, points: Array, offsets: Array) -> Lines:
+    """Run `follow_lines`."""
+    lines = Lines(points=points, offsets=offsets, clear=np.zeros(len(offsets) - 1, bool))
+    follow_lines(mesh, probe, lines)
+    return lines

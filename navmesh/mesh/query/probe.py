@@ -1,0 +1,36 @@
+"""One thread's working memory for the questions that need no search."""
+
+import numpy as np
+
+from ...core.geometry import POINT
+from ...core.heap import ENTRY
+from ...jit.decorators import inline
+from ...jit.structs import List, Struct, growing, record
+from ..mesh import Mesh
+
+PLACE = record(x=np.float64, y=np.float64, polygon=np.int64)  # a point, exactly in its polygon
+_STEP = record(polygon=np.int32, parent=np.int32)
+
+
+class Probe(Struct):
+    places: List = growing(PLACE)
+    near: List = growing(np.int32)
+    steps: List = growing(_STEP)  # the polygons that a line has met
+    front: List = growing(np.int32)  # the steps whose polygons hold the line's end
+    heap: List = growing(ENTRY)
+    line: List = growing(POINT)
+    seen: List = growing(np.int64)  # the stamp at which each polygon was last met
+    stamp: int
+    # Where the last line stopped, or the last nearest point.
+    x: float
+    y: float
+    edge: int
+    polygon: int
+
+
+@inline
+def fresh_stamp(mesh: Mesh, probe: Probe) -> int:
+    """A stamp that no polygon has yet."""
+    probe.seen.resize(len(mesh.polygons))
+    probe.stamp += 1
+    return probe.stamp

@@ -1,0 +1,96 @@
+"""Following straight lines over the mesh.
+
+A line spreads through every open edge that it touches, within the tolerance. So it may graze
+corners and run along either side of a thin wall, but it cannot pass a wall or a pinch.
+"""
+
+import math
+
+from ...core.geometry import distance
+from ...jit.decorators import inline, inner
+from ..mesh import Mesh
+from .locate import edge_distance
+from .probe import Probe, fresh_stamp
+
+
+@inline
+def _add_step(probe: Probe, polygon: int, parent: int) -> None:
+    step = probe.steps.push()
+    step.polygon, step.parent = polygon, parent
+
+
+@inline
+def start_line(probe: Probe, first: int, end: int) -> None:
+    """Start a line from spots `first` to `end`, which are the sides of one point."""
+    probe.steps.resize(0)
+    probe.front.resize(0)
+    for place in range(first, end):
+        probe.front.append(len(probe.steps))
+        _add_step(probe, probe.places[place].polygon, -1)
+
+
+@inline
+def _contact(
+    side_a: float, side_b: float, along_a: float, along_b: float, slack: float
+) -> tuple[float, float]:
+    """From where to where along a line an edge is on it, given its ends relative to the line."""
+    if abs(side_a) > slack and abs(side_b) > slack:
+        along_a = along_b = along_a + (along_b - along_a) * side_a / (side_a - side_b)
+    elif abs(side_a) > slack:
+        along_a = along_b
+    elif abs(side_b) > slack:
+        along_b = along_a
+    return min(along_a, along_b), max(along_a, along_b)
+
+
+@inner
+def extend_line(mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: float) -> bool:
+    """Continue the line from (x0, y0), where `probe.front` is, and say whether it arrives.
+
+    If not, `probe.x`, `.y`, `.polygon` and `.edge` say where it stopped and at which wall.
+    """
+    length, slack = distance(x0, y0, x1, y1), mesh.tolerance
+    if length == 0:
+        return True
+    dx, dy = (x1 - x0) / length, (y1 - y0) / length
+    stamp, cursor = fresh_stamp(mesh, probe), len(probe.steps)
+    for i in range(len(probe.front)):
+        step = probe.steps[probe.front[i]]
+        probe.seen[step.polygon] = stamp
+        _add_step(probe, step.polygon, step.parent)
+    probe.front.resize(0)
+    probe.polygon, probe.edge = probe.steps[cursor].polygon, -1
+    stop, best = 0.0, -math.inf
+    while cursor < len(probe.steps):
+        polygon = probe.steps[cursor].polygon
+        edge, arrives = mesh.polygons[polygon].end - 1, False
+        side_b = dx * (mesh.edges[edge].y - y0) - dy * (mesh.edges[edge].x - x0)
+        for following in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
+            here, a, b = edge, mesh.edges[edge], mesh.edges[following]
+            edge, side_a, side_b = following, side_b, dx * (b.y - y0) - dy * (b.x - x0)
+            if min(side_a, side_b) > slack or max(side_a, side_b) < -slack:
+                continue
+            along_a, along_b = dx * (a.x - x0) + dy * (a.y - y0), dx * (b.x - x0) + dy * (b.y - y0)
+            low, high = _contact(side_a, side_b, along_a, along_b, slack)
+            arrives |= high >= length
+            touches = high >= -slack and low <= length + slack
+            if not arrives and max(along_a, along_b) >= length - slack:
+                arrives = edge_distance(mesh, here, x1, y1) <= slack
+            if a.twin < 0:
+                # Of two walls at one vertex, the one that faces the line more squarely stops it.
+                facing = (side_b - side_a) / (abs(side_b - side_a) + abs(along_b - along_a))
+                if high >= -slack and high + 4 * slack * facing > best:
+                    stop, best = high, high + 4 * slack * facing
+                    probe.polygon, probe.edge = polygon, here
+            elif probe.seen[mesh.edges[a.twin].polygon] != stamp and (
+                touches
+                or edge_distance(mesh, here, x0 if high < 0 else x1, y0 if high < 0 else y1)
+                <= slack
+            ):
+                probe.seen[mesh.edges[a.twin].polygon] = stamp
+                _add_step(probe, mesh.edges[a.twin].polygon, cursor)
+        if arrives:
+            probe.front.append(cursor)
+        cursor += 1
+    probe.x, probe.y = x0 + max(stop, 0.0) * dx, y0 + max(stop, 0.0) * dy
+    return len(probe.front) > 0

@@ -1,0 +1,1 @@
+"""What queries return: paths, hits and traces."""

@@ -1,0 +1,74 @@
+"""Positions and headings at distances along lines."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import NavMeshError
+from ..core.geometry import POINT, distance
+from ..jit.decorators import kernel
+from ..jit.structs import Array, Struct, array
+
+MAX_POSES = 50_000_000
+
+
+class _Walk(Struct):
+    points: Array = array(POINT)
+    offsets: Array = array(np.int64)
+    lines: Array = array(np.int64)
+    distances: Array = array(np.float64)
+    poses: Array = array(np.float64)
+
+
+def as_distances(value: Any) -> Array:
+    """A flat array of distances, from one number or many."""
+    try:
+        distances = np.asarray(value, np.float64)
+    except (TypeError, ValueError):
+        raise NavMeshError(f"distance must be a number or numbers, not {value!r}") from None
+    if distances.ndim > 1 or np.isnan(distances).any():
+        raise NavMeshError("distance must be a number or a flat array of numbers, without NaN")
+    return distances.reshape(-1)
+
+
+def even_distances(length: float, steps: float) -> Array:
+    """Distances from 0 to `length` in at least that many equal steps."""
+    if steps > MAX_POSES:
+        raise NavMeshError(f"spacing is too small: it gives over {MAX_POSES:,} poses")
+    return np.linspace(0, length, max(math.ceil(steps - 1e-9), 1) + 1)
+
+
+def positions_along(points: Array, offsets: Array, lines: Array, distances: Array) -> Array:
+    """Rows of (x, y, heading) at `distances[i]` along line `lines[i]`; NaN on an empty line.
+
+    Line k is `points[offsets[k]:offsets[k + 1]]`.
+    """
+    poses = np.full((len(lines), 3), np.nan)
+    _walk(_Walk(points=points, offsets=offsets, lines=lines, distances=distances, poses=poses))
+    return poses
+
+
+@kernel
+def _walk(walk: _Walk) -> None:
+    leg, behind = 0, 0.0
+    for i in range(len(walk.lines)):
+        first, end = walk.offsets[walk.lines[i]], walk.offsets[walk.lines[i] + 1]
+        if end - first < 2:
+            continue
+        wanted = max(walk.distances[i], 0.0)
+        if i == 0 or walk.lines[i] != walk.lines[i - 1] or wanted < behind:
+            leg, behind = first, 0.0  # otherwise go on from the last row
+        while True:
+            a, b = walk.points[leg], walk.points[leg + 1]
+            length = distance(a.x, a.y, b.x, b.y)
+            if wanted < behind + length or leg + 2 == end:
+                break
+            leg, behind = leg + 1, behind + length
+        if wanted >= behind + length:
+            walk.poses[3 * i], walk.poses[3 * i + 1] = b.x, b.y
+        else:
+            share = (wanted - behind) / length
+            walk.poses[3 * i] = a.x + share * (b.x - a.x)
+            walk.poses[3 * i + 1] = a.y + share * (b.y - a.y)
+        walk.poses[3 * i + 2] = math.atan2(b.y - a.y, b.x - a.x)

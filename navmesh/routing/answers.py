@@ -1,0 +1,56 @@
+"""Answers to many rows while they are being put together."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.runs import gathered, offsets_of
+from ..jit.structs import Array
+from ..results.path import Provenance
+from ..results.paths import Paths
+from ..search.query import ANSWER, FOUND, NO_WAY
+
+
+class Answers(NamedTuple):
+    rows: Array  # of ANSWER
+    points: Array  # the lines, end to end, if they were asked for
+    jumps: Array  # for each point, whether a link starts there
+
+    @staticmethod
+    def no_way(count: int) -> "Answers":
+        rows = np.zeros(count, ANSWER)
+        rows["length"], rows["cost"], rows["goal"], rows["status"] = np.inf, np.inf, -1, NO_WAY
+        return Answers(rows, np.zeros((0, 2)), np.zeros(0, bool))
+
+    def take(self, order: Array) -> "Answers":
+        points, _ = gathered(offsets_of(self.rows["count"]), order)
+        return Answers(self.rows.take(order), self.points.take(points, axis=0), self.jumps[points])
+
+    def with_rows(self, *changes: tuple[Array, "Answers"]) -> "Answers":
+        """These answers, with some rows replaced."""
+        order, known = np.arange(len(self.rows)), len(self.rows)
+        for rows, _ in changes:
+            order[rows] = known + np.arange(len(rows))
+            known += len(rows)
+        columns = zip(self, *(answers for _, answers in changes), strict=True)
+        return Answers(*map(np.concatenate, columns)).take(order)
+
+    def reversed(self) -> "Answers":
+        """The same walks, from goal to start."""
+        turned = Answers(self.rows[::-1], self.points[::-1], self.jumps)
+        return turned.take(np.arange(len(self.rows))[::-1])
+
+    def with_points(self, rows: Array, points: Array, *, last: bool) -> "Answers":
+        """These answers with one more point before, or after, the lines of some rows."""
+        drawn = self.rows["count"][rows] > 0
+        where = offsets_of(self.rows["count"])[rows[drawn] + last]
+        self.rows["count"][rows[drawn]] += 1
+        more = np.insert(self.points, where, points[drawn], axis=0)
+        return Answers(self.rows, more, np.insert(self.jumps, where, False))
+
+    def paths(self, provenance: Provenance) -> Paths:
+        lengths, costs = self.rows["length"].copy(), self.rows["cost"].copy()
+        complete = self.rows["status"] == FOUND
+        paths = Paths(provenance, self.points, self.rows["count"], lengths, costs, complete)
+        paths.mark_links(np.flatnonzero(self.jumps))
+        return paths
