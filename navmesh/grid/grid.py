@@ -32,7 +32,8 @@ class Grid:
     Parameters
     ----------
     walkable : array_like
-        Two-dimensional; cell (x, y) is walkable where `walkable[y, x]` is true. It is copied.
+        Two-dimensional; cell (x, y) is walkable where `walkable[y, x]` is true. Numbers must be
+        zero or one other value, such as 1 or 255. It is copied.
     cell_size : float
         The side of a cell; in metres on a map with a CRS.
     origin : point
@@ -40,8 +41,8 @@ class Grid:
     angle : float
         How far the grid is turned counter-clockwise about its origin, in radians.
     costs : array_like, optional
-        A cost above zero for each walkable cell. A step costs its length times the mean of its
-        two cells' costs.
+        A cost above zero for each walkable cell; `inf` blocks it. A step costs its length times
+        the mean of its two cells' costs.
     frame : Frame, optional
         The user's coordinates, when they are not plain x and y.
 
@@ -68,6 +69,8 @@ class Grid:
         frame = frame or Frame()
         cells, size = as_walkable(walkable), as_positive(cell_size, "cell_size")
         prices = None if costs is None else as_costs(costs, cells)
+        if prices is not None:
+            cells &= prices != np.inf
         self._set_up(cells, size, (*frame.point(origin, "origin"), as_angle(angle)), frame, prices)
 
     def _set_up(
@@ -196,7 +199,8 @@ class Grid:
         snap : float
             Move an end that is not on a walkable cell to the nearest centre within this distance.
         partial : bool
-            When the goal is out of reach or off the grid, go to the cell nearest to it.
+            When the goal is out of reach or off the grid, go to the cell nearest to it; of equally
+            near cells, to the one that is cheapest to reach.
         max_expansions : int, optional
             Stop after this much work, with the best path so far and `complete` false.
 

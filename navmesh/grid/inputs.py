@@ -1,5 +1,6 @@
 """Checks of the arrays and numbers that describe a grid."""
 
+import contextlib
 import math
 import numbers
 import reprlib
@@ -12,8 +13,13 @@ from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from .extent import MAX_CELLS, Extent
 
+_OCCUPIED = 100  # in an occupancy grid, where 0 is free
+
 
 def _as_numbers(value: Any, name: str) -> Array:
+    if np.ma.is_masked(value):
+        fill = "np.inf" if name == "costs" else "0"
+        raise NavMeshError(f"{name} has masked cells; to block them, give array.filled({fill})")
     try:
         values = np.asarray(value)
     except (TypeError, ValueError):
@@ -24,15 +30,35 @@ def _as_numbers(value: Any, name: str) -> Array:
 
 
 def as_flags(value: Any, name: str) -> Array:
-    """A new boolean array, true where `value` is not zero."""
+    """A new boolean array, from booleans or from zeros and one other number."""
     values = _as_numbers(value, name)
     if values.size > MAX_CELLS:
         raise NavMeshError(f"{name} has {values.size:,} cells; the limit is {MAX_CELLS:,}")
-    if values.dtype.kind == "f" and np.isnan(values).any():
-        raise NavMeshError(f"{name} must not hold NaN")
-    if values.dtype.kind in "if" and values.min(initial=0) < 0:
-        raise NavMeshError(f"{name} has negative numbers; for an occupancy grid, give grid == 0")
-    return np.not_equal(values, values.dtype.type(0), order="C")
+    flags = np.not_equal(values, values.dtype.type(0), order="C")
+    if values.dtype != bool and flags.any():
+        top = values.max()
+        is_plain = 0 < top < math.inf and top != _OCCUPIED
+        if not is_plain or np.count_nonzero(values == top) != np.count_nonzero(flags):
+            raise NavMeshError(f"{name} must be true or false in each cell, {_advice(values)}")
+    return flags
+
+
+def _advice(values: Array) -> str:
+    """What an array that is not two-valued probably is, and how to spell that."""
+    low, top = values.min().item(), values.max().item()
+    costs = "if they are costs, give Grid({}, costs=array)"
+    if math.isnan(top):
+        return "but holds NaN; to block those cells, give np.isfinite(array) or array > 0"
+    if top == math.inf:
+        return f"but holds inf; give np.isfinite(array), or {costs.format('np.isfinite(array)')}"
+    found = f"but holds numbers from {low:g} to {top:g}"
+    if low < 0 or top == _OCCUPIED:
+        return f"{found}; for an occupancy grid, give array == 0, or else array > 0"
+    middle = (low + top) / 2
+    picture = f"for the light parts of a picture, give array > {middle:g}"
+    return (
+        f"{found}; {picture}; {costs.format('array > 0')}; for kinds of tile, np.isin(array, [...])"
+    )
 
 
 def as_walkable(value: Any) -> Array:
@@ -49,16 +75,16 @@ def is_price(costs: Array) -> Array:
 
 
 def as_costs(value: Any, walkable: Array) -> Array:
-    """An array with a cost for each cell. Those of blocked cells may be anything."""
+    """An array with a cost for each cell. `inf` blocks; a blocked cell's may be anything."""
     values = _as_numbers(value, "costs")
     if values.shape != walkable.shape:
         raise NavMeshError(f"costs must have shape {walkable.shape}, not {values.shape}")
     costs = values.astype(np.float64, copy=False)
-    wrong = walkable & ~is_price(costs)
+    wrong = walkable & ~is_price(costs) & (costs != np.inf)
     if wrong.any():
         y, x = np.unravel_index(wrong.argmax(), wrong.shape)
         raise NavMeshError(
-            f"costs must be finite and above zero in walkable cells, "
+            f"costs must be above zero and below {MAX_COORDINATE:g}, or inf to block a cell, "
             f"but cell ({x}, {y}) has {costs[y, x]}"
         )
     return costs
@@ -66,9 +92,10 @@ def as_costs(value: Any, walkable: Array) -> Array:
 
 def as_angle(value: Any) -> float:
     """A finite number of radians."""
-    if isinstance(value, numbers.Real) and abs(float(value)) < MAX_COORDINATE:
-        return float(value)
-    raise NavMeshError(f"angle must be a finite number of radians, not {value!r}")
+    with contextlib.suppress(OverflowError):
+        if isinstance(value, numbers.Real) and abs(float(value)) < MAX_COORDINATE:
+            return float(value)
+    raise NavMeshError(f"angle must be a finite number of radians, not {reprlib.repr(value)}")
 
 
 def as_cells(value: Any, shape: tuple[int, ...]) -> Array:

@@ -1,5 +1,6 @@
 """The options of a query, and which of them go together."""
 
+import reprlib
 from typing import Any, NamedTuple
 
 from ..core.arguments import as_budget, as_choice, as_count, as_distance
@@ -27,7 +28,7 @@ class Options(NamedTuple):
 def _as_switch(value: Any, name: str) -> bool:
     if getattr(value, "ndim", 0) == 0 and value in (True, False):
         return bool(value)
-    raise NavMeshError(f"{name} must be True or False, not {value!r}")
+    raise NavMeshError(f"{name} must be True or False, not {reprlib.repr(value)}")
 
 
 def tightest_heuristic(diagonal: bool) -> str:

@@ -109,7 +109,7 @@ class Plan:
         # An exact path has no detours, and Theta* straightens its own.
         straighten = options.straighten and not _is_exact(options) and options.method != "theta"
         query = Query(work=state.work, budget=options.max_expansions, snap=options.snap)
-        query.tracing = purpose == "trace"
+        query.partial, query.tracing = options.partial, purpose == "trace"
         self.arguments = (
             query,
             search,

@@ -3,6 +3,7 @@
 import doctest
 import math
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 import shapely
 from grid_maps import assert_walkable, blobs, cheapest, connected, noise, seeded
 
-from navmesh import NavMeshError, OutsideMeshError
+from navmesh import NavMesh, NavMeshError, OutsideMeshError
 from navmesh.crs.frame import Frame
 from navmesh.grid import grid as grid_module
 from navmesh.grid.grid import Grid
@@ -204,6 +205,12 @@ def test_stamps_start_again_when_they_run_out(method):
         ("cell_size", {"cell_size": 1e-6, "origin": (1e12, 0)}),
         ("origin", {"origin": (np.inf, 0)}),
         ("angle", {"angle": np.nan}),
+        ("angle", {"angle": 10**400}),
+        ("angle", {"angle": np.ones(2)}),
+        ("walkable", {"walkable": [[10**400]]}),
+        ("costs", {"costs": [[10**400] * 3] * 3}),
+        ("costs", {"costs": np.full((3, 3), -np.inf)}),
+        ("costs", {"costs": np.ma.masked_equal(HOOK, 0)}),
         ("frame", {"frame": "EPSG:4326"}),
         ("costs", {"costs": np.ones((2, 2))}),
         ("costs", {"costs": np.zeros((3, 3))}),
@@ -228,6 +235,13 @@ def test_bad_grids_are_refused(name, arguments):
         ("tile_size", {"method": "hierarchical", "tile_size": 0}),
         ("snap", {"snap": np.nan}),
         ("partial", {"partial": np.ones(2)}),
+        ("partial", {"partial": 10**400}),
+        ("method", {"method": np.array(["astar", "jps"])}),
+        ("heuristic", {"heuristic": np.ones(2)}),
+        ("weight", {"weight": np.ones(2)}),
+        ("snap", {"snap": np.ones(2)}),
+        ("tile_size", {"method": "hierarchical", "tile_size": np.ones(2, int)}),
+        ("max_expansions", {"max_expansions": np.ones(2, int)}),
         ("max_expansions", {"max_expansions": 0}),
     ],
 )
@@ -250,3 +264,41 @@ def test_methods_that_would_ignore_costs_refuse(method):
 def test_bad_edits_are_refused(cells, value):
     with pytest.raises(NavMeshError, match="cells|walkable"):
         Grid(HOOK).set_walkable(cells, value)
+
+
+@pytest.mark.parametrize(
+    "row, spelling",
+    [
+        ([1, np.inf, 1], "Grid(np.isfinite(array), costs=array)"),
+        ([0, np.inf, 0], "np.isfinite(array)"),
+        ([1, np.nan, 1], "np.isfinite(array)"),
+        ([255, 3, 255], "array > 129"),
+        ([1, 0, 5], "Grid(array > 0, costs=array)"),
+        ([0, 100, 0], "array == 0"),
+        ([0, -1, 0], "array == 0"),
+        (np.ma.masked_equal([1, 9, 1], 9), "array.filled(0)"),
+    ],
+)
+def test_an_array_that_is_not_two_valued_gets_its_spelling(row, spelling):
+    cells = np.ma.atleast_2d(row)
+    for call in (
+        lambda: Grid(cells),
+        lambda: NavMesh.from_grid(cells),
+        lambda: Grid(HOOK).set_walkable([(0, 0), (1, 0), (2, 0)], row),
+    ):
+        with pytest.raises(NavMeshError, match=re.escape(spelling)):
+            call()
+
+
+@pytest.mark.parametrize("free", [True, 1, 1.0, np.uint8(255), np.float16(0.5)])
+def test_zero_and_one_other_value(free):
+    assert Grid(np.array(HOOK, bool) * free).walkable.tolist() == HOOK
+
+
+def test_an_infinite_cost_blocks_its_cell():
+    grid = Grid(np.ones((3, 3)), costs=np.where(HOOK, 2, np.inf))
+    assert grid.walkable.tolist() == HOOK
+    assert grid.find_path((0.5, 0.5), (0.5, 2.5)).cost == 12
+    assert NavMesh.from_grid(grid).locate((0.5, 1.5)) is None
+    with pytest.raises(NavMeshError, match="its cost is inf"):
+        grid.set_walkable((0, 1), True)

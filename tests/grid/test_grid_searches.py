@@ -221,3 +221,43 @@ def test_a_search_cut_short_still_gets_nearer(method):
     walkable[::7, ::5] = False
     path = Grid(walkable).find_path((1.5, 1.5), (298.5, 250.5), method=method, max_expansions=60)
     assert not path.complete and path.points[-1].sum() > 8
+
+
+@pytest.mark.parametrize(
+    "method, diagonal, priced",
+    [
+        ("jps", True, False),
+        ("astar", False, False),
+        ("astar", True, True),
+        ("dijkstra", True, True),
+    ],
+)
+def test_partial_takes_the_cheapest_of_equally_near_cells(method, diagonal, priced):
+    rng, ties = np.random.default_rng(4), 0
+    for kind in KINDS:
+        for walkable, starts, _ in seeded(kind, 3, 12):
+            costs = rng.uniform(0.2, 9, walkable.shape) if priced else None
+            grid = Grid(walkable, 0.3, (1000.1, -7), 0.4, costs=costs)
+            goals = rng.integers(-4, 2 * len(walkable) + 4, starts.shape) / 2
+            ends = grid.cells_to_plane(starts + 0.5), grid.cells_to_plane(goals)
+            paths = grid.find_paths(*ends, method=method, diagonal=diagonal, partial=True)
+            labels = ndimage.label(walkable)[0]
+            for start, goal, path in zip(starts, goals, paths, strict=True):
+                cells = np.argwhere(labels == labels[start[1], start[0]])[:, ::-1]
+                gaps = ((cells + 0.5 - goal) ** 2).sum(axis=1)
+                near = cells[gaps == gaps.min()]
+                if not path.complete:
+                    true = cheapest(walkable, np.tile(start, (len(near), 1)), near, diagonal, costs)
+                    assert path.cost == pytest.approx(0.3 * true.min())
+                    ties += len(near) > 1
+    assert ties > 20
+
+
+@pytest.mark.parametrize("method", ["auto", "astar", "dijkstra", *INEXACT])
+@pytest.mark.parametrize("budget", [None, 1000])
+def test_partial_stops_at_the_near_side_of_a_building(method, budget):
+    walkable = np.ones((31, 31), bool)
+    walkable[10:21, 10:21] = False
+    starts = [(0.5, 15.5), (30.5, 15.5), (15.5, 0.5), (15.5, 30.5)]
+    options = {"method": method, "partial": True, "max_expansions": budget}
+    assert Grid(walkable).distances(starts, (15.5, 15.5), **options).tolist() == [9] * 4

@@ -10,7 +10,6 @@ Three rules make the search end, and make it right about reachability:
   a wall that has no nearer cell on this side, so the wall encloses the goal or the start.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from ...jit.structs import Array, List, Struct, array, growing, method, record
 from ..padded_cells import PaddedCells, split
 from .moves import STEPS
 from .workspace import (
+    CELL,
     CRAWLED,
     FOUND,
     NO_WAY,
@@ -62,6 +62,7 @@ class BStar(Struct):
     nearest_hit: int  # its distance from the goal
     spared: int  # its number
     last_steps: Array = array(np.int64)  # where each of its crawlers last touched the wall
+    nearest: List = growing(CELL)  # to a goal that is out of reach
 
 
 def bstar(padded: PaddedCells, wants_path: bool) -> BStar:
@@ -182,26 +183,22 @@ def explore(search: BStar, work: GridWorkspace, start: int, goal: int) -> int:
     return NO_WAY if status == _GOING else status
 
 
-@inner
-def nearest_on_wall(search: BStar, work: GridWorkspace, u: float, v: float) -> int:
-    """After `explore` finds no way: the cell within reach that is nearest to the goal (u, v).
-
-    That cell lies along the wall that the spared crawlers went round, so one more lap finds it.
-    """
+@inline
+def begin_lap(search: BStar) -> int:
+    """After `explore` finds no way: put a crawler on the wall in the way, and return its cell."""
     search.explorers.resize(1)
     crawler, first_step = search.explorers[0], search.last_steps[0]
     crawler.cell, crawler.side, crawler.hand = first_step >> 2, first_step & 3, 1
-    nearest, least = crawler.cell, math.inf
-    while True:
-        move = _follow_wall(crawler, work.padded.open, search.moves)
-        cell = _advance(crawler, search.moves[move])[0]
-        x, y = split(cell, work.padded.stride)
-        # The squared distance less a constant, which keeps its precision when the goal is far off.
-        gap = x * (x - 2 * u) + y * (y - 2 * v)
-        if gap < least:
-            nearest, least = cell, gap
-        if cell << 2 | crawler.side == first_step:
-            return nearest
+    return crawler.cell
+
+
+@inline
+def lap_step(search: BStar, work: GridWorkspace) -> tuple[int, bool]:
+    """That crawler's next cell, and whether the lap goes on."""
+    crawler = search.explorers[0]
+    move = _follow_wall(crawler, work.padded.open, search.moves)
+    cell = _advance(crawler, search.moves[move])[0]
+    return cell, cell << 2 | crawler.side != search.last_steps[0]
 
 
 @inner

@@ -1,8 +1,9 @@
 """The kernels that answer one query, and a batch of them, with any method.
 
-`probe` and `straightener` are None unless the options call for them, and then do not compile.
+`reach_test` and `straightener` are None unless the options call for them, and then do not compile.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from ...core.arguments import NO_LIMIT
 from ...core.batch import SLICE_WORK
 from ...core.geometry import POINT
 from ...jit.decorators import inner, kernel
-from ...jit.structs import Array, Struct, array
+from ...jit.structs import Array, List, Struct, array
 from ..padded_cells import to_cells
-from .bstar import BStar, explore, nearest_on_wall
+from .bstar import explore
 from .finish import finish
 from .locate import cell_near, locate
+from .partial import list_nearest, take_closest
 from .workspace import FOUND, GOAL_OFF, NO_WAY, PART_WAY, START_OFF, GridWorkspace
 
 _ROW_WORK = 500  # allows for a row's snapping, probing and long jumps, which expand nothing
@@ -27,6 +29,7 @@ class Query(Struct):
     work: GridWorkspace
     budget: int
     snap: float
+    partial: int
     tracing: int
     kept: int  # numbers at the start of `work.line` that are earlier rows' answers
 
@@ -46,27 +49,47 @@ class GridBatch(Struct):
 
 
 @inner
-def _begin(query: Query) -> None:
+def _begin(query: Query, budget: int) -> None:
     work = query.work
-    work.expanded, work.budget = 0, query.budget
+    work.expanded, work.budget = 0, budget
     work.logging = query.tracing or query.budget < NO_LIMIT
     work.log.resize(0)
     work.trail.resize(0)
 
 
 @inner
-def _within_reach(
-    reach_test: BStar, query: Query, start: int, goal: int, u: float, v: float
-) -> int:
-    """The goal, or the cell nearest to it if B* can tell that there is no way to it."""
+def _search(query: Query, search: Any, straightener: Any, start: int, aim: int, budget: int) -> int:
+    """Add the path between two cells to `work.line`, and return the status."""
     work = query.work
-    if goal < 0:
-        x, y = cell_near(work.padded, u, v, 0)
-        goal = y * work.padded.stride + x
-    _begin(query)
-    if explore(reach_test, work, start, goal) == NO_WAY:
-        return nearest_on_wall(reach_test, work, u, v)
-    return goal
+    _begin(query, budget)
+    status = search.run(search, work, start, aim)
+    if status == NO_WAY and query.partial:
+        status = PART_WAY
+    if status != NO_WAY:
+        if straightener is not None:
+            straightener.run(straightener, work)
+        finish(work)
+    return status
+
+
+@inner
+def _cheapest(cells: List, query: Query, search: Any, straightener: Any, start: int) -> int:
+    """Which of some cells costs least to reach. The trial searches share one budget."""
+    work, budget = query.work, query.budget
+    cell, bound = take_closest(cells, work, start)
+    best, least = cell, math.inf
+    if not len(cells):
+        return best
+    while bound < least and budget > 0:
+        status = _search(query, search, straightener, start, cell, budget)
+        work.line.resize(query.kept)
+        budget -= work.expanded
+        if status == FOUND and work.cost < least:
+            best, least = cell, work.cost
+        if not len(cells):
+            break
+        cell, bound = take_closest(cells, work, start)
+    return best
 
 
 @kernel
@@ -90,18 +113,17 @@ def answer(
     u, v = to_cells(padded, goal_x, goal_y)
     aim = goal = locate(padded, u, v, query.snap)
     if reach_test is not None:
-        aim = _within_reach(reach_test, query, start, goal, u, v)
+        if goal < 0:
+            x, y = cell_near(padded, u, v, 0)
+            aim = y * padded.stride + x
+        _begin(query, query.budget)
+        if explore(reach_test, work, start, aim) == NO_WAY:
+            list_nearest(reach_test, work, u, v)
+            aim = _cheapest(reach_test.nearest, query, search, straightener, start)
     if aim < 0:
         return GOAL_OFF
-    _begin(query)
-    status = search.run(search, work, start, aim)
-    if reach_test is not None:
-        status = FOUND if status == FOUND and aim == goal else PART_WAY
-    if status != NO_WAY:
-        if straightener is not None:
-            straightener.run(straightener, work)
-        finish(work)
-    return status
+    status = _search(query, search, straightener, start, aim, query.budget)
+    return PART_WAY if status == FOUND and aim != goal else status
 
 
 @kernel
