@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from .window import Viewer
+from .mouse import Mouse
+from .playback import Playback
+from .protocol import Window
+from .selection import Selection
 
 
 class Binding(NamedTuple):
@@ -14,40 +16,42 @@ class Binding(NamedTuple):
     actions: dict[str, Callable[[], Any]]  # by matplotlib's name for the key
 
 
-def bindings(viewer: "Viewer") -> list[Binding]:
+def bindings(
+    window: Window, selection: Selection, playback: Playback, mouse: Mouse
+) -> list[Binding]:
     """The rows of the list of keys."""
-    setup, playback, mouse = viewer.setup, viewer.playback, viewer.mouse
+    setup = window.setup
 
     def edit(change: Callable[..., Any], *arguments: Any) -> Callable[[], None]:
-        return partial(viewer.edit, partial(change, *arguments))
+        return partial(window.edit, partial(change, *arguments))
 
     def replay(change: Callable[..., Any], *arguments: Any) -> Callable[[], None]:
-        return partial(viewer.replay, partial(change, *arguments))
+        return partial(window.replay, partial(change, *arguments))
 
     def restyle(change: Callable[..., Any], *arguments: Any) -> Callable[[], None]:
-        return partial(viewer.restyle, partial(change, *arguments))
+        return partial(window.restyle, partial(change, *arguments))
 
     def method(key: str, kind: str) -> Binding:
         turn = {
-            key: edit(viewer.next_method, kind, 1),
-            key.upper(): edit(viewer.next_method, kind, -1),
+            key: edit(selection.next_method, kind, 1),
+            key.upper(): edit(selection.next_method, kind, -1),
         }
-        return Binding(key, f"{kind} method: {viewer.panels[kind].method}", turn)
+        return Binding(key, f"{kind} method: {selection.panels[kind].method}", turn)
 
     def layer(key: str, name: str) -> Binding:
-        toggle = restyle(viewer.layers.symmetric_difference_update, {name})
-        return Binding(key, f"{name}: {'on' if name in viewer.layers else 'off'}", {key: toggle})
+        toggle = restyle(selection.layers.symmetric_difference_update, {name})
+        return Binding(key, f"{name}: {'on' if name in selection.layers else 'off'}", {key: toggle})
 
     def tool(key: str, name: str) -> Binding:
         state = "on" if mouse.tool == name else "off"
         return Binding(key, f"draw a {name}: {state}", {key: restyle(mouse.toggle_tool, name)})
 
     wider, narrower = (edit(setup.step_radius, up) for up in (True, False))
-    coarser, finer = (edit(viewer.step_cell_size, up) for up in (True, False))
+    coarser, finer = (edit(selection.step_cell_size, up) for up in (True, False))
     back, forward = (replay(playback.step, count) for count in (-1, 1))
     faster, slower = (restyle(playback.change_speed, factor) for factor in (2, 0.5))
     return [
-        Binding("g", f"show: {' and '.join(viewer.shown)}", {"g": edit(viewer.next_layout)}),
+        Binding("g", f"show: {' and '.join(selection.shown)}", {"g": edit(selection.next_layout)}),
         method("m", "mesh"),
         method("n", "grid"),
         Binding("- +", f"radius: {setup.radius:g}", {"-": narrower, "+": wider, "=": wider}),
@@ -62,6 +66,6 @@ def bindings(viewer: "Viewer") -> list[Binding]:
         Binding("← →", "one step", {"left": back, "right": forward}),
         Binding("↓ ↑", f"speed: {playback.speed:.3g}×", {"down": slower, "up": faster}),
         Binding("enter", "skip to the end", {"enter": replay(playback.finish)}),
-        Binding("h", "the whole map", {"h": restyle(viewer.zoom_out)}),
-        Binding("q", "quit", {"q": viewer.close}),
+        Binding("h", "the whole map", {"h": restyle(window.zoom_out)}),
+        Binding("q", "quit", {"q": window.close}),
     ]

@@ -1,7 +1,7 @@
 """Clicks, drags and the wheel."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import shapely
@@ -10,10 +10,8 @@ from matplotlib.backend_bases import MouseButton
 
 from ..core.errors import NavMeshError
 from ..plot.style import WALL
+from .protocol import Window
 from .setup import Point
-
-if TYPE_CHECKING:
-    from .window import Viewer
 
 _REACH = 10  # pixels within which a press takes hold of something
 _ZOOM = 1.3  # for one notch of the wheel
@@ -22,8 +20,8 @@ _ZOOM = 1.3  # for one notch of the wheel
 class Mouse:
     """Moves the ends or, with a `tool` ("box" or "wall"), draws and removes obstacles."""
 
-    def __init__(self, viewer: "Viewer") -> None:
-        self._viewer = viewer
+    def __init__(self, window: Window) -> None:
+        self._window = window
         self.tool: str | None = None
         self._ax: Axes | None = None  # where the drag began
         self._end: str | None = None  # what it holds
@@ -51,7 +49,7 @@ class Mouse:
         self._ax, self._end, self._stroke = None, None, []
 
     def press(self, event: Any) -> None:
-        viewer, ax = self._viewer, event.inaxes
+        window, ax = self._window, event.inaxes
         self.let_go()
         if not self._is_ours(event) or event.button not in (MouseButton.LEFT, MouseButton.RIGHT):
             return
@@ -59,14 +57,14 @@ class Mouse:
         is_second = event.button == MouseButton.RIGHT or "shift" in event.modifiers
         if self.tool and is_second:
             corners = (_point(ax, event.x + d, event.y + d) for d in (-_REACH / 2, _REACH / 2))
-            viewer.edit(partial(viewer.setup.remove_obstacle, _box(*corners)))
+            window.edit(partial(window.setup.remove_obstacle, _box(*corners)))
         elif self.tool:
             self._ax, self._stroke = ax, [point, point]
         else:
             end = "goal" if is_second else self._end_under(event)
             if is_second or end is None:
                 end = end or "start"
-                viewer.move(partial(viewer.setup.place, end, point))
+                window.move(partial(window.setup.place, end, point))
             self._ax, self._end = ax, end
 
     def drag(self, event: Any) -> None:
@@ -74,10 +72,10 @@ class Mouse:
             return
         point = _point(self._ax, event.x, event.y)
         if self._end:
-            self._viewer.move(partial(self._viewer.setup.pull, self._end, point))
+            self._window.move(partial(self._window.setup.pull, self._end, point))
         else:
             self._stroke[1] = point
-            self._viewer.refresh()
+            self._window.refresh()
 
     def release(self, event: Any) -> None:
         ax, stroke = self._ax, self._stroke
@@ -88,7 +86,7 @@ class Mouse:
         spans = np.ptp(ax.transData.transform(stroke), axis=0)
         if (spans.min() if self.tool == "box" else spans.max()) < _REACH / 4:
             raise NavMeshError(f"hold the button and drag to draw a {self.tool}")
-        self._viewer.edit(partial(self._viewer.setup.add_obstacle, self._shape(stroke)))
+        self._window.edit(partial(self._window.setup.add_obstacle, self._shape(stroke)))
 
     def scroll(self, event: Any) -> None:
         if self._is_ours(event):
@@ -108,10 +106,10 @@ class Mouse:
 
     def _is_ours(self, event: Any) -> bool:
         """Whether an event is on a map, and the toolbar is not panning or zooming."""
-        return event.inaxes in self._viewer.axes.values() and not event.canvas.widgetlock.locked()
+        return event.inaxes in self._window.axes.values() and not event.canvas.widgetlock.locked()
 
     def _end_under(self, event: Any) -> str | None:
-        ends = self._viewer.setup.ends
+        ends = self._window.setup.ends
         gaps = np.hypot(
             *(event.inaxes.transData.transform(list(ends.values())) - (event.x, event.y)).T
         )

@@ -12,15 +12,13 @@ from ..core.errors import NavMeshError
 from ..plot.blitting import Blitter
 from ..plot.style import BLOCKED, PATH, plain, shape_of
 from . import layout
-from .keys import bindings
+from .keys import Binding, bindings
 from .mouse import Mouse
-from .panels import GridPanel, MeshPanel
 from .playback import Playback
+from .protocol import Change
+from .selection import Selection
 from .setup import Setup
 
-Change = Callable[[], Any]
-
-_LAYOUTS = ("mesh",), ("mesh", "grid"), ("grid",)
 _TICK_MS = 25
 
 
@@ -30,7 +28,7 @@ class Viewer:
     Parameters
     ----------
     mesh : NavMesh
-        It is left unchanged; `viewer.scene.mesh` has the obstacles that are drawn.
+        It is left unchanged; `viewer.setup.mesh` has the obstacles that are drawn.
     start, goal : point, optional
         By default, points that are far apart.
     cell_size : float, optional
@@ -49,9 +47,8 @@ class Viewer:
         title: str = "navmesh",
     ) -> None:
         self.setup = Setup(mesh, start, goal, cell_size)
-        self.panels = {"mesh": MeshPanel(self.setup), "grid": GridPanel(self.setup)}
-        self.shown: tuple[str, ...] = _LAYOUTS[0]
-        self.layers = {"polygons", "corridor", "explored"}
+        self.selection = Selection(self.setup)
+        self.panels = self.selection.panels
         self.hint = ""
         self.figure = pyplot.figure(figsize=layout.SIZE, layout="none")
         self.axes: dict[str, Axes] = {}
@@ -88,8 +85,12 @@ class Viewer:
             self.hint = f"{str(error)[0].upper()}{str(error)[1:]}."
             self.refresh()
 
+    def bindings(self) -> list[Binding]:
+        """The keys, with their present meanings."""
+        return bindings(self, self.selection, self.playback, self.mouse)
+
     def _press_key(self, event: Any) -> None:
-        for binding in bindings(self):
+        for binding in self.bindings():
             if event.key in binding.actions:
                 binding.actions[event.key]()
 
@@ -113,27 +114,13 @@ class Viewer:
 
     def edit(self, change: Change) -> None:
         """Make a change to the maps or the methods."""
-        before = self.shown
+        before = self.selection.shown
         change()
         try:
             self.restyle(self._search)
         except NavMeshError:  # a grid that is too large
-            self.shown = before
+            self.selection.shown = before
             raise
-
-    def next_layout(self) -> None:
-        """Show the mesh, then both, then the grid."""
-        self.shown = _LAYOUTS[(_LAYOUTS.index(self.shown) + 1) % len(_LAYOUTS)]
-
-    def next_method(self, kind: str, step: int) -> None:
-        """Switch the "mesh" or the "grid" to another method, and show it."""
-        self.panels[kind].next_method(step)
-        self._reveal(kind)
-
-    def step_cell_size(self, up: bool) -> None:
-        """Change the cell size, and show the grid."""
-        self.setup.step_cell_size(up)
-        self._reveal("grid")
 
     def zoom_out(self) -> None:
         """Show the whole map."""
@@ -149,21 +136,17 @@ class Viewer:
         steps = self.playback.steps
         with self._overlay.frame():
             for (kind, ax), box in zip(self.axes.items(), self._boxes, strict=True):
-                self.panels[kind].draw_search(ax, steps, self.layers)
+                self.panels[kind].draw_search(ax, steps, self.selection.layers)
                 layout.write_status(self._page, box, self.panels[kind].status(steps))
             self.mouse.draw_stroke()
             self._page.text(*layout.HINT_AT, plain(self.hint), size=11, color=PATH)
-
-    def _reveal(self, kind: str) -> None:
-        if kind not in self.shown:
-            self.shown = _LAYOUTS[1]
 
     def _view(self) -> dict[str, Any]:
         ax = next(iter(self.axes.values()))
         return {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
 
     def _search(self) -> None:
-        panels = [self.panels[kind] for kind in self.shown]
+        panels = [self.panels[kind] for kind in self.selection.shown]
         for panel in panels:
             panel.search()
         self.playback.load(max(panel.trace.expanded if panel.trace else 0 for panel in panels))
@@ -176,17 +159,17 @@ class Viewer:
         self._page = self.figure.add_axes((0, 0, 1, 1), navigate=False)
         self._page.set_axis_off()
         self.axes = {}
-        for kind in self.shown:
+        for kind in self.selection.shown:
             first = next(iter(self.axes.values()), None)
             ax = self.axes[kind] = self.figure.add_axes((0, 0, 1, 1), sharex=first, sharey=first)
-            self.panels[kind].draw_map(ax, self.layers)
+            self.panels[kind].draw_map(ax, self.selection.layers)
             self._limits = self._limits or self._view()
             ax.set(xticks=[], yticks=[], anchor="NW", facecolor=BLOCKED, **self._limits)
-        self._boxes = layout.map_boxes(len(self.shown), shape_of(ax))
+        self._boxes = layout.map_boxes(len(self.selection.shown), shape_of(ax))
         for (kind, ax), box in zip(self.axes.items(), self._boxes, strict=True):
             ax.set_position(box)
             ax.apply_aspect()
             layout.write_title(self._page, box, f"{kind}: {self.panels[kind].method}")
-        rows = [*self.mouse.meanings(), *(binding[:2] for binding in bindings(self))]
+        rows = [*self.mouse.meanings(), *(binding[:2] for binding in self.bindings())]
         layout.write_list(self._page, self._boxes, rows)
         self.refresh()

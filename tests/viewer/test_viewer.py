@@ -14,7 +14,6 @@ from navmesh import Grid, NavMesh, NavMeshError, OutsideMeshError
 from navmesh.crs.frame import Frame
 from navmesh.plot import style
 from navmesh.viewer import Viewer
-from navmesh.viewer.keys import bindings
 
 LEFT, RIGHT = 1, 3
 
@@ -84,7 +83,7 @@ def near(value):
 def test_the_figures_and_the_keys_are_on_screen(user, mesh):
     assert user.reads(f"length {2 + 2 * 13**0.5:.6g}")
     assert user.reads(f"{mesh.trace((1, 5), (9, 5)).expanded} expanded") and user.reads(" ms")
-    assert all(user.reads(binding.meaning) for binding in bindings(user.viewer))
+    assert all(user.reads(binding.meaning) for binding in user.viewer.bindings())
     assert user.sees(style.PATH) > 200
 
 
