@@ -25,8 +25,8 @@ from .view import view
 def commands(context: click.Context) -> None:
     """True shortest paths in 2D. Start with: navmesh demo
 
-    MAP is GeoJSON, WKT, a Shapefile, a GeoPackage, a ROS YAML, a picture, a Tiled map, a Moving AI
-    .map, a .mesh, or a mesh that 'navmesh build' saved.
+    MAP is GeoJSON, WKT, a Shapefile, a GeoPackage, a ROS YAML, a picture, a GeoTIFF, a Tiled map,
+    a Moving AI .map, a .mesh, or a mesh that 'navmesh build' saved.
     """
     if context.invoked_subcommand is None:
         click.echo(context.get_help())

@@ -35,7 +35,7 @@ def compare(
     from .table import read_table
 
     table = read_table(queries) if queries else None
-    mesh, code = source.mesh(), DONE
+    (mesh, own_size), code = source.mesh_and_cell_size(), DONE
     if table is None:
         points = mesh.random_points(2 * count, seed=seed)
         starts, goals = points[:count], points[count:]
@@ -43,7 +43,7 @@ def compare(
         answer(mesh, table.rows, {"max_expansions": 1})  # finds the ends that are off the mesh
         code = report(str(queries), table.rows)
         starts, goals = ends_of([row for row in table.rows if not row.problem])
-    size = source.cell_size(mesh) if cell_size is None else cell_size
+    size = own_size if cell_size is None else cell_size
     with working("comparing"):
         result = comparison.compare(mesh, starts, goals, cell_size=size, methods=methods or None)
     click.echo(result)

@@ -32,8 +32,12 @@ def _as_islands(_context: Any, _option: Any, text: str) -> Any:
 
 _OPTIONS = [
     click.option("--boundary", metavar="FILE", help="The area that GIS features are obstacles in."),
-    click.option("--obstacles", metavar="LAYER", multiple=True, help="A layer of walls."),
-    click.option("--walkable", metavar="LAYER", multiple=True, help="A layer of floor."),
+    click.option(
+        "--obstacles", metavar="LAYER", multiple=True, help="A layer or pixel value of walls."
+    ),
+    click.option(
+        "--walkable", metavar="LAYER", multiple=True, help="A layer or pixel value of floor."
+    ),
     click.option("--all-walkable", is_flag=True, help="A GIS file's polygons are the floor."),
     click.option("--agent-radius", metavar="R", default=0.0, help="Build for an agent this size."),
     click.option("--simplify", metavar="SIZE", default=0.0, help="Drop detail of this size."),
@@ -55,7 +59,7 @@ def _loading() -> Iterator[None]:
         with working("loading"):
             yield
     except NavMeshError as error:
-        text = str(error).replace("crs='planar'", "--crs planar")
+        text = re.sub(r"(?<= )crs='([\w:]+)'", r"--crs \1", str(error))
         text = re.sub(r"(?<= )(crs|obstacles|walkable)=(?![^ ,;])", r"--\1", text)
         raise NavMeshError(text.replace("give cell_size", "give --cell-size")) from None
 
@@ -95,10 +99,7 @@ class MapFile:
 
     def mesh(self) -> "NavMesh":
         """The map as a mesh."""
-        with _loading():
-            from ..formats.loading import load
-
-            return load(**self._options())
+        return self.mesh_and_cell_size()[0]
 
     def grid(self, cell_size: float | None, radius: float) -> "Grid":
         """The map as a grid, for an agent of a radius."""
@@ -109,13 +110,13 @@ class MapFile:
             room: Any = {"agent_radius": max(self.agent_radius, as_distance(radius, "radius"))}
             return load_grid(cell_size=cell_size, **self._options() | room)
 
-    def cell_size(self, mesh: "NavMesh") -> float:
-        """The size of the map's own cells, or one that suits its mesh."""
-        base_map = mesh._snapshot.base_map
-        if base_map.extent is not None:
-            with contextlib.suppress(NavMeshError):  # a saved mesh, or oblong tiles
-                return self.grid(None, 0).cell_size
-        return base_map.side / CELLS_ACROSS
+    def mesh_and_cell_size(self) -> tuple["NavMesh", float]:
+        """The map as a mesh, and the size of its own cells or else one that suits it."""
+        with _loading():
+            from ..formats.loading import load_with_cell_size
+
+            mesh, own = load_with_cell_size(**self._options())
+        return mesh, own or mesh._snapshot.base_map.side / CELLS_ACROSS
 
 
 def map_options(*, required: bool = True) -> Callable[[Command], Command]:

@@ -29,12 +29,12 @@ def view(
     require_display()  # before a long load
     if source is None:
         with working("building"):
-            mesh, title = demo_mesh(), "navmesh"
+            mesh, own_size, title = demo_mesh(), 1.0, "navmesh"
         start, goal = start or START, goal or GOAL
     else:
-        mesh, title = source.mesh(), f"navmesh: {os.path.basename(source.name)}"
-    if cell_size is None:
-        cell_size = 1.0 if source is None else source.cell_size(mesh)
+        mesh, own_size = source.mesh_and_cell_size()
+        title = f"navmesh: {os.path.basename(source.name)}"
+    size = own_size if cell_size is None else cell_size
     with working("searching"):
-        Viewer(mesh, start, goal, cell_size=cell_size, title=title)
+        Viewer(mesh, start, goal, cell_size=size, title=title)
     pyplot.show()

@@ -10,11 +10,15 @@ import pyproj
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from .systems import converted, is_on_globe, period_of, to_own_globe
+from .units import TooWideError, can_be_degrees
 
 MAX_ERROR = 0.00099  # leaves room for what lies between the samples
 _STRETCH_ERROR = 0.0005  # past this, a real projection is worth its bent edges
 _SAMPLES = 13  # along each side
-_WAY_OUT = "if the coordinates are plain x and y, pass crs='planar'"
+_TOO_WIDE = (
+    "the map is too wide to measure within 0.1% on one plane (at most about 1,000 km square, or a "
+    "strip 800 km wide); cut it down, or give a smaller boundary"
+)
 
 PROJECTIONS = {
     "aeqd": "aeqd +lon_0={0!r} +lat_0={1!r}",  # for a map as wide as it is tall
@@ -57,9 +61,12 @@ def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:
     survey = _Survey(crs, box)
     # A plane has no way from one end of a map that goes round the globe to the other.
     if not survey.is_complete or 0 < period * (1 - 1e-9) < box[2] - box[0]:
+        if crs.is_geographic and can_be_degrees(box * 360 / period):
+            raise TooWideError(_TOO_WIDE)
         raise NavMeshError(
             f"the map is too wide to measure, or its coordinates cannot be in {crs.name}: they run "
-            f"from ({box[0]:g}, {box[1]:g}) to ({box[2]:g}, {box[3]:g}); {_WAY_OUT}"
+            f"from ({box[0]:g}, {box[1]:g}) to ({box[2]:g}, {box[3]:g}); if they are plain x and "
+            f"y, pass crs='planar'"
         )
     if padding:
         pad = padding * np.max((box[2:] - box[:2]) * survey.units) / survey.units
@@ -78,10 +85,7 @@ def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:
         return fit._replace(scale=tuple(scale.tolist()), origin=tuple(origin.tolist()))
     error, scale, projection = min(survey.projections(), default=(math.inf, (), None))
     if not error <= MAX_ERROR:
-        raise NavMeshError(
-            f"the map is too wide to measure within 0.1% on one plane (at most about 1,000 km "
-            f"square, or a strip 800 km wide); cut it down, or {_WAY_OUT}"
-        )
+        raise TooWideError(_TOO_WIDE)
     return fit._replace(scale=tuple(scale), projection=projection, centre=survey.centre)
 
 

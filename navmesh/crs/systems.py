@@ -1,5 +1,6 @@
 """Reading a CRS, and moving shapes from one to another."""
 
+import contextlib
 import math
 import reprlib
 from typing import Any
@@ -22,6 +23,24 @@ def as_crs(value: Any) -> pyproj.CRS:
         raise NavMeshError(
             f"crs {reprlib.repr(value)} is unknown; give one such as 'EPSG:4326', or 'planar'"
         ) from None
+
+
+def as_registered(value: Any) -> pyproj.CRS:
+    """As `as_crs`, but pyproj's own entry for a text that states its code and means the same.
+
+    GDAL may hold another edition of the registry, in which the names differ.
+    """
+    crs = as_crs(value)
+    if code := crs.to_json_dict().get("id"):
+        with contextlib.suppress(pyproj.exceptions.CRSError):
+            known = pyproj.CRS.from_authority(code["authority"], code["code"])
+            if _essentials(known) == _essentials(crs):
+                return known
+    return crs
+
+
+def _essentials(crs: pyproj.CRS) -> tuple[Any, ...]:
+    return crs.coordinate_operation, crs.ellipsoid, [axis.unit_name for axis in crs.axis_info]
 
 
 def is_on_globe(crs: pyproj.CRS) -> bool:

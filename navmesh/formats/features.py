@@ -7,6 +7,7 @@ import shapely
 
 from ..core.errors import NavMeshError
 from ..crs.projection import is_planar
+from ..crs.units import TooWideError, looks_drawn
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, polygons_of
 from ..scene.base_map import FreeSpace, free_space_of_shapes
@@ -33,15 +34,6 @@ class Features(NamedTuple):
         return self._replace(obstacles=thin, walkable=polygons_of(self.obstacles))
 
 
-def can_be_degrees(shapes: Array) -> bool:
-    """Whether some shapes may be in lon/lat. A small map may count on past 180."""
-    if not len(shapes):
-        return True
-    x0, y0, x1, y1 = shapely.total_bounds(shapes)
-    most = 360 if max(x1 - x0, y1 - y0) < 10 else 180 + 1e-6
-    return bool(max(-y0, y1) <= 90 + 1e-6 and max(-x0, x1) <= most)
-
-
 def free_space_of_features(
     features: Features, boundary: Any, crs: Any, agent_radius: Any
 ) -> FreeSpace:
@@ -52,14 +44,34 @@ def free_space_of_features(
     outline = features.walkable if len(features.walkable) else None
     if boundary is not None:
         outline = _outline(boundary, crs)
-        if guessed and not can_be_degrees(outline):
-            raise NavMeshError(
-                "it is in lon/lat by the GeoJSON standard, but boundary cannot be; give a "
-                "boundary in lon/lat or with a CRS of its own, or pass crs='planar'"
-            )
-    source = free_space_of_shapes(outline, features.obstacles, crs, agent_radius)
+    if guessed and not _is_referenced(boundary):
+        _check_not_drawn(
+            np.concatenate([features.obstacles, NO_SHAPES if outline is None else outline])
+        )
+    try:
+        source = free_space_of_shapes(outline, features.obstacles, crs, agent_radius)
+    except TooWideError as error:
+        if not guessed:
+            raise
+        raise NavMeshError(
+            f"it names no CRS, and in lon/lat {error}; if it is plain x and y, pass crs='planar'"
+        ) from None
     source.frame.y_down |= features.y_down
     return source
+
+
+def _is_referenced(boundary: Any) -> bool:
+    return getattr(boundary, "crs", None) is not None and not (
+        isinstance(boundary, Features) and boundary.assumed
+    )
+
+
+def _check_not_drawn(shapes: Array) -> None:
+    if looks_drawn(shapes):
+        raise NavMeshError(
+            "it names no CRS, which means lon/lat, but it looks like a drawing; pass crs='planar' "
+            "for plain x and y, or crs='EPSG:4326' for lon/lat"
+        )
 
 
 def _outline(boundary: Any, crs: Any) -> Array:

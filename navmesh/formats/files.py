@@ -40,6 +40,12 @@ def beside(path: Path, name: Any) -> Path:
     return path.parent / as_path(name.replace("\\", "/"))
 
 
+def sidecar(path: Path, *suffixes: str) -> Path | None:
+    """The first file beside another with its name and one of some suffixes, in either case."""
+    ends = (end for suffix in suffixes for end in (suffix, suffix.lower(), suffix.upper()))
+    return next(filter(Path.is_file, map(path.with_suffix, ends)), None)
+
+
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Check that a file can be read, and put its name on whatever goes wrong."""

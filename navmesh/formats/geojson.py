@@ -1,5 +1,6 @@
 """Reading GeoJSON (RFC 7946, and the older `crs` member that GIS programs still write)."""
 
+import reprlib
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,13 @@ import shapely
 from shapely.geometry import shape
 
 from ..core.errors import NavMeshError
+from ..crs.units import may_be_lon_lat
 from ..mesh.build.shapes import as_shapes
-from .features import Features, can_be_degrees
+from .features import Features
 
 LON_LAT = "EPSG:4326"
 OWN_MEMBER = "navmesh"  # holds what our own export says about itself
+_UNNAMED = object()  # stands for a missing `crs` member
 _DEPTHS = {
     "point": 0,
     "multipoint": 1,
@@ -24,39 +27,42 @@ _DEPTHS = {
 
 def read_geojson(document: dict[str, Any], *, needs_crs: bool = True) -> Features:
     """The features of a collection, of one feature or of a bare geometry."""
-    geometries = []
+    found, top = [], document.get("crs", _UNNAMED)
     for number, feature in enumerate(document.get("features", [document]), 1):
         try:
-            geometries += _geometries(feature)
+            found += _geometries(feature, top)
         except KeyError as error:
             raise NavMeshError(f"feature {number} is not GeoJSON: it lacks {error}") from None
         except (ValueError, TypeError, AttributeError, shapely.errors.ShapelyError) as error:
             raise NavMeshError(f"feature {number} is not valid GeoJSON: {error}") from None
-    shapes = as_shapes(geometries, "the map")
+    shapes = as_shapes([geometry for geometry, _ in found], "the map")
     own = document.get(OWN_MEMBER) or {}
     features = Features(shapes, y_down=own.get("y_down") is True)
-    if document.get("crs") and needs_crs:
-        features = features._replace(crs=_named_crs(document["crs"]))
-    if features.crs is None and not own.get("planar") and can_be_degrees(shapes):
-        features = features._replace(crs=LON_LAT, assumed=True)
+    members = [member for _, member in found] or [top]
+    if needs_crs and any(member is not _UNNAMED for member in members):
+        features = features._replace(crs=_common_crs(members))
+    elif not own.get("planar") and may_be_lon_lat(shapes):
+        features = features._replace(crs=LON_LAT, assumed="planar" not in own)
     return features.as_walkable() if own.get("walkable") else features
 
 
-def _geometries(item: dict[str, Any] | None) -> list[Any]:
+def _geometries(item: dict[str, Any] | None, crs: Any) -> list[tuple[Any, Any]]:
+    """Each geometry, and the `crs` member that is nearest to it. PostGIS gives each its own."""
     if item is None:
         return []
+    crs = item.get("crs", crs)
     if "geometry" in item:
-        return _geometries(item["geometry"])
+        return _geometries(item["geometry"], crs)
     kind = item["type"].lower()
     if kind == "feature":
         raise KeyError("geometry")
     if kind == "geometrycollection":
-        return [part for member in item["geometries"] for part in _geometries(member)]
+        return [part for member in item["geometries"] for part in _geometries(member, crs)]
     if kind not in _DEPTHS:
         raise ValueError(f"{item['type']!r} is no type of geometry")
     if not item["coordinates"]:
         return []
-    return [shape({"type": kind, "coordinates": _flat(item["coordinates"], _DEPTHS[kind])})]
+    return [(shape({"type": kind, "coordinates": _flat(item["coordinates"], _DEPTHS[kind])}), crs)]
 
 
 def _flat(coordinates: Any, depth: int) -> Any:
@@ -72,7 +78,24 @@ def _flat(coordinates: Any, depth: int) -> Any:
     return flat
 
 
+def _common_crs(members: list[Any]) -> Any:
+    first, *others = names = list(dict.fromkeys(map(_named_crs, members)))
+    if others:
+        from ..crs.systems import as_crs
+
+        if None in names or not all(as_crs(first).equals(as_crs(name), True) for name in others):
+            raise NavMeshError(
+                f"its geometries are in different systems, {reprlib.repr(names)}; convert them to "
+                "one, or name the right one with crs="
+            )
+    return first
+
+
 def _named_crs(member: Any) -> Any:
+    if member is _UNNAMED:
+        return LON_LAT
+    if member is None:  # "no CRS can be assumed"
+        return None
     if isinstance(member, str):
         return member
     properties = member.get("properties") or {}

@@ -11,6 +11,7 @@ from ..core.errors import NavMeshError
 from ..crs.projection import is_planar
 from ..grid.grid import Grid
 from ..scene.base_map import FreeSpace, free_space_of_grid
+from .cells import LandAndWater, SkewedCells
 from .features import Features, free_space_of_features
 from .files import as_path, read_json, reading
 from .geojson import read_geojson
@@ -22,11 +23,13 @@ from .tiled import TiledMap, is_tiled, read_tiled, read_tmx
 from .wkt import read_wkt
 
 _IMAGES = ".png .pgm .pbm .ppm .pnm .bmp .jpg .jpeg .gif .tif .tiff"
-_KNOWN = ".geojson .json .wkt .shp .gpkg .yaml .png .pgm .tmx .tmj .map .mesh .navmesh"
+_KNOWN = ".geojson .json .wkt .shp .gpkg .yaml .png .pgm .tif .tmx .tmj .map .mesh .navmesh"
 _HINTS = {
     ".scen": "read it with load_scenarios",
     **dict.fromkeys((".zip", ".gz"), "unpack it first"),
     **dict.fromkeys((".shx", ".dbf", ".prj"), "open the .shp beside it"),
+    **dict.fromkeys((".tfw", ".pgw", ".jgw", ".wld"), "open the picture beside it"),
+    ".tiled-project": "open one of its maps",
     **dict.fromkeys((".tsx", ".tsj"), "open the Tiled map that uses this tileset"),
 }
 
@@ -72,25 +75,34 @@ def load(
 ) -> NavMesh:
     """Open a map or a saved mesh.
 
-    Reads GeoJSON, WKT, Shapefile, GeoPackage, ROS YAML, pictures, Tiled TMX and JSON, Moving AI
-    `.map`, and `.mesh`. An option that does not apply to the file is an error.
+    Reads GeoJSON, WKT, Shapefile, GeoPackage, ROS YAML, pictures, GeoTIFF, Tiled TMX and JSON,
+    Moving AI `.map`, and `.mesh`. An option that does not apply to the file is an error.
 
     Parameters
     ----------
     boundary : shape or path, optional
         For a GIS file, the area that its features are obstacles in; by default a padded box.
-    obstacles, walkable : str or list of str, optional
-        Layers of a Tiled map or a GeoPackage. `walkable=True` makes a GIS file's polygons the
-        walkable area.
+    obstacles, walkable : optional
+        Layers of a Tiled map or a GeoPackage, or pixel values of a picture: one or a list.
+        `walkable=True` makes a GIS file's polygons the walkable area.
     agent_radius, simplify, islands
         As for `NavMesh`.
     crs : optional
         Overrides the file's coordinate reference system; "planar" is plain x and y.
     """
     options = _Options(boundary, obstacles, walkable, agent_radius, simplify, islands, crs)
-    path = as_path(path)
+    return load_with_cell_size(path, **options._asdict())[0]
+
+
+def load_with_cell_size(
+    path: str | os.PathLike[str], **options: Any
+) -> tuple[NavMesh, float | None]:
+    """As `load`, with the side of the file's own cells if they are squares in the mesh's plane."""
+    path, chosen = as_path(path), _Options(**options)
     with reading(path):
-        return _mesh_of(_read(path, options), options)
+        found = _read(path, chosen)
+        mesh = _mesh_of(found, chosen)
+    return mesh, getattr(found, "cell_size", None) if mesh.frame.identity else None
 
 
 def load_grid(
@@ -105,18 +117,24 @@ def load_grid(
     size = None if cell_size is None else as_positive(cell_size, "cell_size")
     with reading(path):
         found = _read(path, chosen)
+        if isinstance(found, LandAndWater):  # a grid has no walls between its cells
+            found = found.land
         own = getattr(found, "cell_size", None)
-        if isinstance(found, Grid) and size in (None, own) and not chosen.given():
+        is_as_read = set(chosen.given()) <= {"obstacles", "walkable"}
+        if isinstance(found, Grid) and size in (None, own) and is_as_read:
             return found
         if size is None and own is None:
-            raise NavMeshError("it has no square cells of its own, so give cell_size")
+            raise NavMeshError(
+                "it has no cells of its own that are square on the ground, so give cell_size"
+            )
         mesh = _mesh_of(found, chosen)
         if size is None and not mesh.frame.identity:
             raise NavMeshError("its cells are not metres in that crs, so give cell_size")
         return mesh.rasterize(size or own or 0)
 
 
-_Found = NavMesh | Grid | Features | TiledMap | FreeSpace
+_Unbuilt = Grid | Features | TiledMap | SkewedCells | LandAndWater | FreeSpace
+_Found = NavMesh | _Unbuilt
 
 
 def _read(path: Path, options: _Options) -> _Found:
@@ -142,18 +160,21 @@ def _read(path: Path, options: _Options) -> _Found:
     if suffix not in f".mesh .map .yaml .yml {_IMAGES}".split():
         hint = _HINTS.get(suffix, f"maps end in {_KNOWN}")
         raise NavMeshError(f"{suffix or 'a name without an extension'} is no kind of map; {hint}")
-    options.refuse("boundary obstacles walkable", f"a {suffix} file")
-    return read_mesh(path, options.crs) if suffix == ".mesh" else _read_cells(path, suffix)
-
-
-def _read_cells(path: Path, suffix: str) -> Grid:
-    if suffix == ".map":
-        return read_map(path)
+    options.refuse("boundary", f"a {suffix} file")
     # Pillow and PyYAML are imported only for the files that need them.
-    from .image import read_image
+    if suffix in _IMAGES.split():
+        from .pictures import read_picture
+
+        return read_picture(path, options.obstacles, options.walkable, options.crs)
+    options.refuse("obstacles", f"a {suffix} file")
+    if suffix == ".map":
+        return read_map(path, options.walkable, options.crs)
+    options.refuse("walkable", f"a {suffix} file")
+    if suffix == ".mesh":
+        return read_mesh(path, options.crs)
     from .ros import read_ros
 
-    return read_image(path) if suffix in _IMAGES.split() else read_ros(path)
+    return read_ros(path)
 
 
 def _refuse_layers(options: _Options) -> None:
@@ -169,14 +190,14 @@ def _mesh_of(found: _Found, options: _Options) -> NavMesh:
     return NavMesh._built(source, options.agent_radius, options.simplify, options.islands)
 
 
-def _free_space_of(found: Grid | Features | TiledMap | FreeSpace, options: _Options) -> FreeSpace:
+def _free_space_of(found: _Unbuilt, options: _Options) -> FreeSpace:
     if isinstance(found, Grid):
         return free_space_of_grid(found, None if is_planar(options.crs) else options.crs)
     if isinstance(found, Features):
         features = found.as_walkable() if options.walkable is True else found
         boundary = _boundary(options.boundary)
         return free_space_of_features(features, boundary, options.crs, options.agent_radius)
-    return found.source() if isinstance(found, TiledMap) else found
+    return found if isinstance(found, FreeSpace) else found.source()
 
 
 def _boundary(boundary: Any) -> Any:

@@ -13,10 +13,12 @@ from ..crs.frame import Frame
 from ..grid.extent import MAX_CELLS
 from ..grid.grid import Grid
 from ..jit.structs import Array
+from .cells import LandAndWater, shores
 from .files import as_path, read_text, reading
+from .layers import chosen
 
-_FREE, _BLOCKED = ".GSgs", "@OTWotw"
-_STRANGER = re.compile(f"[^{_FREE}{_BLOCKED}]")
+_TERRAINS, _BLOCKED = {"land": ".GSgs", "water": "Ww"}, "@OTot"
+_STRANGER = re.compile(f"[^{''.join(_TERRAINS.values())}{_BLOCKED}]")
 
 
 class Scenarios(NamedTuple):
@@ -33,8 +35,9 @@ def _numbered_lines(path: Path) -> list[tuple[int, str]]:
     return [(number, line) for number, line in lines if line]
 
 
-def read_map(path: Path) -> Grid:
-    """Cell (x, y) is column x of row y, so y runs down."""
+def read_map(path: Path, walkable: Any, crs: Any) -> Grid | LandAndWater:
+    """Cell (x, y) is column x of row y, so y runs down. `walkable` names "land" or "water"."""
+    kept = chosen(walkable, "walkable", list(_TERRAINS)) or list(_TERRAINS)
     lines = _numbered_lines(path)
     first = next((i for i, (_, line) in enumerate(lines) if line.lower() == "map"), None)
     if first is None:
@@ -52,8 +55,16 @@ def read_map(path: Path) -> Grid:
     if len(rows) != height:
         raise NavMeshError(f"it has {len(rows)} rows, but the height is {height}")
     letters = np.frombuffer("".join(row for _, row in rows).encode(), np.uint8)
-    is_free = np.isin(np.arange(256), list(_FREE.encode()))
-    return Grid(is_free[letters].reshape(height, width), frame=Frame(y_down=True))
+    land, water = (
+        np.isin(np.arange(256), list(kinds.encode()) if name in kept else [])[letters].reshape(
+            height, width
+        )
+        for name, kinds in _TERRAINS.items()
+    )
+    frame = Frame(y_down=True)
+    if shores(land, water).any() or shores(land.T, water.T).any():
+        return LandAndWater(Grid(land, frame=frame), water, crs)
+    return Grid(land | water, frame=frame)
 
 
 def _side(header: str, name: str) -> int:

@@ -1,6 +1,7 @@
 """A ROS occupancy map: a YAML file and its picture, as the map server reads them."""
 
 import math
+import re
 import reprlib
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,11 @@ from ..core.arguments import as_choice, as_positive
 from ..core.errors import NavMeshError
 from ..grid.grid import Grid
 from ..jit.structs import Array
-from .files import beside, read_text, reading
-from .image import read_levels
+from .files import beside, reading
+from .image import read_pixels
 
+_LUMINANCE = 299, 587, 114  # of red, green and blue, by Rec. 601
+_DIRECTIVE = re.compile(r"^%.*", re.MULTILINE)
 _SWITCHES = dict.fromkeys(("0", "false", "no", "off", "n"), False) | dict.fromkeys(
     ("1", "true", "yes", "on", "y"), True
 )
@@ -29,8 +32,9 @@ def read_ros(path: Path) -> Grid:
     x, y, yaw = (_number(value, "origin") for value in settings["origin"])
     picture = _picture(path, settings)
     with reading(picture):
-        levels, white, opaque = read_levels(picture)
-    free = _free_levels(settings, white)[levels] & opaque
+        pixels = read_pixels(picture)
+        levels, white = pixels.levels(_LUMINANCE)
+    free = _free_levels(settings, white)[levels] & pixels.valid
     return Grid(free[::-1], size, (x, y), yaw)
 
 
@@ -47,10 +51,11 @@ def _picture(path: Path, settings: dict[str, Any]) -> Path:
 
 
 def _settings(path: Path) -> dict[str, Any]:
+    # The server's parser takes any bytes in a comment, a tab after a colon and OpenCV's %YAML:1.0,
+    # and stops after one document. Values stay text, as it reads 5e-2 as a number.
+    text = _DIRECTIVE.sub("", path.read_text("utf-8-sig", "replace")).expandtabs()
     try:
-        # Every value stays text, because PyYAML and the server's parser disagree on what is a
-        # number (5e-2), and PyYAML takes no tab after a colon.
-        document = yaml.load(read_text(path).expandtabs(), yaml.BaseLoader)
+        document = next(yaml.load_all(text, yaml.BaseLoader), None)
     except yaml.YAMLError as error:
         raise NavMeshError(f"it is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(document, dict):

@@ -10,6 +10,7 @@ from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..crs.frame import Frame
 from ..crs.projection import frame_for
+from ..crs.units import check_same_system
 from ..grid.extent import Extent
 from ..grid.grid import Grid
 from ..jit.structs import Array
@@ -57,25 +58,14 @@ def free_space_of_shapes(boundary: Any, obstacles: Any, crs: Any, agent_radius: 
     own = next((system for system in systems if system is not None), None)
     blocks, outline = _shapes_in(own, obstacles, "obstacles"), _shapes_in(own, boundary, "boundary")
     points = shapely.get_coordinates(blocks if boundary is None else outline)
-    frame = frame_for(own if crs is None else crs, points, padding=0.1 * (boundary is None))
-    if frame.crs is not None and _crs_of(boundary) is None:
-        _check_same_system(outline, blocks, frame.crs.name)
+    crs = own if crs is None else crs
+    if _crs_of(boundary) is None:
+        check_same_system(outline, blocks, crs)
+    frame = frame_for(crs, points, padding=0.1 * (boundary is None))
     frame, (outline, blocks) = frame.fitted_to(outline, blocks)
     if boundary is None:
         outline = padded_box(blocks, margin)
     return FreeSpace(layout_of_shapes(outline, blocks), frame)
-
-
-def _check_same_system(outline: Array, blocks: Array, crs: str) -> None:
-    """A boundary in degrees round obstacles in metres would silently make an empty map."""
-    if len(outline) and len(blocks):
-        own, theirs = shapely.total_bounds(outline), shapely.total_bounds(blocks)
-        apart = not shapely.box(*own).intersects(shapely.box(*theirs))
-        if apart and (np.abs(own).max() <= 360) != (np.abs(theirs).max() <= 360):
-            raise NavMeshError(
-                f"boundary has no CRS, and lies far from the obstacles, which are in {crs}; "
-                "give it in that system, or as a GeoSeries with its own"
-            )
 
 
 def _crs_of(value: Any) -> Any:

@@ -6,12 +6,16 @@ import pathlib
 import random
 import subprocess
 import sys
+from unittest import mock
 
+import numpy as np
 import pytest
+import rasterio
 from PIL import Image
 
 import navmesh
 from navmesh.cli import main
+from navmesh.formats import loading
 
 # A room round the origin, with a block in the middle and a cell that is walled off.
 ROOM = "POLYGON((-5 -5, 5 -5, 5 5, -5 5, -5 -5), (-1 -2, 1 -2, 1 3, -1 3, -1 -2))"
@@ -103,7 +107,7 @@ def test_no_path(run):
         (f"plot {MAP} -o gone/a.png", "cannot write"),
         (f"build {MAP} -o room.wkt", "replace an input"),
         ("info gone.map", "gone.map"),
-        (f"info {MAP} --crs EPSG:4326", "pass --crs planar"),
+        (f"info {MAP} --crs EPSG:4326", "too wide"),
         ("fly", "fly"),
     ],
 )
@@ -248,3 +252,25 @@ def test_a_door_is_avoided_and_an_export_keeps_the_columns(run):
     (feature,) = json.loads(pathlib.Path("out.geojson").read_text())["features"]
     assert feature["properties"]["name"] == "ann"
     assert feature["properties"]["length"] == pytest.approx(2 + 2 * 13**0.5)  # over the top
+
+
+def test_a_drawing_names_the_flags(run):
+    pathlib.Path("a.json").write_text('{"type": "LineString", "coordinates": [[0, 0], [5, 5]]}')
+    assert "--crs planar for plain x and y, or --crs EPSG:4326" in run("info a.json")[2]
+
+
+@pytest.mark.parametrize("method", ["shortest", "jps"])
+def test_a_geotiff(run, method):
+    place = {"crs": "EPSG:3067", "transform": rasterio.Affine(30, 0, 385000, 0, -30, 6672000)}
+    with rasterio.open("a.tif", "w", width=79, height=2, count=1, dtype="uint8", **place) as file:
+        file.write(np.repeat([[1], [0]], 79, axis=1).astype(np.uint8), 1)
+    assert "with --walkable," in run("info a.tif")[2]
+    ends = "--start 385015 6671985 --goal 387355 6671985"
+    assert run(f"path a.tif --walkable 1 {ends} --method {method}")[1].startswith("length 2340.0")
+
+
+def test_compare_reads_a_map_once(run, monkeypatch):
+    pathlib.Path("a.map").write_text("height 2\nwidth 5\nmap\n.....\n....@\n")
+    read = mock.Mock(wraps=loading.read_map)
+    monkeypatch.setattr(loading, "read_map", read)
+    assert "5 x 2" in run("compare a.map --count 2 --method jps")[1] and read.call_count == 1

@@ -198,3 +198,50 @@ def test_a_prj_in_a_windows_code_page(tmp_path):
     (tmp_path / "a.prj").write_text(text, "cp1252")
     with pytest.raises(NavMeshError, match="UTF-8"):
         navmesh.load(tmp_path / "a.shp")
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        [shapely.box(0, 0, 5, 5)],
+        [shapely.box(-2.5, -1.25, 2.5, 1.25)],
+        [shapely.box(10, 12, 11.5, 13)],
+        [shapely.box(0, 0, 5, 5) - shapely.Point(2, 2).buffer(1)],
+        [shapely.affinity.rotate(shapely.box(0, 0, 5, 5), 17)],
+    ],
+)
+def test_a_drawing_without_a_crs_is_ambiguous(load, shapes):
+    text = collection(*shapes)
+    for options in ({}, {"walkable": True}):
+        with pytest.raises(NavMeshError, match="drawing.*crs='planar'.*crs='EPSG:4326'"):
+            load("a.geojson", text, **options)
+    plan = load("a.geojson", text, walkable=True, crs="planar")
+    assert free_space(plan).area == pytest.approx(shapes[0].area)
+    land = load("a.geojson", text, walkable=True, crs=4326)
+    assert load("b.geojson", json.dumps(land.to_geojson())).crs.is_geographic
+
+
+def test_real_places_are_not_taken_for_drawings(load):
+    lagos, sea = shapely.box(3.38, 6.45, 3.39, 6.46), shapely.box(2, 2, 3, 3)
+    for shape in (lagos, shapely.Point(6.6, 0.2).buffer(1), shapely.box(23, 36, 27, 40)):
+        assert load("a.geojson", collection(shape)).crs.is_geographic
+    boundary = geopandas.GeoSeries([shapely.box(0, 0, 5, 5)], crs=4326)
+    assert load("a.geojson", collection(sea), boundary=boundary).crs.is_geographic
+
+
+def test_too_wide_suggests_planar_only_if_the_file_names_no_crs(load):
+    wide = shapely.box(30, 30, 80, 80)
+    with pytest.raises(NavMeshError, match="too wide.*crs='planar'"):
+        load("a.geojson", collection(wide))
+    for text, options in (
+        (collection(wide, crs="EPSG:4326"), {}),
+        (collection(wide), {"crs": 4326}),
+    ):
+        with pytest.raises(NavMeshError, match="too wide(?!.*planar)"):
+            load("a.geojson", text, **options)
+
+
+def test_a_drawn_boundary_file_follows_crs(load, tmp_path):
+    (tmp_path / "room.geojson").write_text(collection(ROOM))
+    mesh = load("a.geojson", collection(WALL), boundary=tmp_path / "room.geojson", crs="planar")
+    assert mesh.find_path(START, GOAL).length == pytest.approx(LENGTH)

@@ -153,9 +153,17 @@ def test_far_shapes_and_points(box):
 @pytest.mark.parametrize(
     "box", [(0, 0, 40, 40), (-180, -90, 180, 90), (-180, 0, 180, 1), (0, 0, 500, 500)]
 )
-def test_too_wide_names_the_way_out(box):
-    with pytest.raises(NavMeshError, match="crs='planar'"):
+def test_too_wide_suggests_planar_only_for_what_cannot_be_degrees(box):
+    with pytest.raises(NavMeshError, match="too wide") as caught:
         NavMesh.from_shapes(shapely.box(*box), crs=4326)
+    assert ("planar" in str(caught.value)) == (box[3] > 90)
+
+
+def test_a_boundary_that_counts_on_past_180():
+    mesh = NavMesh.from_shapes(
+        shapely.box(175, 50, 190, 53), shapely.box(-175, 51, -174, 52), crs=4326
+    )
+    assert mesh.locate((-174.5, 51.5)) is None and mesh.locate((-173, 51.5)) is not None
 
 
 def test_radii_and_cells_are_metres():

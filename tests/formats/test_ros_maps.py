@@ -64,7 +64,7 @@ def test_kinds_of_picture(grid_of, tmp_path):
     plain = Image.fromarray(np.where(FREE, 254, 205).astype(np.uint8))
     deep = Image.fromarray(np.where(FREE, 65000, 300).astype(np.uint16))
     palette = Image.frombytes("P", (6, 4), (~FREE).tobytes())
-    palette.putpalette([250, 255, 245, 255, 255, 0])
+    palette.putpalette([250, 255, 245, 255, 0, 255])
     clear = Image.fromarray(np.dstack([np.full((4, 6, 3), 255), FREE * 255]).astype(np.uint8))
     keyed = Image.frombytes("P", (6, 4), FREE.tobytes())
     keyed.putpalette([255] * 6)
@@ -93,3 +93,13 @@ def test_kinds_of_picture(grid_of, tmp_path):
 def test_bad_settings(grid_of, settings, cause):
     with pytest.raises(NavMeshError, match=f"a.yaml: .*{cause}"):
         grid_of(grey(255), **settings)
+
+
+def test_a_picture_alone_blocks_dark_greys_and_bright_colours(tmp_path):
+    colours = [(255, 255, 255), (3, 3, 3), (205, 205, 205), (255, 255, 0), (206, 206, 206)]
+    Image.fromarray(np.array([colours], np.uint8)).save(tmp_path / "a.png")
+    assert navmesh.load_grid(tmp_path / "a.png").walkable.tolist() == [[1, 0, 0, 0, 1]]
+    grey(180, 3, 128).save(tmp_path / "a.png")
+    with pytest.raises(NavMeshError, match="from 3 to 180.*obstacles="):
+        navmesh.load(tmp_path / "a.png")
+    assert navmesh.load_grid(tmp_path / "a.png", obstacles=3).walkable.tolist() == [[1, 0, 1]]

@@ -211,3 +211,89 @@ def test_a_layer_is_unpacked_in_batches(load, monkeypatch, compression):
         assert tracemalloc.get_traced_memory()[1] < gids.nbytes / 4
     finally:
         tracemalloc.stop()
+
+
+def member(value, name="collides"):
+    return {"name": name, "type": "bool", "value": value}
+
+
+def write_project(path, **classes):
+    types = [{"name": name, "type": "class", **facts} for name, facts in classes.items()]
+    path.write_text(json.dumps({"propertyTypes": [{"name": "Mood", "type": "enum"}, *types]}))
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A project in the folder above its maps."""
+
+    def body(value):
+        return {"name": "physics", "type": "class", "propertyType": "Body", "value": value}
+
+    (tmp_path / "maps").mkdir()
+    write_project(
+        tmp_path / "game.tiled-project",
+        Rock={"members": [member(True)], "useAs": ["object", "tile", "layer"]},
+        Bush={"members": [member(False)], "useAs": ["object", "tile"]},
+        Roof={"members": [member(True)], "useAs": ["layer"]},
+        Body={"members": [member(True), member(False, "bounces")], "useAs": ["property"]},
+        Crate={"members": [body({"bounces": True})], "useAs": ["object"]},
+        Ghost={"members": [body({"collides": False})], "useAs": ["object"]},
+        Loop={"members": [body({}) | {"propertyType": "Loop"}]},
+    )
+    (tmp_path / "maps/rock.tx").write_text('<template><object type="Rock"/></template>')
+
+
+PASSABLE = COLLIDES.replace("true", "false")
+BODY = '<properties><property name="physics" type="class" propertytype="Body"/></properties>'
+
+
+@pytest.mark.parametrize(
+    "attributes, properties, blocks",
+    [
+        ('type="Rock"', "", True),
+        ('class="Rock"', "", True),
+        ('type="Rock"', PASSABLE, False),
+        ('type="Bush"', "", False),
+        ('type="Bush"', COLLIDES, True),
+        ('type="Roof"', "", False),
+        ('type="Crate"', "", True),
+        ('type="Ghost"', "", False),
+        ('type="Loop"', "", False),
+        ("", BODY, True),
+        ('template="rock.tx"', "", True),
+        ('template="rock.tx" type="Bush"', "", False),
+    ],
+)
+def test_an_objects_class_gives_defaults(load, project, attributes, properties, blocks):
+    item = f'<object {attributes} x="40" y="10" width="5" height="5">{properties}</object>'
+    mesh = load(tmx(tileset() + one_tile() + objects(item)), "maps/a.tmx")
+    assert_blocks(mesh, box(20, 10, 30, 20) | (box(40, 10, 45, 15) if blocks else Polygon()))
+
+
+def test_classes_of_tiles_and_layers(load, project):
+    rocks, wall = tileset('<tile id="0" type="Rock"/>'), box(20, 10, 30, 20)
+    assert_blocks(load(tmx(rocks + one_tile()), "maps/a.tmx"), wall)
+    assert_blocks(load(tmx(tileset("") + one_tile(extra='class="Roof"')), "maps/a.tmx"), wall)
+    bush = objects('<object gid="1" type="Bush" x="40" y="30"/>')
+    assert_blocks(load(tmx(rocks + one_tile() + bush), "maps/a.tmx"), wall)
+    # A tile's own property comes before its object's class.
+    assert_blocks(load(tmx(tileset() + bush), "maps/a.tmx"), box(40, 20, 50, 30))
+
+
+def test_a_class_member_in_json(load, project):
+    document = json.loads(tiled_json({"data": (~FREE).ravel().astype(int).tolist()}, 10))
+    physics = {"name": "physics", "type": "class", "propertytype": "Body"}
+    for value in ({"collides": True}, {"bounces": True}):
+        document["tilesets"][0]["tiles"][0]["properties"] = [physics | {"value": value}]
+        assert_blocks(load(json.dumps(document), "maps/a.tmj"), box(20, 0, 30, 30))
+
+
+def test_projects_that_disagree_or_are_missing(load, tmp_path):
+    wall = '<object type="Wall" width="5" height="5"/>'
+    assert_blocks(load(tmx(objects(COLLIDES + wall))), box(0, 0, 5, 5))
+    with pytest.raises(NavMeshError, match="class 'Wall'"):
+        load(tmx(tileset('<tile id="0" type="Wall"/>') + one_tile()))
+    for name, value in (("a", True), ("b", False)):
+        write_project(tmp_path / f"{name}.tiled-project", Wall={"members": [member(value)]})
+    with pytest.raises(NavMeshError, match="a.tiled-project and b.tiled-project disagree"):
+        load(tmx(objects(wall)))

@@ -4,11 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from matplotlib import pyplot
 
 from navmesh.cli import main
+from navmesh.formats import loading
 
 
 def run(*arguments):
@@ -35,11 +37,12 @@ def test_without_a_map_it_shows_the_demo(screen):
     assert "mesh: shortest" in screen[0] and "length" in screen[0]
 
 
-def test_it_opens_a_map_with_its_own_cells(screen, tmp_path, capsys):
+def test_it_opens_a_map_with_its_own_cells(screen, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(loading, "read_map", read := mock.Mock(wraps=loading.read_map))
     file = tmp_path / "hall.map"
     file.write_text("type octile\nheight 2\nwidth 5\nmap\n.....\n....@\n")
     assert run(str(file), "--start", "0", "1", "--goal", "3", "1") == 0
-    assert "length 3 " in screen[0] and "cell size: 1 " in screen[0]
+    assert "length 3 " in screen[0] and "cell size: 1 " in screen[0] and read.call_count == 1
     assert run(str(file), "--goal", "9", "9") == 2
     assert "goal (9, 9) is off the mesh" in capsys.readouterr().err
 

@@ -12,11 +12,13 @@ from ...jit.structs import Array
 from ...mesh.build.shapes import parts_of
 from ..files import beside, reading
 from .objects import outline, placed
+from .properties import Classes, class_of, collides
 from .tmx import Node, read_either
-from .values import collides, number
+from .values import number
 
 # A global tile id's top four bits say how the tile is flipped; the last is for hexagons.
 _ACROSS, _DOWN, _DIAGONAL, _ID = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1
+_SHAPES = "polygon", "polyline", "ellipse", "capsule", "point", "text"
 
 
 class Tile(NamedTuple):
@@ -26,6 +28,8 @@ class Tile(NamedTuple):
     size: Array
     shapes: Array  # its own collision shapes
     collides: bool | None
+    is_marked: bool  # whether `collides` is its own property, and not its class's
+    class_name: str
     flips: int
 
     def blocks(self, by_default: bool) -> Array:
@@ -73,7 +77,14 @@ class Tile(NamedTuple):
 class Tilesets:
     """A map's tiles by global id, and its templates. Each file is read once."""
 
-    def __init__(self, entries: list[Node], path: Path, files: dict[Path, Any] | None = None):
+    def __init__(
+        self,
+        entries: list[Node],
+        path: Path,
+        classes: Classes,
+        files: dict[Path, Any] | None = None,
+    ):
+        self._classes = classes
         self._path, self._files = path, {} if files is None else files
         self._entries = sorted(entries, key=lambda entry: number(entry, "firstgid", None))
         self._firsts = [int(number(entry, "firstgid")) for entry in self._entries]
@@ -99,21 +110,30 @@ class Tilesets:
                 self._opened[index] = tileset, _tiles_by_id(tileset)
             tileset, tiles = self._opened[index]
             node = tiles.get((gid & _ID) - self._firsts[index], {})
-            self._tiles[gid] = _tile(tileset, node, gid & ~_ID)
+            self._tiles[gid] = _tile(tileset, node, gid & ~_ID, self._classes)
         return self._tiles[gid]
 
-    def resolved(self, item: Node) -> tuple[Node, Tile | None]:
-        """An object with what its template adds, and the tile that it shows."""
-        tilesets = self
+    def resolved(self, item: Node) -> tuple[Node, Tile | None, bool | None]:
+        """An object with what its template adds, the tile that it shows, and its `collides`.
+
+        As in Tiled, a property is the object's, or else its template's, its tile's or its class's.
+        """
+        tilesets, classes = self, self._classes
+        properties, name = classes.own(item), class_of(item)
         if "template" in item:
             template, path = self._file(item["template"])
             base = template["object"]
             if "gid" in base and "gid" not in item:
-                tilesets = Tilesets([template["tileset"]], path, self._files)
-            own = item if collides(item) is not None else base
-            item = base | item | {"properties": own.get("properties")}
+                tilesets = Tilesets([template["tileset"]], path, classes, self._files)
+            properties, name = classes.own(base) | properties, name or class_of(base)
+            if any(item.get(shape) for shape in _SHAPES):
+                base = {key: value for key, value in base.items() if key not in _SHAPES}
+            item = base | item | {"class": name}
         gid = int(number(item, "gid")) % 2**32
-        return item, tilesets.tile(gid) if gid else None
+        tile, mark = tilesets.tile(gid) if gid else None, collides(properties)
+        if mark is None and not (tile and tile.is_marked):
+            mark = collides(classes.defaults(name, "object"))
+        return item, tile, mark
 
 
 def _tiles_by_id(tileset: Node) -> dict[int, Node]:
@@ -127,7 +147,7 @@ def _tiles_by_id(tileset: Node) -> dict[int, Node]:
     return found
 
 
-def _tile(tileset: Node, node: Node, flips: int) -> Tile:
+def _tile(tileset: Node, node: Node, flips: int, classes: Classes) -> Tile:
     size = np.array(
         [
             number(node, side)
@@ -140,4 +160,6 @@ def _tile(tileset: Node, node: Node, flips: int) -> Tile:
         raise NavMeshError(f"the tiles of {tileset.get('name')!r} have no size")
     objects = (node.get("objectgroup") or {}).get("objects") or []
     shapes = parts_of([outline(item, solid=True) for item in objects])
-    return Tile(tileset, size, shapes, collides(node), flips)
+    own = collides(classes.own(node))
+    mark = collides(classes.defaults(class_of(node), "tile")) if own is None else own
+    return Tile(tileset, size, shapes, mark, own is not None, class_of(node), flips)

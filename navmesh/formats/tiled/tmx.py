@@ -46,7 +46,7 @@ def _node(element: ElementTree.Element) -> Node:
         elif child.tag == "data":
             node |= _node(child)
         elif child.tag == "properties":
-            node["properties"] = [item.attrib for item in child]
+            node["properties"] = list(map(_property, child))
         elif child.tag in ("polygon", "polyline"):
             pairs = (pair.split(",") for pair in child.attrib["points"].split())
             node[child.tag] = [{"x": x, "y": y} for x, y in pairs]
@@ -57,3 +57,11 @@ def _node(element: ElementTree.Element) -> Node:
         elif child.tag == "image":
             node |= {f"image{name}": value for name, value in child.attrib.items()}
     return node
+
+
+def _property(element: ElementTree.Element) -> Node:
+    """A value is an attribute, or the element's text, or the members of a class."""
+    members = list(map(_property, element.iterfind("properties/property")))
+    if members:
+        return {**element.attrib, "type": "class", "value": members}
+    return {"value": (element.text or "").strip() or False, **element.attrib}

@@ -27,14 +27,3 @@ def is_true(value: Any, name: str) -> bool:
     if word not in _SWITCHES:
         raise NavMeshError(f"{name} must be true or false, not {reprlib.repr(value)}")
     return _SWITCHES[word]
-
-
-def collides(node: Node) -> bool | None:
-    """The custom property `collides`, if it is set."""
-    properties = node.get("properties") or {}
-    if isinstance(properties, list):  # since Tiled 1.2
-        properties = {item["name"]: item.get("value", False) for item in properties}
-    for name, value in properties.items():
-        if name.strip().lower() == "collides":
-            return is_true(value, "the property collides")
-    return None

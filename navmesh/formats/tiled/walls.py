@@ -16,6 +16,7 @@ from ..features import NO_SHAPES
 from ..layers import chosen, listed
 from .cells import cells_of, check_claims
 from .painting import FLOOR, MARKED, SOLID, Layer, Painter
+from .properties import Classes
 from .tilesets import Tilesets
 from .tmx import Node
 from .values import is_true, number
@@ -54,11 +55,12 @@ def read_tiled(document: Node, path: Path, obstacles: Any, walkable: Any, crs: A
     cell = np.array([number(document, name, None) for name in ("tilewidth", "tileheight")])
     if cell.min() <= 0:
         raise NavMeshError("tilewidth and tileheight must be above zero")
-    layers = list(_flattened(document, None))
+    classes = Classes(path)
+    layers = list(_flattened(document, None, classes))
     check_claims(layer.node for layer in layers)
     names = [name for layer in layers for name in (layer.name, layer.path)]
     blocks, floors = chosen(obstacles, "obstacles", names), chosen(walkable, "walkable", names)
-    painter = Painter(Tilesets(document.get("tilesets") or [], path), cell)
+    painter = Painter(Tilesets(document.get("tilesets") or [], path, classes), cell)
     floor, walls, doubtful = [NO_SHAPES], [NO_SHAPES], False
     for layer in layers:
         if layer.names.intersection(blocks):
@@ -70,6 +72,8 @@ def read_tiled(document: Node, path: Path, obstacles: Any, walkable: Any, crs: A
             walls.append(painter.shapes(layer, SOLID if is_solid else MARKED))
             doubtful |= not len(walls[-1]) and _may_hold_walls(layer)
     solid = np.concatenate(walls)
+    if obstacles is None and not floors:
+        _check_classes(painter.unmarked_classes, classes)
     if obstacles is None and not floors and (doubtful or not len(solid)):
         cause = "a layer that may hold walls is not marked" if len(solid) else "nothing is marked"
         raise NavMeshError(
@@ -86,18 +90,28 @@ def read_tiled(document: Node, path: Path, obstacles: Any, walkable: Any, crs: A
     return TiledMap(ground, solid, extent, size, crs)
 
 
+def _check_classes(unmarked: set[str], classes: Classes) -> None:
+    """A class such as "Wall" probably collides by a default, in a project that was left behind."""
+    if names := sorted(n for n in unmarked if _IS_SOLID.fullmatch(n) and not classes.defines(n)):
+        raise NavMeshError(
+            f"it is unclear whether the class {names[0]!r} collides, as no .tiled-project in the "
+            f"map's folder or above defines it; put the project there, set the property collides, "
+            f"or name layers with obstacles= or walkable="
+        )
+
+
 def _may_hold_walls(layer: Layer) -> bool:
     if layer.node.get("objects"):
         return bool(_SOUNDS_SOLID.search(layer.path))
     return bool(_IS_SOLID.fullmatch(layer.name) and next(cells_of(layer.node), None))
 
 
-def _flattened(node: Node, group: Layer | None) -> Iterator[Layer]:
+def _flattened(node: Node, group: Layer | None, classes: Classes) -> Iterator[Layer]:
     for child in node.get("layers") or []:
-        layer = Layer(child, group)
+        layer = Layer(child, group, classes)
         if child["type"] != "imagelayer":
             yield layer
-            yield from _flattened(child, layer)
+            yield from _flattened(child, layer, classes)
 
 
 def _box(document: Node, layers: list[Layer], cell: Array) -> Any:
