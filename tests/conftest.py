@@ -1,4 +1,5 @@
 import pathlib
+import signal
 
 import matplotlib
 import pytest
@@ -14,6 +15,14 @@ def data():
     if not DATA.is_dir():
         pytest.skip("needs ../shared/data")
     return DATA
+
+
+@pytest.fixture
+def ctrl_c():
+    """Python's own handler of SIGINT, which a process started in the background lacks."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""The three decorators that compile every kernel."""
+"""The decorators that compile every kernel."""
 
 import functools
 import inspect
@@ -12,7 +12,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from .cache import KernelCache
-from .compiler import HelperCompiler, KernelCompiler, compiling
+from .compiler import Callee, HelperCompiler, KernelCompiler, compiling
+from .interrupts import interrupts_held
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,15 +32,26 @@ class _Compiled(CPUDispatcher):
     def _as_annotated(self, hint: Any, given: Any) -> Any:
         return _SCALARS.get(hint) or types.unliteral(given)
 
-    @global_compiler_lock
+    @functools.cached_property
+    def _hints(self) -> list[Any]:
+        return [p.annotation for p in inspect.signature(self.py_func).parameters.values()]
+
     def compile(self, signature: tuple[Any, ...]) -> Any:
-        hints = [p.annotation for p in inspect.signature(self.py_func).parameters.values()]
-        kinds = tuple(self._as_annotated(*pair) for pair in zip(hints, signature, strict=True))
-        with compiling(self.typingctx):
-            entry = super().compile(kinds)
-        if self._cache_misses:
-            _announce()
-        return entry
+        pairs = zip(self._hints, signature, strict=True)
+        kinds = tuple(self._as_annotated(*pair) for pair in pairs)
+        if kinds not in self.overloads:
+            with global_compiler_lock, interrupts_held(), compiling(self.typingctx):
+                super().compile(kinds)
+            if self._cache_misses:
+                _announce()
+        return self.overloads[kinds].entry_point
+
+    def add_overload(self, result: Any) -> None:
+        if isinstance(self._cache, KernelCache):
+            result.library.as_callee = Callee(
+                self.__module__, self.__name__, result.signature.args, result.fndesc.llvm_func_name
+            )
+        super().add_overload(result)
 
 
 class _Helper(_Compiled):
@@ -47,6 +59,9 @@ class _Helper(_Compiled):
 
     def _as_annotated(self, hint: Any, given: Any) -> Any:
         return getattr(hint, "_numba_type_", None) or super()._as_annotated(hint, given)
+
+    def __call__(self, *_arguments: Any, **_named: Any) -> None:
+        raise TypeError(f"only kernels can call {self.__name__}")  # Numba would crash
 
 
 _OPTIONS: dict[str, Any] = {
@@ -61,7 +76,18 @@ def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL."""
     options = _OPTIONS | {"nogil": True}
     compiled = _Compiled(function, {}, targetoptions=options, pipeline_class=KernelCompiler)
-    compiled._cache = KernelCache(function)
+    compiled._cache = KernelCache(compiled)
+    return cast(F, compiled)
+
+
+def shared(function: F) -> F:
+    """As `inner`, for a large function that several kernels call, such as a whole search.
+
+    It becomes machine code once, with its own file in the cache, and is never inlined.
+    """
+    options = _OPTIONS | {"no_cpython_wrapper": True}
+    compiled = _Helper(function, {}, targetoptions=options, pipeline_class=KernelCompiler)
+    compiled._cache = KernelCache(compiled)
     return cast(F, compiled)
 
 

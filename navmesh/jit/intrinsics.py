@@ -51,9 +51,11 @@ def _extreme(beats: str) -> Any:
                 values = cgutils.unpack_tuple(builder, values[0])
             pairs = zip(values, kinds, strict=True)
             best, *others = (context.cast(builder, value, kind, common) for value, kind in pairs)
-            compare = builder.fcmp_ordered
-            if isinstance(common, types.Integer):
-                compare = builder.icmp_signed if common.signed else builder.icmp_unsigned
+            compare = (
+                builder.icmp_signed if common in types.signed_domain else builder.icmp_unsigned
+            )
+            if isinstance(common, types.Float):
+                compare = builder.fcmp_ordered
             for value in others:
                 best = builder.select(compare(beats, value, best), value, best)
             return best

@@ -39,7 +39,7 @@ Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SLOT = 3
-_METHODS: dict[tuple[str, str], Any] = {}
+_METHODS: dict[str, dict[str, Any]] = {}
 _SCALARS = {int: types.int64, float: types.float64}
 _free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyMem_RawFree", ctypes.pythonapi))
 
@@ -120,6 +120,11 @@ class StructType(types.Type):
 
     def can_convert_to(self, _context: Any, other: Any) -> Any:
         return Conversion.safe if other.name in self.bases else None
+
+    def methods(self) -> dict[str, Any]:
+        """The compiled functions by name, with those of the base classes."""
+        owners = reversed((self.name, *self.bases))
+        return dict(pair for owner in owners for pair in _METHODS.get(owner, {}).items())
 
     def slot(self, field: str) -> int:
         return _SLOT * list(self.fields).index(field)
@@ -238,13 +243,13 @@ class Struct:
 
 
 def method(owner: type[Struct], name: str) -> Callable[[F], F]:
-    """Let kernels reach an `inner` function as `struct.name`, a plain function.
+    """Let kernels reach an `inner` or `shared` function as `struct.name`, a plain function.
 
     One kernel can then serve several kinds of struct, and compiles only the kind that it meets.
     """
 
     def register(function: F) -> F:
-        _METHODS[owner._numba_type_.name, name] = types.Dispatcher(function)
+        _METHODS.setdefault(owner._numba_type_.name, {})[name] = function
         return function
 
     return register
@@ -263,7 +268,10 @@ class _Fields(AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, kind: StructType, name: str) -> Any:
-        return kind.fields.get(name) or _METHODS.get((kind.name, name))
+        if name in kind.fields:
+            return kind.fields[name]
+        function = kind.methods().get(name)
+        return function and types.Dispatcher(function)
 
 
 def _field_pointer(context: Any, builder: Any, kind: StructType, struct: Any, name: str) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 from ..core.arguments import NO_LIMIT
 from ..core.batch import SLICE_WORK
 from ..core.geometry import POINT, distance, segment_distance
-from ..jit.decorators import inline, inner, kernel
+from ..jit.decorators import inline, inner, kernel, shared
 from ..jit.structs import Array, Struct, array, method, record
 from ..mesh.mesh import Mesh
 from ..mesh.query.sight import extend_line, start_line
@@ -66,7 +66,7 @@ def finish_line(mesh: Mesh, work: Workspace, x0: float, y0: float, x1: float, y1
     return length
 
 
-@inner
+@shared
 def walk(
     engine: Any, work: Workspace, x0: float, y0: float, x1: float, y1: float
 ) -> tuple[int, float, float]:

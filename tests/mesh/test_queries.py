@@ -141,7 +141,7 @@ def test_threads_agree(maze):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_a_long_batch_can_be_interrupted(maze, workers):
+def test_a_long_batch_can_be_interrupted(maze, workers, ctrl_c):
     starts, goals = maze.random_points(2_000_000, seed=1), maze.random_points(2_000_000, seed=2)
     first = maze.distances(starts[:5], goals[:5])
     threading.Timer(0.3, _thread.interrupt_main).start()
