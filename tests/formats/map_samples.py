@@ -3,15 +3,20 @@
 import base64
 import gzip
 import json
+import sys
 import zlib
 
 import geopandas
 import numpy as np
 import shapely
-from backports import zstd
 from PIL import Image
 
 import navmesh
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 ROWS = ["..@...", "..@...", "..@...", "......"]
 FREE = np.array([[cell == "." for cell in row] for row in ROWS])

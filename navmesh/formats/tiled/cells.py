@@ -1,6 +1,7 @@
 """The tiles that a layer places, in any of Tiled's encodings."""
 
 import base64
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -100,7 +101,10 @@ def _decoded(data: str | list[int], layer: Node) -> Iterator[Array]:
 
 def _unpacked(packed: bytes, method: str) -> Iterator[bytes]:
     """A batch's bytes at a time, however many the data would give."""
-    from backports import zstd
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
 
     if method not in ("zlib", "gzip", "zstd"):
         raise NavMeshError(f"compression must be zlib, gzip or zstd, not {method!r}")

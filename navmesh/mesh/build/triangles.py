@@ -1,17 +1,26 @@
 """The constrained Delaunay triangulation of noded linework, with each triangle's winding number.
 
-This is the only file that imports `triangle`, which crashes on input that is not clean.
+This is the only file that imports a triangulator: `pythoncdt` if it is installed, else `triangle`,
+which crashes on input that is not clean.
 """
 
+import importlib.util
+
 import numpy as np
-import triangle
 
 from ...core.errors import NavMeshError
 from ...jit.decorators import inline, inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing
 from ..linework import SEGMENT, Linework
 
+USES_CDT = importlib.util.find_spec("pythoncdt") is not None
+if USES_CDT:
+    import pythoncdt
+else:
+    import triangle
+
 _UNSET = -(2**30)
+_CROSSING = "the shapes could not be triangulated: edges still cross"
 
 
 class Triangles(Struct):
@@ -31,8 +40,32 @@ class _Constraints(Struct):
     stack: List = growing(np.int32)
 
 
+def _by_triangle(points: Array, ends: Array) -> tuple[Array, Array]:
+    """Each triangle's corners, counter-clockwise, and the neighbour opposite each, or -1."""
+    made = triangle.triangulate({"vertices": points, "segments": ends}, "pcnBP")
+    if len(made["vertices"]) != len(points):
+        raise NavMeshError(_CROSSING)
+    return made["triangles"], made["neighbors"]
+
+
+def _by_cdt(points: Array, ends: Array) -> tuple[Array, Array]:
+    """As `_by_triangle`. Slivers on the hull, outside all loops, may be missing."""
+    made = pythoncdt.Triangulation(
+        pythoncdt.VertexInsertionOrder.AUTO, pythoncdt.IntersectingConstraintEdges.NOT_ALLOWED, 0.0
+    )
+    try:
+        made.insert_vertices(points)
+        made.insert_edges(ends.astype(np.uintc))
+    except RuntimeError as error:
+        raise NavMeshError(_CROSSING) from error
+    made.erase_super_triangle()
+    found = made.triangles_array()
+    # Its neighbour k lies across the edge from corner k, and "none" is the largest uint32.
+    return found["vertices"], np.roll(found["neighbors"].astype(np.int32), -1, axis=1)
+
+
 def triangulate(lines: Linework) -> Triangles:
-    """Cover the convex hull of noded linework with triangles."""
+    """Cover all that noded linework encloses with triangles, and at most its convex hull."""
     segments = lines.segments
     if not segments["weight"].any():
         return Triangles()  # nothing is enclosed, and the points may be in line
@@ -40,13 +73,11 @@ def triangulate(lines: Linework) -> Triangles:
     used = np.zeros(len(lines.points), bool)
     used[ends] = True
     numbers = np.flatnonzero(used).astype(np.int32)
-    given = {"vertices": lines.points[used], "segments": (np.cumsum(used) - 1)[ends]}
-    made = triangle.triangulate(given, "pcnBP")
-    if len(made["vertices"]) != len(numbers):
-        raise NavMeshError("the shapes could not be triangulated: edges still cross")
-    count = made["triangles"].size
+    triangulator = _by_cdt if USES_CDT else _by_triangle
+    corners, neighbours = triangulator(lines.points[used], (np.cumsum(used) - 1)[ends])
+    count = corners.size
     result = Triangles(
-        starts=numbers[made["triangles"]],
+        starts=numbers[corners],
         twins=np.empty(count, np.int32),
         tags=np.zeros(count, np.uint8),
         windings=np.full(count // 3, _UNSET, np.int32),
@@ -54,7 +85,7 @@ def triangulate(lines: Linework) -> Triangles:
     job = _Constraints(
         segments=segments,
         firsts=np.searchsorted(segments["a"], np.arange(len(used) + 1)),
-        neighbours=made["neighbors"],
+        neighbours=neighbours,
         weights=np.zeros(count, np.int32),
     )
     _label(result, job)
