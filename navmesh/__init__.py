@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .grid.grid import Grid
     from .results.path import Path
     from .results.paths import Paths
+    from .warming.warm_up import warm_up
 
 __all__ = [
     "Grid",
@@ -25,6 +26,7 @@ __all__ = [
     "load",
     "load_grid",
     "load_scenarios",
+    "warm_up",
 ]
 
 # Imported on first use, so that the command line's help does not wait for Numba.
@@ -37,6 +39,7 @@ _HOMES = {
     "load": ".formats.loading",
     "load_grid": ".formats.loading",
     "load_scenarios": ".formats.movingai",
+    "warm_up": ".warming.warm_up",
 }
 
 

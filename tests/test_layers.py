@@ -2,6 +2,7 @@
 
 import ast
 import pathlib
+import re
 
 PACKAGE = pathlib.Path(__file__).parents[1] / "navmesh"
 USES = {
@@ -19,9 +20,10 @@ USES = {
     "formats": ["api"],
     "comparison": ["api"],
     "demo": ["api"],
+    "warming": ["api"],
     "plot": ["comparison", "formats"],
     "viewer": ["plot", "demo"],
-    "cli": ["viewer"],
+    "cli": ["viewer", "warming"],
 }
 
 
@@ -40,6 +42,7 @@ def test_a_layer_imports_only_those_below_it():
                 assert target[0] in below(parts[0]), f"{file} imports {node.module}"
 
 
-def test_one_file_imports_triangle():
-    users = [f.name for f in PACKAGE.rglob("*.py") if "\nimport triangle\n" in f.read_text()]
+def test_one_file_imports_the_triangulators():
+    imports = re.compile(r"^ *(import|from) (triangle|pythoncdt)\b", re.M)
+    users = [f.name for f in PACKAGE.rglob("*.py") if imports.search(f.read_text())]
     assert users == ["triangles.py"]

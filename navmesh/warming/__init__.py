@@ -1,0 +1,1 @@
+"""Compiling ahead of time, so that no query has to."""

@@ -1,0 +1,126 @@
+"""What there is to compile, as small uses of the public interface."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from shapely import box
+
+from ..api.nav_mesh import NavMesh
+from ..core.arguments import as_choice
+from ..core.errors import OutsideMeshError
+from ..grid.grid import Grid
+
+_START, _GOAL = (1.5, 5.5), (8.5, 5.5)
+
+
+def _room(**options: Any) -> NavMesh:
+    return NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)], **options)
+
+
+def _building() -> None:
+    _room(agent_radius=0.2, simplify=0.1, islands=_START).rasterize(1)
+    NavMesh.from_polygons([(0, 0), (1, 0), (0, 1)], [[0, 1, 2]])
+    mesh = _room()
+    mesh.remove_obstacle(mesh.add_obstacle(box(1, 1, 2, 2)))
+
+
+def _large_map() -> None:
+    """Only a map with hundreds of corners gets landmarks."""
+    walkable = np.ones((21, 21), bool)
+    walkable[1::2, 1::2] = False
+    NavMesh.from_grid(walkable)
+
+
+def _questions() -> None:
+    mesh = _room()
+    for start in _START, [_START]:
+        for ask in mesh.locate, mesh.nearest_point, mesh.wall_distance:
+            ask(start)
+        for ask_pair in mesh.reachable, mesh.raycast, mesh.move_along:
+            ask_pair(start, _GOAL)
+    paths: Any = mesh.find_paths(_START, [_GOAL])
+    mesh.is_clear(mesh.smooth(paths[0]))
+    paths.position_at(1)
+    len(paths[0].polygons)
+
+
+def _searches(
+    method: str = "shortest", *, areas: bool = False, links: bool = False, prepare: bool = False
+) -> None:
+    mesh = _room()
+    if areas:
+        mesh.add_area("mud", box(3, 0, 7, 2), cost=2)
+    if links:
+        mesh.add_link((1, 9), (9, 9))
+    if prepare:
+        mesh.prepare(progress=False)
+    points = mesh.random_points(64, seed=0)  # enough for rows to share their work
+    mesh.find_path(_START, _GOAL, method=method)
+    mesh.find_path(_START, (5, 5), method=method, partial=True)
+    mesh.trace(_START, _GOAL, method=method)
+    mesh.find_paths(points[:2], points[2:4], method=method)
+    mesh.distance_matrix(points[:2], points, method=method)
+    mesh.find_nearest(points[:2], points[2:4], method=method)
+
+
+def _grid_searches(method: str, costs: Any = None) -> None:
+    grid = Grid(np.ones((10, 10), bool), costs=costs)
+    for straighten, near in itertools.product((False, True), repeat=2):
+        options: dict[str, Any] = {"method": method, "straighten": straighten, "partial": near}
+        grid.find_path(_START, _GOAL, **options)
+        grid.find_paths(_START, [_GOAL], **options)
+    grid.set_walkable((5, 5), False)
+    grid.find_path(_START, _GOAL, method=method)
+
+
+def _grid_questions() -> None:
+    grid = Grid([[True, False]])
+    grid.reachable((0.5, 0.5), (0.5, 0.5))
+    grid.reachable((0.5, 0.5), [(0.5, 0.5)])
+    grid.find_paths((0.5, 0.5), [(0.5, 0.5)], method="bstar").position_at(0)
+    with contextlib.suppress(OutsideMeshError):  # which names the nearest cell
+        grid.find_path((0.5, 0.5), (1.5, 0.5), method="bstar")
+
+
+# A row is run when all of its features are asked for. Neighbours should share code, since each
+# process works along a stretch of the table.
+EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
+    ({"mesh"}, _building),
+    ({"mesh"}, _searches),
+    ({"mesh"}, _large_map),
+    ({"mesh"}, _questions),
+    ({"mesh"}, partial(_searches, "funnel")),
+    ({"mesh", "areas"}, partial(_searches, areas=True)),
+    ({"mesh", "links"}, partial(_searches, links=True)),
+    ({"mesh", "links"}, partial(_searches, "funnel", links=True)),
+    ({"mesh", "links", "areas"}, partial(_searches, links=True, areas=True)),
+    ({"mesh", "links", "prepare"}, partial(_searches, links=True, prepare=True)),
+    ({"mesh", "prepare"}, partial(_searches, prepare=True)),
+    ({"grid"}, partial(_grid_searches, "theta")),
+    ({"grid"}, partial(_grid_searches, "hierarchical")),
+    ({"grid"}, partial(_grid_searches, "astar", np.full((10, 10), 2.0))),
+    ({"grid"}, partial(_grid_searches, "astar")),
+    ({"grid"}, partial(_grid_searches, "jps")),
+    ({"grid"}, partial(_grid_searches, "bstar")),
+    ({"grid"}, _grid_questions),
+]
+FEATURES = sorted({name for features, _ in EXERCISES for name in features})
+
+
+def rows_for(names: Iterable[str]) -> list[int]:
+    """The rows of some features, or of all if none is named."""
+    wanted: set[str] = set()
+    for name in names or FEATURES:
+        as_choice(name, "feature", FEATURES)
+        # A feature brings along those that it never appears without.
+        wanted |= set.intersection(*(features for features, _ in EXERCISES if name in features))
+    return [row for row, (features, _) in enumerate(EXERCISES) if features <= wanted]
+
+
+def exercise(row: int) -> None:
+    """Run one row, and so load or compile its kernels."""
+    EXERCISES[row][1]()

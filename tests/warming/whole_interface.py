@@ -1,0 +1,190 @@
+"""A script that warms up, calls the whole public interface, and reports what that left undone.
+
+Its calls are written apart from the table of features, so that it can find gaps in that.
+"""
+
+import contextlib
+import gc
+import importlib
+import inspect
+import itertools
+import json
+import pathlib
+import pickle
+import pkgutil
+import sys
+import traceback
+
+import matplotlib
+import numpy as np
+import shapely
+from matplotlib.figure import Figure
+from numba.core import event
+from shapely import box
+
+import navmesh
+from navmesh import Grid, NavMesh, NavMeshError
+from navmesh.grid.options import METHODS
+from navmesh.jit.cache import KernelCache
+
+BOTH = False, True
+A, B, IN_A_HOUSE = (0.5, 0.5), (39.5, 38.5), (3, 3)
+HOUSES = [box(x, y, x + 2, y + 2) for x in range(2, 38, 4) for y in range(2, 38, 4)]
+MANY = np.column_stack([np.linspace(0.5, 39.5, 50), np.full(50, 1.0)])
+
+
+def axes():
+    return Figure(figsize=(2, 2)).subplots()
+
+
+def use_results(path, paths):
+    _ = path.points, path.polygons, path.cells, path.frame, paths.frame
+    path.position_at(1), path.position_at([1, 2]), path.poses(1)
+    paths.position_at(1), paths.lines(), list(paths[:1])
+
+
+def show_results(path, paths, trace):
+    for result in path, paths, trace:
+        result.plot(axes())
+    path.to_geojson(), paths.to_geojson(), paths.to_geodataframe()
+    trace.save_gif("trace.gif", frames=2, size=200)
+
+
+def search(space, **options):
+    path = space.find_path(A, B, **options)
+    space.find_path(A, IN_A_HOUSE, snap=2, **options)
+    space.find_path(A, B, max_expansions=3, **options)
+    with contextlib.suppress(NavMeshError):
+        space.find_path(A, IN_A_HOUSE, **options)
+    paths = space.find_paths(MANY[:3], [B, IN_A_HOUSE, A], outside="skip", workers=2, **options)
+    space.distances(MANY, A, **options)
+    use_results(path, paths)
+    return path, paths, space.trace(A, B, **options)
+
+
+def ask(mesh, **options):
+    for point in A, MANY:
+        mesh.locate(point, **options), mesh.component(point, **options)
+        mesh.nearest_point(point, **options), mesh.wall_distance(point)
+        mesh.reachable(point, B, **options), mesh.reachable(point, IN_A_HOUSE, snap=2, **options)
+        mesh.raycast(point, B, **options), mesh.move_along(point, B, **options)
+    mesh.random_points(3, reachable_from=A, **options)
+
+
+def meshes():
+    for areas, links, prepared in itertools.product(BOTH, repeat=3):
+        mesh = NavMesh.from_shapes(box(0, 0, 40, 40), HOUSES)
+        if areas:
+            mesh.add_area("mud", box(20, 20, 26, 26), cost=3)
+        if links:
+            mesh.add_link((1, 30), (30, 1), cost=5)
+        if prepared:
+            mesh.prepare()
+        choices = [{}, {"avoid": "mud"}, {"costs": {"mud": 1}}] if areas else [{}]
+        methods = "shortest", "funnel", "centers"
+        for method, radius, choice in itertools.product(methods, (0, 0.25), choices):
+            options = {"method": method, "radius": radius, **choice}
+            for partial in BOTH:
+                path, paths, trace = search(mesh, partial=partial, **options)
+                for count in 2, 20:
+                    mesh.distance_matrix(MANY[:1], MANY[:count], partial=partial, **options)
+            mesh.find_nearest(MANY[:3], [A, MANY[5]], **options)
+            mesh.is_clear(mesh.smooth(path)), mesh.is_clear(paths), mesh.is_clear([A, B])
+        ask(mesh), ask(mesh, radius=0.25)
+        mesh.save("saved.navmesh")
+        for copy in navmesh.load("saved.navmesh"), pickle.loads(pickle.dumps(mesh)):
+            search(copy)
+    show_results(path, paths, trace)
+    mesh.plot(axes(), radius=0.25, neighbors=True), mesh.to_geojson()
+    navmesh.compare(mesh_of_houses(), A, B, cell_size=1).plot()
+    handle = mesh.add_obstacle(shapely.Point(9, 9).buffer(0.5))
+    for name, member in inspect.getmembers(NavMesh):
+        if isinstance(member, property):
+            getattr(mesh, name)
+    mesh.remove_obstacle(handle), mesh.remove_area("mud"), mesh.remove_link(*mesh.links)
+
+
+def mesh_of_houses(**options):
+    return NavMesh.from_shapes(box(0, 0, 40, 40), HOUSES, **options)
+
+
+def builders():
+    mesh = mesh_of_houses()
+    for options in {"agent_radius": 0.2}, {"simplify": 0.5}, {"islands": "largest"}:
+        mesh_of_houses(**options)
+        NavMesh.from_grid(mesh.rasterize(1), **options)
+        NavMesh.from_polygons(mesh.vertices, mesh.polygons, **options)
+    town = NavMesh.from_shapes(box(24, 60, 24.01, 60.01), crs="EPSG:4326")
+    town.find_path((24.001, 60.001), (24.009, 60.009)).poses(100)
+    pathlib.Path("a.map").write_text("type octile\nheight 1\nwidth 2\nmap\n..\n")
+    pathlib.Path("a.scen").write_text("version 1\n0\ta.map\t2\t1\t0\t0\t1\t0\t1\n")
+    navmesh.load("a.map"), navmesh.load_grid("a.map"), navmesh.load_scenarios("a.scen")
+
+
+def grids():
+    rasterized = mesh_of_houses().rasterize(1)
+    cells = rasterized.walkable
+    for grid in rasterized, Grid(cells), Grid(cells, costs=np.where(cells.T, 2, 3)):
+        tunings = [{"method": method} for method in METHODS] + [{"weight": 2}]
+        for tuning, diagonal, partial, straighten in itertools.product(tunings, *[BOTH] * 3):
+            options = {"diagonal": diagonal, "partial": partial, "straighten": straighten, **tuning}
+            try:
+                grid.find_path(A, A, **options)
+            except NavMeshError:  # not all options go together
+                continue
+            results = search(grid, **options)
+        grid.reachable(A, B), grid.reachable(MANY, B)
+        grid.set_walkable([(0, 9), (1, 9)], False)
+        search(pickle.loads(pickle.dumps(grid)))
+    search(rasterized, method="hierarchical")
+    show_results(*results)
+    grid.plot(axes())
+    for name, member in inspect.getmembers(Grid):
+        if isinstance(member, property):
+            getattr(grid, name)
+
+
+def public_code():
+    """The code of each public function, method and property, by name."""
+    for name in set(navmesh.__all__) - {"warm_up"}:
+        value = getattr(navmesh, name)
+        members = inspect.getmembers(value) if inspect.isclass(value) else [("", value)]
+        for part, member in members:
+            function = inspect.unwrap(getattr(member, "fget", member))
+            if not part.startswith("_") and hasattr(function, "__code__"):
+                if function.__module__.startswith("navmesh"):
+                    yield f"{name}.{part}", function.__code__
+
+
+def idle_kernels():
+    """Those that are not loaded for any signature, although some rare map might need them."""
+    for module in pkgutil.walk_packages(navmesh.__path__, "navmesh."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)
+    kernels = [cache._compiled for cache in gc.get_objects() if type(cache) is KernelCache]
+    return [kernel.__name__ for kernel in kernels if not kernel.overloads]
+
+
+class Stalls(event.Listener):
+    """Notes the calls that take the compiler's lock, which loading from the cache does too."""
+
+    def __init__(self):
+        self.calls = set()
+
+    def on_start(self, _event):
+        frames = [frame for frame in traceback.extract_stack() if frame.filename == __file__]
+        self.calls.add(frames[-2].line)
+
+    def on_end(self, _event):
+        pass
+
+
+matplotlib.use("Agg")
+navmesh.warm_up()
+idle, called, stalls = idle_kernels(), set(), Stalls()
+with event.install_listener("numba:compiler_lock", stalls):
+    sys.setprofile(lambda frame, _event, _argument: called.add(frame.f_code))
+    builders(), meshes(), grids()
+    sys.setprofile(None)
+uncalled = [name for name, code in public_code() if code not in called]
+print(json.dumps({"stalls": sorted(stalls.calls), "idle kernels": idle, "not called": uncalled}))
