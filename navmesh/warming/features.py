@@ -67,8 +67,8 @@ def _searches(
     mesh.find_nearest(points[:2], points[2:4], method=method)
 
 
-def _grid_searches(method: str, costs: Any = None) -> None:
-    grid = Grid(np.ones((10, 10), bool), costs=costs)
+def _grid_searches(method: str) -> None:
+    grid = Grid(np.ones((10, 10), bool))
     for straighten, near in itertools.product((False, True), repeat=2):
         options: dict[str, Any] = {"method": method, "straighten": straighten, "partial": near}
         grid.find_path(_START, _GOAL, **options)
@@ -102,7 +102,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "prepare"}, partial(_searches, prepare=True)),
     ({"grid"}, partial(_grid_searches, "theta")),
     ({"grid"}, partial(_grid_searches, "hierarchical")),
-    ({"grid"}, partial(_grid_searches, "astar", np.full((10, 10), 2.0))),
+    ({"grid"}, partial(_grid_searches, "best-first")),  # its kernels also serve costs
     ({"grid"}, partial(_grid_searches, "astar")),
     ({"grid"}, partial(_grid_searches, "jps")),
     ({"grid"}, partial(_grid_searches, "bstar")),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...jit.decorators import inline, inner
+from ...jit.decorators import inline, shared
 from ...jit.intrinsics import lowest_bit
 from ...jit.structs import Array, Struct, array, method
 from ..padded_cells import PaddedCells, split
@@ -150,7 +150,7 @@ def _expand(search: Any, work: GridWorkspace, cell: int, arrival: int, dx: int, 
 
 @method(PlainAStar, "run")
 @method(GeneralAStar, "run")
-@inner
+@shared
 def astar(search: Any, work: GridWorkspace, start: int, goal: int) -> int:
     """Add a path to the trail, cell by cell."""
     nodes, stride, queue = work.nodes, work.padded.stride, search.queue

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ...jit.decorators import inline, inner
+from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import choose
 from ...jit.structs import Array, List, Struct, array, growing, method, record
 from ..padded_cells import PaddedCells, split
@@ -157,7 +157,7 @@ def _crawl(search: BStar, work: GridWorkspace, index: int) -> int:
     return _GOING
 
 
-@inner
+@shared
 def explore(search: BStar, work: GridWorkspace, start: int, goal: int) -> int:
     """Move the explorers in turn until the outcome is known."""
     new_generation(work)
@@ -214,7 +214,7 @@ def _follow_marks(search: BStar, work: GridWorkspace, start: int, end: int) -> N
 
 
 @method(BStar, "run")
-@inner
+@shared
 def _bstar(search: BStar, work: GridWorkspace, start: int, goal: int) -> int:
     status = explore(search, work, start, goal)
     end = goal if status == FOUND else nearest_visit(work, 0, start, goal)

@@ -2,7 +2,7 @@
 
 import math
 
-from ...jit.decorators import inline, inner
+from ...jit.decorators import inline, inner, shared
 from ...jit.structs import List
 from ..padded_cells import PaddedCells, centre
 from .workspace import GridWorkspace
@@ -37,7 +37,7 @@ def _keep_corners(trail: List) -> None:
     trail.resize(kept)
 
 
-@inner
+@shared
 def finish(work: GridWorkspace) -> None:
     """Add the trail's corners to `work.line`, and measure it."""
     padded, trail, line = work.padded, work.trail, work.line

@@ -7,7 +7,7 @@ route without having to pass through any waypoint.
 import numpy as np
 
 from ...core.heap import ENTRY, heap_pop, heap_push
-from ...jit.decorators import inline, inner
+from ...jit.decorators import inline, inner, shared
 from ...jit.structs import List, Struct, growing, method
 from ..padded_cells import split
 from .astar import PlainAStar, astar
@@ -101,7 +101,7 @@ def _plan_route(search: Hierarchy, work: GridWorkspace, start: int, goal: int) -
 
 
 @method(Hierarchy, "run")
-@inner
+@shared
 def _hierarchical(search: Hierarchy, work: GridWorkspace, start: int, goal: int) -> int:
     status, trail = _plan_route(search, work, start, goal), work.trail
     if status == NO_WAY:

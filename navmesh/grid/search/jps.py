@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ...jit.decorators import inline, inner
+from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import lowest_bit
 from ...jit.structs import Array, Struct, array, method
 from ..bits import RUN, RUN_MASK, Bits, place, read, sees
@@ -151,7 +151,7 @@ def _follow_jumps(work: GridWorkspace, start: int, end: int) -> None:
 
 
 @method(JumpPoints, "run")
-@inner
+@shared
 def _jps(search: JumpPoints, work: GridWorkspace, start: int, goal: int) -> int:
     nodes, queue, generation = work.nodes, search.queue, new_generation(work)
     (x, y), (gx, gy) = split(start, work.padded.stride), split(goal, work.padded.stride)

@@ -3,7 +3,7 @@
 import math
 
 from ...core.geometry import cross
-from ...jit.decorators import inline, inner, kernel
+from ...jit.decorators import inline, inner, kernel, shared
 from ..padded_cells import PaddedCells, to_cells
 
 
@@ -63,7 +63,7 @@ def _nearest_cell(padded: PaddedCells, u: float, v: float, reach: float) -> int:
     return nearest
 
 
-@inner
+@shared
 def locate(padded: PaddedCells, u: float, v: float, snap: float) -> int:
     """The walkable cell that holds a point, on its border too, or that it snaps to; or -1."""
     x, y = cell_near(padded, u, v, 0)

@@ -2,7 +2,7 @@
 
 import math
 
-from ...jit.decorators import inline, inner
+from ...jit.decorators import inline, inner, shared
 from ...jit.structs import List
 from ..padded_cells import split
 from .bstar import BStar, begin_lap, lap_step
@@ -17,7 +17,7 @@ def _has(cells: List, x: int, y: int) -> bool:
     return False
 
 
-@inner
+@shared
 def list_nearest(search: BStar, work: GridWorkspace, u: float, v: float) -> None:
     """After `explore` finds no way: put the cells nearest to the goal (u, v) in `search.nearest`.
 

@@ -7,7 +7,7 @@ line is a shortest way, so no jump makes the path longer.
 
 import numpy as np
 
-from ...jit.decorators import inline, inner
+from ...jit.decorators import inline, inner, shared
 from ...jit.structs import Array, List, Struct, array, growing, method
 from ..bits import Bits, sees
 from .finish import leg_cost
@@ -91,7 +91,7 @@ def _farthest_shortcut(tool: Straightener, work: GridWorkspace, index: int) -> i
 
 
 @method(Straightener, "run")
-@inner
+@shared
 def _straighten(tool: Straightener, work: GridWorkspace) -> None:
     """Shorten a trail that lists every cell of its path."""
     trail, last = work.trail, len(work.trail) - 1

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ...jit.decorators import inline, inner
+from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import lowest_bit
 from ...jit.structs import Array, List, Struct, array, method
 from ..bits import Bits, sees
@@ -98,7 +98,7 @@ def _pull_tight(bits: Bits, trail: List) -> None:
 
 
 @method(Theta, "run")
-@inner
+@shared
 def _theta(search: Theta, work: GridWorkspace, start: int, goal: int) -> int:
     nodes, stride, generation = work.nodes, work.padded.stride, new_generation(work)
     (x, y), (gx, gy), queue = split(start, stride), split(goal, stride), search.queue
