@@ -7,6 +7,7 @@ import re
 
 import pytest
 import shapely
+from pictures import assert_shows
 
 import navmesh
 
@@ -35,10 +36,10 @@ def test_code_blocks_run(page, tmp_path, monkeypatch):
     assert any(isinstance(value, navmesh.NavMesh | navmesh.Grid) for value in made)
 
 
-def test_the_readme_finds_and_draws_its_path(tmp_path, monkeypatch):
+def test_the_readme_finds_and_draws_its_path(tmp_path, monkeypatch, saved_figures):
     monkeypatch.chdir(tmp_path)
     assert list(run_page(PAGES[0])["path"]) == [(1, 5), (4, 3), (6, 3), (9, 5)]
-    assert (tmp_path / "path.png").read_bytes().startswith(b"\x89PNG")
+    assert_shows("path.png", *saved_figures[0].axes, BLOCKED=(5, 5), PATH=(2.5, 4), GOAL=(9, 5))
 
 
 def test_ci_runs_the_readmes_test_command():

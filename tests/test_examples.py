@@ -7,7 +7,11 @@ import sys
 
 import numpy as np
 import pytest
+import shapely
+from pictures import assert_shows, colors_in, drawn_paths
 from PIL import Image
+
+from navmesh.demo import demo_mesh
 
 ROOT = pathlib.Path(__file__).parents[1]
 TESTED_ELSEWHERE = {"crowd", "dask_batch"}
@@ -17,39 +21,71 @@ def numbers(pattern, text):
     return [float(number) for number in re.findall(pattern, text)]
 
 
-def first_path(out):
+def drawn_length(ax):
+    (line,) = drawn_paths(ax)
+    return np.nansum(np.hypot(*np.diff(line, axis=0).T))
+
+
+def first_path(out, file, axes):
+    ends = {"START": (1, 5), "GOAL": (9, 5)}
+    assert_shows(file, *axes, BLOCKED=(5, 5), FREE=(2, 7), PATH=(2.5, 4), **ends)
     assert "length 9.211 through [(1.0, 5.0), (4.0, 3.0), (6.0, 3.0), (9.0, 5.0)]" in out
 
 
-def three_methods(out):
+def three_methods(out, file, axes):
     centers, funnel, shortest = numbers(r"length ([\d.]+)", out)
     assert centers > funnel > shortest
+    assert list(map(drawn_length, axes)) == pytest.approx([centers, funnel, shortest], abs=0.05)
+    for ax in axes:
+        assert_shows(file, ax, START=(87, 13), GOAL=(14, 51), BLOCKED=(48, 22))
+        assert demo_mesh().is_clear(*drawn_paths(ax))
 
 
-def mesh_against_grid(out):
+def mesh_against_grid(out, file, axes):
     rows = {line.split()[0]: line.split() for line in out.splitlines()[2:]}
     assert float(rows["shortest"][-2]) == 1 < float(rows["jps"][-2]) < float(rows["bstar"][-2])
+    lengths = {ax.get_title().split()[0]: drawn_length(ax) for ax in axes}
+    assert lengths.keys() <= rows.keys() and lengths["shortest"] < lengths["jps"] < lengths["bstar"]
+    for ax in axes:
+        assert numbers(r"length ([\d.]+)", ax.get_title()) == [
+            pytest.approx(drawn_length(ax), 1e-4)
+        ]
+    assert {"PATH", "CORRIDOR", "EXPLORED", "BLOCKED"} <= colors_in(file)
 
 
-def bstar_scenes(out):
+def bstar_scenes(out, file, axes):
     assert out.count("no path") == 2
     steps = numbers(r"(\d+) steps", out.replace(",", ""))
     assert len(steps) == 8 and steps[-2] < steps[-1] / 10  # the enclosed goal
+    assert [len(drawn_paths(ax)) for ax in axes] == [1, 1, 1, 0] * 2
+    assert_shows(file, axes[0], START=(20.5, 50.5), PATH=(45, 50.5), GOAL=(70.5, 50.5))
+    assert_shows(file, axes[7], EXPLORED=(30, 30), BLOCKED=(58.5, 50.5), FREE=(76, 56))
 
 
-def robot(out):
+def robot(out, file, axes):
     assert "clearance of 0.30 m" in out and "the new route" in out
+    assert drawn_length(*axes) == pytest.approx(*numbers(r"route is ([\d.]+)", out), abs=0.005)
+    crate, beside_a_wall = (-1.25, 0), (-5.3, 0)
+    assert_shows(file, *axes, BLOCKED=crate, MARGIN=beside_a_wall, GOAL=(3.5, -2.5), FREE=(4, 3))
 
 
-def walking_distances(out):
+def walking_distances(out, file, axes):
     metres = np.reshape(numbers(r"(\d+) m\b", out), (4, 4))
     assert (metres == metres.T).all() and not metres.diagonal().any()
     assert 400 < metres.max() < 500 and out.endswith("market\n")
+    assert len(drawn_paths(*axes)) == 3 and "PATH" in colors_in(file)
+    assert [text.get_text() for text in axes[0].texts] == out.split()[:4]
+    assert_shows(file, *axes, BLOCKED=(10.001, 60.00085), FREE=(10.0058, 60.0019))
 
 
-def game_level(out):
+def game_level(out, file, axes):
     scout, frog, ogre, climber = numbers(r"cost ([\d.]+)", out)
     assert 40 == frog < scout < ogre < climber
+    beside_mud, in_mud, gate, ladder = (19, 18), (17, 12), (31, 21.4), (28, 2)
+    for ax, place in zip(axes, (beside_mud, in_mud, gate, ladder), strict=True):
+        walk = drawn_paths(ax)[0]
+        assert shapely.LineString(walk[np.isfinite(walk[:, 0])]).dwithin(shapely.Point(place), 0.1)
+        assert_shows(file, ax, START=(4, 12), GOAL=(44, 12), BLOCKED=(31, 7))
 
 
 def run(script, folder, monkeypatch, *arguments):
@@ -61,15 +97,18 @@ def run(script, folder, monkeypatch, *arguments):
 @pytest.mark.parametrize(
     "name", sorted({file.stem for file in ROOT.glob("examples/*.py")} - TESTED_ELSEWHERE)
 )
-def test_example(name, tmp_path, monkeypatch, capsys):
+def test_example(name, tmp_path, monkeypatch, capsys, saved_figures):
     run(ROOT / "examples" / f"{name}.py", tmp_path, monkeypatch)
-    globals()[name](capsys.readouterr().out)
-    with Image.open(tmp_path / f"{name}.png") as picture:
-        assert len(picture.getcolors(2**24)) > 50
+    (figure,) = saved_figures
+    globals()[name](capsys.readouterr().out, f"{name}.png", figure.axes)
 
 
 def test_the_manual_s_pictures_can_be_made_again(tmp_path, monkeypatch):
     run(ROOT / "docs" / "make_pictures.py", tmp_path, monkeypatch, ".")
     made = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
     assert len(made) == 6 and max(made.values()) < 200_000
-    assert all((ROOT / "docs" / "images" / name).exists() for name in made)
+    for name in made:
+        with Image.open(name) as new, Image.open(ROOT / "docs" / "images" / name) as old:
+            assert new.size == pytest.approx(old.size, rel=0.02)
+            thumbs = [np.asarray(p.convert("RGB").resize((24, 12)), float) for p in (new, old)]
+        assert np.abs(thumbs[0] - thumbs[1]).mean() < 4, f"{name} is out of date"

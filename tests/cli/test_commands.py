@@ -11,6 +11,7 @@ from unittest import mock
 import numpy as np
 import pytest
 import rasterio
+from pictures import assert_shows, drawn_paths
 from PIL import Image
 
 import navmesh
@@ -48,11 +49,6 @@ def ask(run):
     return ask
 
 
-def has_picture(name):
-    with Image.open(name) as image:
-        return len(image.getcolors(10**6)) > 20
-
-
 def test_help_imports_nothing_heavy():
     code = "import sys, navmesh.cli; print({'numpy', 'numba', 'shapely'} & sys.modules.keys())"
     root = pathlib.Path(navmesh.__file__).parents[1]
@@ -61,25 +57,31 @@ def test_help_imports_nothing_heavy():
     assert all(name in text for name in ("demo", "info", "build", "plot", "path", "compare"))
 
 
-def test_demo(run):
+def test_demo(run, saved_figures):
     code, out, _ = run("demo --save garden.navmesh")
-    assert code == 0 and "length" in out and has_picture("navmesh-demo.png")
+    assert code == 0 and "length" in out
+    ends = {"START": (7, 8), "GOAL": (83, 45)}
+    assert_shows("navmesh-demo.png", *saved_figures[0].axes, BLOCKED=(48, 22), **ends)
     assert navmesh.load("garden.navmesh").components == 1
 
 
-def test_build_info_and_plot(run):
+def test_build_info_and_plot(run, saved_figures):
     assert run(f"build {MAP} --prepare --islands -4,-4")[0] == 0
     facts = json.loads(run("info room.navmesh --json")[1])
     assert facts["prepared"] and facts["components"] == 1 and facts["bounds"] == [-5, -5, 5, 5]
     assert run("build room.navmesh -o room.geojson")[0] == 0
-    assert run("plot room.geojson -o a.png --indices")[0] == 0 and has_picture("a.png")
+    assert run("plot room.geojson -o a.png --indices")[0] == 0
+    (ax,) = saved_figures[0].axes
+    assert_shows("a.png", ax, BLOCKED=(0, 0), FREE=(-4.5, 1))
+    assert [text.get_text() for text in ax.texts] == list(map(str, range(facts["polygons"])))
 
 
-def test_one_path(run):
+def test_one_path(run, saved_figures):
     query = f"path {MAP} --start -4 0 --goal 4 -0.0"
     code, out, err = run(f"{query} --json --plot a.png --geojson a.geojson")
     points = [[-4, 0], [-1, -2], [1, -2], [4, 0]]
-    assert (code, err) == (0, "") and has_picture("a.png")
+    assert (code, err) == (0, "")
+    assert_shows("a.png", *saved_figures[0].axes, BLOCKED=(0, 0), PATH=(-2.5, -1), GOAL=(4, 0))
     assert json.loads(out) == {"length": pytest.approx(LENGTH), "points": points}
     exported = json.loads(pathlib.Path("a.geojson").read_text())
     assert exported["features"][0]["geometry"]["coordinates"] == points
@@ -134,7 +136,7 @@ def test_tables_as_people_save_them(ask, text):
     assert float(row["length"]) == pytest.approx(2 + 13**0.5 + 16.25**0.5)
 
 
-def test_bad_rows_are_named_and_the_rest_kept(ask):
+def test_bad_rows_are_named_and_the_rest_kept(ask, saved_figures):
     rows = [
         "-4,0,4,0",
         "x,0,4,0",
@@ -148,7 +150,10 @@ def test_bad_rows_are_named_and_the_rest_kept(ask):
     code, found, err = ask("\n".join([HEADER, *rows]), "--plot a.png --workers 2")
     assert [row["length"][:3] for row in found] == ["9.2", "", "", "", "", "", "inf", "1.0"]
     assert [line.split(": ")[2] for line in err.splitlines()] == [f"row {n}" for n in range(3, 8)]
-    assert code == 2 and "off the mesh" in err and has_picture("a.png")
+    assert code == 2 and "off the mesh" in err
+    (ax,) = saved_figures[0].axes
+    assert_shows("a.png", ax, BLOCKED=(0, 0), PATH=(4, 0.5))
+    assert [len(line) for line in drawn_paths(ax)] == [4 + 1 + 2]  # two paths and a break
 
 
 def test_ambiguous_numbers_are_not_guessed(ask):
@@ -185,14 +190,18 @@ def test_scenarios_on_a_grid(run, data):
     assert all(abs(float(row["length"]) - float(row["input_length"])) < 0.006 for row in rows)
 
 
-def test_compare(run):
+def test_compare(run, saved_figures):
     pathlib.Path("q.csv").write_text(f"{HEADER}\n-4,0,4,0\n0,0,4,0\n")
     code, out, err = run(
         f"compare {MAP} --queries q.csv --cell-size 1 --method shortest --method jps"
     )
     assert code == 2 and "row 3" in err and out.startswith("1 queries") and "10 x 10" in out
     code, out, _ = run(f"compare {MAP} --count 5 --method jps --plot a.png")
-    assert code == 0 and "256 x 256" in out and has_picture("a.png")
+    assert code == 0 and "256 x 256" in out
+    (ax,) = saved_figures[0].axes[0].child_axes
+    start, goal = (line.get_xydata()[0] for line in ax.lines[-2:])
+    assert_shows("a.png", ax, BLOCKED=(0, 0), START=start, GOAL=goal)
+    assert ax.get_title().startswith("jps")
 
 
 def test_exported_paths_line_up_with_the_rows(ask):
@@ -206,8 +215,10 @@ def test_a_plot_never_replaces_a_ros_maps_picture(run):
     pathlib.Path("lab.yaml").write_text(
         "{image: lab.png, resolution: 1, origin: [0, 0, 0], free_thresh: 0.2, occupied_thresh: 0.6}"
     )
+    before = pathlib.Path("lab.png").read_bytes()
     code, _, err = run("plot lab.yaml -o lab.png")
-    assert code == 2 and "replace an input" in err and not has_picture("lab.png")
+    assert code == 2 and "replace an input" in err
+    assert pathlib.Path("lab.png").read_bytes() == before
 
 
 def test_unclear_walls_name_the_flags(run):

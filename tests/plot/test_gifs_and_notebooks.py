@@ -4,21 +4,15 @@ import base64
 import io
 import re
 
-import numpy as np
 import pytest
 from matplotlib import pyplot
-from matplotlib.colors import to_rgb
+from pictures import colors_in, count
 from PIL import Image, ImageSequence
 
 import navmesh
 from navmesh import NavMeshError
 from navmesh.demo import GOAL, START, demo_mesh
 from navmesh.plot import style
-
-
-def count(image, color):
-    gaps = np.asarray(image.convert("RGB")) / 255 - to_rgb(color)
-    return int((np.abs(gaps).max(axis=2) < 0.06).sum())
 
 
 @pytest.fixture(scope="module", params=["mesh", "grid"])
@@ -40,8 +34,8 @@ def test_a_gif_spreads_and_ends_on_the_path(space, tmp_path):
 
 def test_a_gif_of_a_trivial_search(space, tmp_path):
     space.trace(START, START).save_gif(str(tmp_path / "a.gif"))
-    with Image.open(tmp_path / "a.gif") as gif:
-        assert count(gif, style.GOAL)
+    colors = colors_in(tmp_path / "a.gif")
+    assert {"GOAL", "FREE", "BLOCKED"} <= colors and "PATH" not in colors
 
 
 @pytest.mark.parametrize("bad", [{"frames": 1}, {"seconds": 0}, {"size": 5}, {"size": 10**6}])
@@ -69,5 +63,9 @@ def test_a_comparison_shows_its_table_and_picture():
     result = navmesh.compare(demo_mesh(), START, GOAL, cell_size=1, methods=["funnel", "jps"])
     page = result._repr_html_()
     picture = base64.b64decode(re.search(r'base64,([^"]+)', page)[1])
-    assert str(result) in page and count(Image.open(io.BytesIO(picture)), style.CORRIDOR)
+    assert str(result) in page
+    image = Image.open(io.BytesIO(picture))
+    halves = [image.crop((x, 0, x + image.width // 2, image.height)) for x in (0, image.width // 2)]
+    assert all(count(half, style.PATH) > 100 for half in halves)
+    assert count(halves[0], style.CORRIDOR) > 1000 > 10 > count(halves[1], style.CORRIDOR)
     assert not pyplot.get_fignums()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.colors import to_rgb
+from pictures import colors_at, rgb_at
 from shapely import box
 
 import navmesh
@@ -13,19 +14,6 @@ from navmesh import Grid, NavMesh, NavMeshError
 from navmesh.crs.frame import Frame
 from navmesh.demo import GOAL, START, demo_mesh
 from navmesh.plot import style
-
-
-def colors_at(ax, *points):
-    """The name of the style's colour that is nearest to each point's."""
-    names = "BLOCKED FREE MARGIN WALL EXPLORED FRONT CORRIDOR PATH START GOAL LINK".split()
-    known = np.array([to_rgb(getattr(style, name)) for name in names])
-    return [names[np.abs(known - rgb).sum(axis=1).argmin()] for rgb in rgb_at(ax, *points)]
-
-
-def rgb_at(ax, *points):
-    ax.figure.canvas.draw()
-    x, y = ax.transData.transform(points).astype(int).T
-    return np.asarray(ax.figure.canvas.buffer_rgba())[-1 - y, x, :3] / 255
 
 
 def labels(ax):
