@@ -21,10 +21,10 @@ from timing import ROOT, new_process, once, race, run, table
 from navmesh import NavMesh, NavMeshError
 from navmesh.core.arguments import NO_LIMIT
 from navmesh.mesh.layout import as_shapely
-from navmesh.routing.answers import Answers
+from navmesh.mesh.query.places import places_of
+from navmesh.results.answers import Answers
 from navmesh.scene.query_context import context_for
 from navmesh.search.query import Batch, route_rows
-from navmesh.search.workspace import thread_workspace
 
 # Microseconds a query of Detour, Polyanya and EHL, with all three timed on one other machine.
 RECORDED = {
@@ -180,14 +180,16 @@ def _each(call: Any, *columns: Any) -> Any:
 
 def _kernel_alone(mesh: NavMesh, starts: Any, goals: Any) -> Any:
     context, rows = context_for(mesh._snapshot), Answers.no_way(len(starts)).rows
-    batch = Batch(starts=starts, goals=goals, answers=rows, needs_lines=1, budget=NO_LIMIT)
+    here, there = (places_of(context.locator, points) for points in (starts, goals))
+    batch = Batch(starts=here, goals=there, answers=rows, needs_lines=1, budget=NO_LIMIT)
+    batch.start_of = batch.goal_of = np.arange(len(rows))
+    engine, work = context.engine, context.engine.workspace.of_thread()
 
     def job() -> None:
+        places_of(context.locator, starts), places_of(context.locator, goals)
         done = 0
         while done < len(rows):
-            done = route_rows(
-                context.ways, context.engine, thread_workspace(), batch, done, len(rows)
-            )
+            done = route_rows(context.travel_mode(), engine, work, batch, done, len(rows))
 
     return job
 

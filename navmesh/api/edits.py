@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..core.arguments import as_distance, as_positive
+from ..core.arguments import Point, as_distance, as_positive, as_switch
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, polygons_of, repaired
 from ..mesh.edit.patch import Overlay
 from ..mesh.layout import BLOCKED
-from ..routing.endpoints import Ends
+from ..scene.free_space import noise_of
+from ..scene.off_mesh import off_mesh_error
 from ..scene.query_context import as_area_names, context_for
 from ..scene.snapshot import MAX_LINKS, Area, Link, Snapshot
 from .holder import Holder
@@ -29,10 +30,10 @@ class Edits(Holder):
         False
         >>> mesh.remove_obstacle(wall)
         """
-        parts = self._parts(shape)
+        parts, gap = self._parts(shape)
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
-            overlay = snapshot.overlay.plus(Overlay.of(parts, BLOCKED, handle))
+            overlay = snapshot.overlay.plus(Overlay.of(parts, BLOCKED, handle, gap))
             self._lay(overlay, next_handle=handle + 1)
         return handle
 
@@ -52,14 +53,14 @@ class Edits(Holder):
         """
         if not isinstance(name, str):
             raise NavMeshError(f"name must be a string, not {name!r}")
-        cost, parts = as_positive(cost, "cost"), self._parts(shape)
+        cost, (parts, gap) = as_positive(cost, "cost"), self._parts(shape)
         if cost != 1 and not len(polygons_of(parts)):
             raise NavMeshError("shape has no area, so it can be a door but cannot have a cost")
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
             if name in snapshot.areas:
                 raise NavMeshError(f"name {name!r} is taken; give all of an area's shapes at once")
-            overlay = snapshot.overlay.plus(Overlay.of(parts, handle, handle))
+            overlay = snapshot.overlay.plus(Overlay.of(parts, handle, handle, gap))
             self._lay(
                 overlay, areas=snapshot.areas | {name: Area(handle, cost)}, next_handle=handle + 1
             )
@@ -76,7 +77,12 @@ class Edits(Holder):
             )
 
     def add_link(
-        self, start: Any, end: Any, *, cost: float | None = None, two_way: bool = True
+        self,
+        start: Point | Array,
+        end: Point | Array,
+        *,
+        cost: float | None = None,
+        two_way: bool = True,
     ) -> int:
         """Join two points by a jump, ladder or teleporter, and return a handle.
 
@@ -84,15 +90,17 @@ class Edits(Holder):
         """
         ends = self.frame.point(start, "start"), self.frame.point(end, "end")
         link = Link(
-            *ends, dist(*ends) if cost is None else as_distance(cost, "cost"), bool(two_way)
+            *ends,
+            dist(*ends) if cost is None else as_distance(cost, "cost"),
+            as_switch(two_way, "two_way"),
         )
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
             if len(snapshot.links) >= MAX_LINKS:
                 raise NavMeshError(f"a mesh can have at most {MAX_LINKS:,} links")
-            context = context_for(snapshot)
-            for name, point in zip(("start", "end"), ends, strict=True):
-                Ends.of(context, np.array([point]), 0.0).refuse_lost(context, name, batch=False)
+            placer, points = context_for(snapshot).placer, np.array(ends)
+            for row in np.flatnonzero(placer.stands(points).counts == 0):
+                raise off_mesh_error(placer, ("start", "end")[row], points[row], None, ())
             self._snapshot = replace(
                 snapshot, links=snapshot.links | {handle: link}, next_handle=handle + 1
             )
@@ -130,12 +138,15 @@ class Edits(Holder):
             found[handle] = link._replace(start=start, end=end)
         return found
 
-    def _parts(self, shape: Any) -> Array:
+    def _parts(self, shape: Any) -> tuple[Array, float]:
+        """A shape's valid parts in the plane, and the size of the gaps to close beside it."""
         frame = self.frame
-        parts = repaired(frame.shapes_to_plane(as_shapes(frame.align(shape, "shape"), "shape")))
+        given = as_shapes(frame.align(shape, "shape"), "shape")
+        parts = repaired(frame.shapes_to_plane(given))
         if not len(parts):
             raise NavMeshError("shape is empty, or is a polygon that encloses nothing")
-        return parts
+        noise = noise_of(frame, shapely.get_coordinates(given))
+        return parts, max(self._snapshot.base_map.gap, noise)
 
     def _lay(self, overlay: Overlay, **changes: Any) -> None:
         agent_mesh = self._snapshot.agent_mesh.with_overlay(overlay)

@@ -2,23 +2,23 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..core.arguments import as_positive
+from ..core.arguments import Names, Point, as_positive
 from ..grid.grid import Grid
 from ..index.build import build_index
 from ..jit.structs import Array
 from ..mesh.linework import bounds_of
 from ..mesh.outline import outline_of
-from ..scene.base_map import (
+from ..scene.base_map import BuildOptions, make_base_map
+from ..scene.free_space import (
     FreeSpace,
     free_space_of_grid,
     free_space_of_polygons,
     free_space_of_shapes,
-    make_base_map,
 )
 from ..scene.query_context import context_for
 from ..scene.serialize import restore, state_of
@@ -43,6 +43,8 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         Drop dents in the walls up to this deep, such as stair steps. Free space only shrinks.
     islands : "all", "largest" or a point
         Which connected parts to keep.
+    tolerance : float, optional
+        Close gaps up to this size. The default follows the precision of the coordinates.
     crs : optional
         The coordinate reference system, as pyproj takes it, or "planar" for plain x and y.
     """
@@ -55,7 +57,8 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         *,
         agent_radius: float = 0,
         simplify: float = 0,
-        islands: Any = "all",
+        islands: str | Point = "all",
+        tolerance: float | None = None,
         crs: Any = None,
     ) -> "NavMesh":
         """The space inside `boundary` (None: a padded box) and outside the obstacles.
@@ -67,7 +70,7 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         <NavMesh of 4 polygons and 8 vertices>
         """
         source = partial(free_space_of_shapes, boundary, obstacles, crs, agent_radius)
-        return cls._built(source, agent_radius, simplify, islands)
+        return cls._built(source, BuildOptions(agent_radius, simplify, islands, tolerance))
 
     @classmethod
     def from_grid(
@@ -76,11 +79,15 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         *,
         agent_radius: float = 0,
         simplify: float = 0,
-        islands: Any = "all",
+        islands: str | Point = "all",
+        tolerance: float | None = None,
         crs: Any = None,
     ) -> "NavMesh":
         """The walkable cells of a `Grid`, or of an array of booleans. Cell costs are not kept."""
-        return cls._built(partial(free_space_of_grid, grid, crs), agent_radius, simplify, islands)
+        return cls._built(
+            partial(free_space_of_grid, grid, crs),
+            BuildOptions(agent_radius, simplify, islands, tolerance),
+        )
 
     @classmethod
     def from_polygons(
@@ -91,7 +98,8 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         walls: Any = (),
         agent_radius: float = 0,
         simplify: float = 0,
-        islands: Any = "all",
+        islands: str | Point = "all",
+        tolerance: float | None = None,
         crs: Any = None,
     ) -> "NavMesh":
         """A mesh made elsewhere: convex polygons that do not overlap, as lists of vertex indices.
@@ -100,12 +108,12 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         a T, are joined and meshed anew. `walls` lists pairs of vertices whose edge is blocked.
         """
         source = partial(free_space_of_polygons, vertices, polygons, walls, crs)
-        return cls._built(source, agent_radius, simplify, islands)
+        return cls._built(source, BuildOptions(agent_radius, simplify, islands, tolerance))
 
     @classmethod
-    def _built(cls, source: Callable[[], FreeSpace], *options: Any) -> "NavMesh":
+    def _built(cls, source: Callable[[], FreeSpace], options: BuildOptions) -> "NavMesh":
         began = time.perf_counter()
-        snapshot = Snapshot.of(make_base_map(source(), *options))
+        snapshot = Snapshot.of(make_base_map(source(), options))
         return cls(snapshot, time.perf_counter() - began)
 
     @property
@@ -135,8 +143,8 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
 
     @property
     def tolerance(self) -> float:
-        """Smaller gaps are closed, and a point this near the mesh is on it."""
-        return self._snapshot.base_map.base.tolerance
+        """Gaps up to this size are closed, and a point this near the mesh is on it."""
+        return self._snapshot.base_map.tolerance
 
     @property
     def bounds(self) -> tuple[float, ...]:
@@ -172,15 +180,19 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
                 self._snapshot = replace(self._snapshot)  # forgets the engines chosen without it
         return self
 
-    def rasterize(
-        self, cell_size: float, *, radius: float = 0, avoid: str | Iterable[str] = ()
-    ) -> Grid:
+    def rasterize(self, cell_size: float, *, radius: float = 0, avoid: Names = ()) -> Grid:
         """A `Grid` in the same coordinates. A cell is walkable only if all of it is free."""
         from ..grid.raster import rasterize
 
         snapshot = self._snapshot
         walls = outline_of(context_for(snapshot, radius=radius, avoid=avoid).mesh).edges()
-        return rasterize(walls, self.tolerance, cell_size, self.frame, snapshot.base_map.extent)
+        return rasterize(
+            walls,
+            snapshot.base_map.map_mesh.tolerance,
+            cell_size,
+            self.frame,
+            snapshot.base_map.extent,
+        )
 
     def plot(
         self,
@@ -190,7 +202,7 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         indices: bool = False,
         neighbors: bool = False,
         radius: float = 0,
-        avoid: str | Iterable[str] = (),
+        avoid: Names = (),
     ) -> "Axes":
         """Draw obstacles, areas, links and `polygons`, and return the Axes.
 

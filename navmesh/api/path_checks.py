@@ -1,29 +1,37 @@
 """The methods of NavMesh for paths that have been found: checking and smoothing them."""
 
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import shapely
 
-from ..core.arguments import as_distance, as_positive
+from ..core.arguments import Names, Points, as_positive
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.query.curves import rounded
 from ..mesh.query.motion import followed
-from ..mesh.query.settle import ON
+from ..mesh.query.places import given_points
+from ..mesh.query.settle import ON, WEDGED
 from ..results.path import Path
 from ..results.paths import Paths
-from ..scene.query_context import MeshProvenance, QueryContext, context_for
-from ..search.workspace import thread_workspace
+from ..scene.provenance import MeshProvenance
+from ..scene.query_context import QueryContext, context_for
 from .holder import Holder
 
 _DEARER = 1.02  # how much more a curve may cost, for its length, than the leg that it replaces
 
 
 class PathChecks(Holder):
+    @overload
     def is_clear(
-        self, path: Any, *, radius: float | None = None, avoid: str | Iterable[str] | None = None
+        self, path: Paths, *, radius: float | None = None, avoid: Names | None = None
+    ) -> Array: ...
+    @overload
+    def is_clear(
+        self, path: Path | Points, *, radius: float | None = None, avoid: Names | None = None
+    ) -> bool: ...
+    def is_clear(
+        self, path: Any, *, radius: float | None = None, avoid: Names | None = None
     ) -> Any:
         """Whether a path can still be followed; an array for `Paths`, false where there is none.
 
@@ -35,7 +43,9 @@ class PathChecks(Holder):
         if isinstance(path, Path):
             points, jumps = path.line, np.array(path.links, int)
         else:
-            points = context.frame.points(getattr(path, "coords", path), "path")
+            points = context.frame.points(
+                path.coords if isinstance(path, shapely.LineString) else path, "path"
+            )
             jumps = np.zeros(0, int)
         return bool(_are_clear(context, points, np.array([0, len(points)]), jumps)[0])
 
@@ -76,28 +86,42 @@ class PathChecks(Holder):
             costs = {
                 name: cost for name, cost in provenance.prices.items() if name in snapshot.areas
             }
-        return context_for(
-            snapshot, "shortest", as_distance(radius or 0, "radius"), costs, avoid or ()
-        )
+        radius, avoid = 0 if radius is None else radius, () if avoid is None else avoid
+        return context_for(snapshot, "shortest", radius, costs, avoid)
 
 
 def _are_clear(context: QueryContext, points: Array, offsets: Array, jumps: Array) -> Array:
     """Whether each of some lines is clear. A link starts at each of the points `jumps`."""
-    if context.agent_mesh.radius:
-        points = context.settle(points, 0.0)[0]
     pieces = np.union1d(offsets, jumps + 1)
-    blocked = pieces[:-1][~followed(context.mesh, thread_workspace().probe, points, pieces).clear]
+    if context.placer.is_lenient:
+        ends = context.placer.place(points)
+        starts, points = ends.take(pieces[:-1]), ends.moved
+    else:
+        starts = context.placer.place(points[pieces[:-1]])
+    passed = followed(context.mesh, starts.places, points, pieces).clear
+    for piece in np.flatnonzero(starts.states == WEDGED):  # it can only stay where it is
+        passed[piece] = (points[pieces[piece] : pieces[piece + 1]] == starts.given[piece]).all()
+    blocked = pieces[:-1][~passed]
     if len(jumps):
-        known = set(map(tuple, context.links[:, :4].tolist()))
-        legs = np.hstack([points[jumps], points[jumps + 1]]).tolist()
-        blocked = np.append(blocked, jumps[[tuple(leg) not in known for leg in legs]])
+        blocked = np.append(blocked, jumps[~_are_links(context, points[jumps], points[jumps + 1])])
     clear = np.diff(offsets) > 0
     clear[np.searchsorted(offsets, blocked, side="right") - 1] = False
     return clear
 
 
+def _are_links(context: QueryContext, starts: Array, ends: Array) -> Array:
+    """Which legs are links in use. An edit nearby can move where an agent stands by a hair."""
+    known = np.zeros(len(starts), bool)
+    if links := context.links:
+        reach = 1000 * context.snapshot.base_map.map_mesh.tolerance
+        entries = shapely.STRtree(shapely.points(given_points(links.starts)))
+        leg, link = entries.query(shapely.points(starts), "dwithin", reach)
+        known[leg[np.hypot(*(given_points(links.ends[link]) - ends[leg]).T) <= reach]] = True
+    return known
+
+
 def _smoothed(context: QueryContext, walk: Array, size: float) -> Array:
-    on = np.flatnonzero(context.settle(walk, 0.0)[1] == ON)  # steps in the margin stay as they are
+    on = np.flatnonzero(context.placer.place(walk).states == ON)  # steps in the margin stay
     if len(on) < 3:
         return walk
 
@@ -108,7 +132,7 @@ def _smoothed(context: QueryContext, walk: Array, size: float) -> Array:
         bent, straight = (_cost(context, c) / _length(c) for c in (curve, curve[[0, -1]]))
         return bent <= _DEARER * straight
 
-    curve = rounded(context.mesh, thread_workspace().probe, walk[on[0] : on[-1] + 1], size, allows)
+    curve = rounded(context.mesh, walk[on[0] : on[-1] + 1], size, allows)
     return np.vstack([walk[: on[0]], curve, walk[on[-1] + 1 :]])
 
 

@@ -1,37 +1,38 @@
 """The methods of NavMesh that find paths."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from math import inf
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from ..core.arguments import as_budget, as_choice, as_distance, as_workers, paired
+from ..core.arguments import NO_LIMIT, Names, Point, Points, as_budget, as_distance, as_switch
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..results.path import Path
 from ..results.paths import Paths
-from ..routing.batch import QueryOptions
-from ..routing.endpoints import plan
+from ..routing.endpoints import place_rows
 from ..routing.matrix import cost_matrix, nearest_goals
+from ..routing.options import BatchOptions, Options, QueryOptions, checked
+from ..routing.routes import find_routes
 from ..routing.trace import MeshTrace
 from ..scene.query_context import QueryContext, context_for
-from ..search.workspace import thread_workspace
+from ..search.corridor import PortalWorkspace
 from .holder import Holder
 
 
 class PathQueries(Holder):
     def find_path(
         self,
-        start: Any,
-        goal: Any,
+        start: Point | Array,
+        goal: Point | Array,
         method: str = "shortest",
         snap: float = 0,
         partial: bool = False,
         radius: float = 0,
         *,
         costs: Mapping[str, float] | None = None,
-        avoid: str | Iterable[str] = (),
+        avoid: Names = (),
         max_expansions: int | None = None,
     ) -> Path | None:
         """Find a path, or None when there is no way.
@@ -69,7 +70,7 @@ class PathQueries(Holder):
         """
         snapshot = self._snapshot
         try:
-            plain = costs is None and avoid == ()
+            plain = costs is None and type(avoid) is tuple and not avoid
             context = plain and snapshot.contexts.get((method, radius))
         except (TypeError, ValueError):
             context = None
@@ -78,20 +79,27 @@ class PathQueries(Holder):
         (x0, y0), (x1, y1) = point(start, "start"), point(goal, "goal")
         if type(snap) is not int or snap:
             snap = as_distance(snap, "snap", infinite=True)
+        if partial is not False:
+            partial = as_switch(partial, "partial")
         # Most calls need one kernel and no more. The others go the way of a batch.
-        if max_expansions is None and context.route:
-            work = thread_workspace()
-            length, cost = context.route(context.engine, work, x0, y0, x1, y1)
+        if max_expansions is None and (route := context.route):
+            engine = context.engine
+            work = engine.workspace.of_thread()
+            length, cost = route(engine, context.locator, work, x0, y0, x1, y1)
             if length < inf:
                 return Path(context.provenance, work.out.copy_rows(), length, cost)
             if length == inf and not partial:
                 return None
-        job = QueryOptions(snap, bool(partial), as_budget(max_expansions))
-        answers = plan(context, np.array([[x0, y0]]), np.array([[x1, y1]]), job, batch=False)
-        return answers.paths(context.provenance)[0]
+        options = QueryOptions(snap, partial, as_budget(max_expansions))
+        return _one_path(context, np.array([[x0, y0], [x1, y1]]), options)
 
     def find_paths(
-        self, starts: Any, goals: Any, workers: int = 1, outside: str = "raise", **options: Any
+        self,
+        starts: Point | Points,
+        goals: Point | Points,
+        workers: int = 1,
+        outside: str = "raise",
+        **options: Unpack[Options],
     ) -> Paths:
         """Find a path for each row; one point stands for all rows.
 
@@ -103,77 +111,70 @@ class PathQueries(Holder):
         >>> mesh.find_paths([(1, 1), (9, 1)], (9, 5)).lengths.round(2).tolist()
         [8.99, 4.0]
         """
-        context, job = self._options(workers=workers, outside=outside, **options)
-        answers = plan(context, *paired(*_ends(context, job, starts=starts, goals=goals)), job)
+        context, chosen = checked(
+            self._snapshot, {"workers": workers, "outside": outside, **options}
+        )
+        points = _points(context, chosen, starts=starts, goals=goals)
+        answers = find_routes(context, *place_rows(context, *points, chosen), chosen)
         return answers.paths(context.provenance).label_like(starts, goals)
 
-    def distances(self, starts: Any, goals: Any, **options: Any) -> Array:
+    def distances(
+        self, starts: Point | Points, goals: Point | Points, **options: Unpack[BatchOptions]
+    ) -> Array:
         """The cost of each row's path, or `inf`. Takes the options of `find_paths`."""
-        context, job = self._options(**options)
-        answers = plan(
-            context,
-            *paired(*_ends(context, job, starts=starts, goals=goals)),
-            job._replace(lines=False),
-        )
-        return answers.rows["cost"].copy()
+        context, chosen = checked(self._snapshot, options)
+        ends = place_rows(context, *_points(context, chosen, starts=starts, goals=goals), chosen)
+        return find_routes(context, *ends, chosen._replace(lines=False)).rows["cost"].copy()
 
-    def distance_matrix(self, sources: Any, targets: Any, **options: Any) -> Array:
+    def distance_matrix(
+        self, sources: Point | Points, targets: Point | Points, **options: Unpack[BatchOptions]
+    ) -> Array:
         """The cost from each source (row) to each target (column); options as `find_paths`."""
-        context, job = self._options(**options)
-        return cost_matrix(context, *_ends(context, job, sources=sources, targets=targets), job)
+        context, chosen = checked(self._snapshot, options)
+        points = _points(context, chosen, sources=sources, targets=targets)
+        return cost_matrix(context, *points, chosen)
 
-    def find_nearest(self, starts: Any, goals: Any, **options: Any) -> Paths:
+    def find_nearest(
+        self, starts: Point | Points, goals: Point | Points, **options: Unpack[BatchOptions]
+    ) -> Paths:
         """Each start's path to its nearest goal, which `goal_index` names (-1: none).
 
-        Takes the options of `find_paths`, except `partial` and `max_expansions`.
+        Takes the options of `find_paths`, except `partial` and `max_expansions`. A goal under an
+        added obstacle or an avoided area is out of reach.
         """
-        for name in ("partial", "max_expansions"):
-            if options.get(name):
-                raise NavMeshError(
-                    f"find_nearest does not take {name}: it must reach a goal to rank it"
-                )
-        context, job = self._options(**options)
-        answers = nearest_goals(context, *_ends(context, job, starts=starts, goals=goals), job)
+        context, chosen = checked(self._snapshot, options)
+        if chosen.partial or chosen.budget < NO_LIMIT:
+            name = "partial" if chosen.partial else "max_expansions"
+            raise NavMeshError(
+                f"find_nearest does not take {name}: it must reach a goal to rank it"
+            )
+        points = _points(context, chosen, starts=starts, goals=goals)
+        answers = nearest_goals(context, *points, chosen)
         paths = answers.paths(context.provenance).label_like(starts)
         paths.goal_index = answers.rows["goal"].astype(np.int64)
         return paths
 
-    def trace(self, start: Any, goal: Any, **options: Any) -> MeshTrace:
+    def trace(
+        self, start: Point | Array, goal: Point | Array, **options: Unpack[Options]
+    ) -> MeshTrace:
         """As `find_path`, with a record of the search that can be plotted."""
-        context, job = self._options(**options)
+        context, chosen = checked(self._snapshot, options)
         ends = np.array([context.frame.point(start, "start"), context.frame.point(goal, "goal")])
-        work = thread_workspace()
+        work = context.search.workspace.of_thread()
         work.visited.clear()
-        work.rough.clear()
-        answers = plan(context, ends[:1], ends[1:], job._replace(tracing=True), batch=False)
-        return MeshTrace(context, ends, answers.paths(context.provenance)[0], work)
-
-    def _options(
-        self,
-        *,
-        method: str = "shortest",
-        snap: float = 0,
-        partial: bool = False,
-        radius: float = 0,
-        costs: Mapping[str, float] | None = None,
-        avoid: str | Iterable[str] = (),
-        max_expansions: int | None = None,
-        workers: int = 1,
-        outside: str = "raise",
-        **unknown: Any,
-    ) -> tuple[QueryContext, QueryOptions]:
-        for name in unknown:
-            known = ", ".join(PathQueries._options.__kwdefaults__ or ())
-            raise TypeError(f"there is no option {name!r}; the options are {known}")
-        snap = as_distance(snap, "snap", infinite=True)
-        skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
-        job = QueryOptions(
-            snap, bool(partial), as_budget(max_expansions), as_workers(workers), skip
+        if isinstance(work, PortalWorkspace):
+            work.rough.clear()
+        return MeshTrace(
+            context, ends, _one_path(context, ends, chosen._replace(tracing=True)), work
         )
-        return context_for(self._snapshot, method, radius, costs, avoid), job
 
 
-def _ends(context: QueryContext, job: QueryOptions, **named: Any) -> tuple[Array, Array]:
+def _one_path(context: QueryContext, ends: Array, options: QueryOptions) -> Path | None:
+    placed = place_rows(context, ends[:1], ends[1:], options, batch=False)
+    return find_routes(context, *placed, options).paths(context.provenance)[0]
+
+
+def _points(context: QueryContext, options: QueryOptions, **named: Any) -> tuple[Array, Array]:
     """Two arguments that are points. A null geometry is skipped like an end off the mesh."""
-    first, second = (context.frame.points(v, name, gaps=job.skip) for name, v in named.items())
+    first, second = (context.frame.points(v, name, gaps=options.skip) for name, v in named.items())
     return first, second

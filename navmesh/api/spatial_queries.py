@@ -1,28 +1,41 @@
 """The methods of NavMesh that answer without a search. Each takes one point or many."""
 
 import functools
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
+from typing import Any, overload
 
 import numpy as np
 
-from ..core.arguments import as_choice, as_count, as_distance, is_one_point, paired, plain_point
+from ..core.arguments import (
+    XY,
+    Names,
+    Point,
+    Points,
+    as_count,
+    as_distance,
+    as_generator,
+    as_skip,
+    is_one_point,
+    paired,
+    plain_point,
+)
 from ..core.errors import NavMeshError
 from ..jit.decorators import entry_point
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
 from ..mesh.query.motion import CLEAR, HIT, OFF, RESULT, Moves, cast, cast_all, slide_all
-from ..mesh.query.places import first_polygons, polygon_at
+from ..mesh.query.nearest import nearest_walls
+from ..mesh.query.places import polygon_at
 from ..mesh.query.probe import Probe
-from ..mesh.query.settle import WEDGED, nearest_walls
+from ..mesh.query.settle import WEDGED
 from ..results.hits import Hit, Hits
-from ..routing.connectivity import are_reachable, reached_from
+from ..routing.connectivity import are_reachable, nearest_points, reached_from
+from ..scene.off_mesh import off_mesh_error, refuse_lost
 from ..scene.query_context import QueryContext, context_for
-from ..search.workspace import thread_workspace
 from .holder import Holder
 
-Names = str | Iterable[str]
 MAX_RANDOM_POINTS = 100_000_000
+_NONE: Names = ()  # CPython has one empty tuple, so `is` finds the default quickly
 
 
 @functools.cache
@@ -39,15 +52,21 @@ class SpatialQueries(Holder):
     def _context(self, radius: Any, avoid: Names) -> QueryContext:
         return context_for(self._snapshot, radius=radius, avoid=avoid)
 
+    @overload
+    def locate(self, point: Point, *, radius: float = 0, avoid: Names = ()) -> int | None: ...
+    @overload
+    def locate(self, point: Points, *, radius: float = 0, avoid: Names = ()) -> Array: ...
     def locate(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
         """The index of the polygon at a point, or None; for many points, an array with -1."""
         snapshot = self._snapshot
-        if type(radius) is int and not (radius or avoid) and (plain := plain_point(point)):
+        if type(radius) is int and not radius and avoid is _NONE and (plain := plain_point(point)):
             frame = snapshot.base_map.frame
             x, y = plain if frame.identity else frame.point(plain, "point")
-            polygon = _polygon_at()(snapshot.agent_mesh.mesh, thread_workspace().probe, x, y)
-            if polygon >= 0 or not snapshot.agent_mesh.radius:
-                return polygon if polygon >= 0 else None
+            polygon = _polygon_at()(snapshot.agent_mesh.mesh, Probe.of_thread(), x, y)
+            if polygon >= 0:
+                return polygon
+            if not context_for(snapshot).placer.is_lenient:
+                return None
         context, own = context_for(snapshot, radius=radius, avoid=avoid), context_for(snapshot)
         points = context.frame.points(point, "point")
         polygons = _polygons(own, points)
@@ -55,6 +74,10 @@ class SpatialQueries(Holder):
             polygons[_polygons(context, points) < 0] = -1
         return _number_or_none(polygons, point)
 
+    @overload
+    def component(self, point: Point, *, radius: float = 0, avoid: Names = ()) -> int | None: ...
+    @overload
+    def component(self, point: Points, *, radius: float = 0, avoid: Names = ()) -> Array: ...
     def component(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
         """A number for the connected part at a point, links aside, or None; -1 in an array."""
         context = self._context(radius, avoid)
@@ -62,29 +85,71 @@ class SpatialQueries(Holder):
         polygons[polygons >= 0] = context.mesh.polygons["component"][polygons[polygons >= 0]]
         return _number_or_none(polygons, point)
 
+    @overload
+    def reachable(  # type: ignore[overload-overlap]
+        self, start: Point, goal: Point, *, snap: float = 0, radius: float = 0, avoid: Names = ()
+    ) -> bool: ...
+    @overload
+    def reachable(
+        self,
+        start: Point | Points,
+        goal: Point | Points,
+        *,
+        snap: float = 0,
+        radius: float = 0,
+        avoid: Names = (),
+    ) -> Array: ...
     def reachable(
         self, start: Any, goal: Any, *, snap: float = 0, radius: float = 0, avoid: Names = ()
     ) -> Any:
         """Whether there is a way, links included; an array for many rows. False off the mesh."""
         context, snap = self._context(radius, avoid), as_distance(snap, "snap", infinite=True)
         ends = context.frame.points(start, "start"), context.frame.points(goal, "goal")
-        found = are_reachable(context, *(_on_mesh(context, e, snap) for e in paired(*ends)))
+        found = are_reachable(context, *(context.placer.place(e, snap) for e in paired(*ends)))
         return bool(found[0]) if is_one_point(start) and is_one_point(goal) else found
 
+    @overload
+    def nearest_point(self, point: Point, *, radius: float = 0, avoid: Names = ()) -> XY: ...
+    @overload
+    def nearest_point(self, point: Points, *, radius: float = 0, avoid: Names = ()) -> Array: ...
     def nearest_point(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
         """The nearest point of the mesh, which is the point itself if it is on it."""
         context = self._context(radius, avoid)
         _require_space(context)
         points = context.frame.points(point, "point")
-        return _point_or_points(context, context.nearest(points), is_one_point(point))
+        return _point_or_points(context, nearest_points(context, points), is_one_point(point))
 
+    @overload
+    def wall_distance(self, point: Point, *, avoid: Names = ()) -> float: ...
+    @overload
+    def wall_distance(self, point: Points, *, avoid: Names = ()) -> Array: ...
     def wall_distance(self, point: Any, *, avoid: Names = ()) -> Any:
         """The distance to the nearest real wall, whatever the `agent_radius`."""
         context = self._context(0, avoid)
         points = context.frame.points(point, "point")
-        distances = nearest_walls(context.real_mesh, thread_workspace().probe, points)[1]
+        distances = nearest_walls(context.placer.real_mesh, points).distances
         return float(distances[0]) if is_one_point(point) else distances
 
+    @overload
+    def raycast(  # type: ignore[overload-overlap]
+        self,
+        start: Point,
+        end: Point,
+        *,
+        radius: float = 0,
+        avoid: Names = (),
+        outside: str = "raise",
+    ) -> Hit | None: ...
+    @overload
+    def raycast(
+        self,
+        start: Point | Points,
+        end: Point | Points,
+        *,
+        radius: float = 0,
+        avoid: Names = (),
+        outside: str = "raise",
+    ) -> Hits: ...
     def raycast(
         self, start: Any, end: Any, *, radius: float = 0, avoid: Names = (), outside: str = "raise"
     ) -> Any:
@@ -98,18 +163,40 @@ class SpatialQueries(Holder):
         """
         snapshot = self._snapshot
         frame, a, b = snapshot.base_map.frame, plain_point(start), plain_point(end)
-        if a and b and type(radius) is int and not (radius or avoid) and frame.identity:
-            mesh, probe = snapshot.agent_mesh.mesh, thread_workspace().probe
+        if a and b and type(radius) is int and not radius and avoid is _NONE and frame.identity:
+            mesh, probe = snapshot.agent_mesh.mesh, Probe.of_thread()
             x, y, nx, ny, status = _cast()(mesh, probe, a[0], a[1], b[0], b[1])
             if status != OFF:
                 return None if status == CLEAR else tuple.__new__(Hit, ((x, y), (nx, ny)))
         context = context_for(snapshot, radius=radius, avoid=avoid)
-        results = _moved(context, cast_all, start, end, outside)
+        results = _moved(context, cast_all, start, end, outside, None)
         points = frame.to_user(np.column_stack([results["x"], results["y"]]))
         normals = np.column_stack([results["normal_x"], results["normal_y"]])
         hits = Hits(results["status"] == HIT, points, normals)
         return hits[0] if is_one_point(start) and is_one_point(end) else hits
 
+    @overload
+    def move_along(  # type: ignore[overload-overlap]
+        self,
+        start: Point,
+        end: Point,
+        *,
+        snap: float = 0,
+        radius: float = 0,
+        avoid: Names = (),
+        outside: str = "raise",
+    ) -> XY: ...
+    @overload
+    def move_along(
+        self,
+        start: Point | Points,
+        end: Point | Points,
+        *,
+        snap: float = 0,
+        radius: float = 0,
+        avoid: Names = (),
+        outside: str = "raise",
+    ) -> Array: ...
     def move_along(
         self,
         start: Any,
@@ -138,8 +225,8 @@ class SpatialQueries(Holder):
         self,
         count: int,
         *,
-        seed: Any = None,
-        reachable_from: Any = None,
+        seed: int | np.random.Generator | None = None,
+        reachable_from: Point | Array | None = None,
         radius: float = 0,
         avoid: Names = (),
     ) -> Array:
@@ -154,11 +241,12 @@ class SpatialQueries(Holder):
         corners, areas, polygons = context.agent_mesh.triangles
         if reachable_from is not None:
             point = np.array([context.frame.point(reachable_from, "reachable_from")])
-            _, reached = reached_from(context, _on_mesh(context, point))
-            if not len(reached):
-                raise context.outside("reachable_from", point, 0, batch=False)
-            areas = areas * np.isin(context.mesh.polygons["component"][polygons], reached)
-        random = np.random.default_rng(seed)
+            start = context.placer.place(point).located
+            if not len(start.places):
+                raise off_mesh_error(context.placer, "reachable_from", point[0], None, ())
+            reached = np.any([mask for _, mask in reached_from(context, start)], axis=0)
+            areas = areas * reached[context.mesh.polygons["component"][polygons]]
+        random = as_generator(seed)
         a, b, c = corners[random.choice(len(areas), count, p=areas / areas.sum())].transpose(
             1, 0, 2
         )
@@ -171,13 +259,8 @@ def _require_space(context: QueryContext) -> None:
         raise NavMeshError(f"there is no free space for radius {context.agent_mesh.radius:g}")
 
 
-def _on_mesh(context: QueryContext, points: Array, snap: float = 0.0) -> Array:
-    """The points, with those in the margin of an offset mesh, or within `snap`, moved onto it."""
-    return context.settle(points, snap)[0] if context.agent_mesh.radius or snap else points
-
-
 def _polygons(context: QueryContext, points: Array) -> Array:
-    return first_polygons(context.places(_on_mesh(context, points)))
+    return context.placer.place(points).located.polygons
 
 
 def _number_or_none(numbers: Array, given: Any) -> Any:
@@ -192,21 +275,20 @@ def _point_or_points(context: QueryContext, points: Array, single: bool) -> Any:
 
 
 def _moved(
-    context: QueryContext, kernel: Any, start: Any, end: Any, outside: str, snap: float = 0.0
+    context: QueryContext, kernel: Any, start: Any, end: Any, outside: str, snap: float | None
 ) -> Array:
-    """Run a kernel that takes Moves."""
-    skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
-    frame = context.frame
+    """Run a kernel that takes Moves. `snap` is None if the call has no such option."""
+    skip, frame = as_skip(outside), context.frame
     starts, ends = paired(frame.points(start, "start"), frame.points(end, "end"), "start and end")
+    placed = context.placer.place(starts, snap or 0.0)
+    if not skip:
+        remedies = ("outside",) if snap is None else ("snap", "outside")
+        refuse_lost(context.placer, remedies, batch=not is_one_point(start), start=placed)
     results = np.empty(len(ends), RESULT)
-    moves = Moves(starts=_on_mesh(context, starts, snap), ends=ends, results=results)
-    kernel(context.mesh, thread_workspace().probe, moves)
-    if len(off := np.flatnonzero(results["status"] == OFF)):
-        wedged = context.settle(starts[off], 0.0)[1] == WEDGED
-        if not (skip or wedged.all()):
-            row = int(off[np.argmin(wedged)])
-            raise context.outside("start", starts, row, batch=not is_one_point(start))
-        for row in off[wedged]:  # no move is possible
-            back = np.sign(complex(*(starts[row] - ends[row])))
-            results[row] = *starts[row], back.real, back.imag, HIT if back else CLEAR
+    kernel(
+        context.mesh, Probe.of_thread(), Moves(starts=placed.located, ends=ends, results=results)
+    )
+    for row in np.flatnonzero(placed.states == WEDGED):  # no move is possible
+        back = np.sign(complex(*(starts[row] - ends[row])))
+        results[row] = *starts[row], back.real, back.imag, HIT if back else CLEAR
     return results

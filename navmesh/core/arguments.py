@@ -3,9 +3,9 @@
 import numbers
 import os
 import reprlib
-from collections.abc import Collection, ValuesView
+from collections.abc import Collection, Iterable, Sequence, ValuesView
 from math import inf
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import shapely
@@ -16,7 +16,22 @@ from .errors import NavMeshError
 
 MAX_COORDINATE = 1e30  # products of coordinates must not overflow
 NO_LIMIT = 2**62
+_REALS: Any = float, int, numbers.Real
 _NUMBERS = float, int, numbers.Number  # the common ones first, as they are quicker to check
+
+
+class _ShapelyPoint(Protocol):
+    @property
+    def x(self) -> float: ...
+    @property
+    def y(self) -> float: ...
+
+
+# For type checkers. An array counts as many points, though one of shape (2,) is taken as one.
+Point = Sequence[float] | _ShapelyPoint
+Points = Array | Iterable[Point | Array]
+XY = tuple[float, float]
+Names = str | Iterable[str]
 
 
 def plain_point(value: Any) -> tuple[float, float] | None:
@@ -123,39 +138,44 @@ def _coordinates(shapes: Array, name: str, gaps: bool) -> Array:
     return points
 
 
+def row_count(starts: Array, goals: Array, names: str = "starts and goals") -> int:
+    """The number of rows that two arrays make, where one point stands for all rows."""
+    if len(starts) != len(goals) and 1 not in (len(starts), len(goals)):
+        raise NavMeshError(f"{names} must have as many rows, not {len(starts)} and {len(goals)}")
+    return len(goals) if len(starts) == 1 else len(starts)
+
+
 def paired(starts: Array, goals: Array, names: str = "starts and goals") -> tuple[Array, Array]:
     """Two arrays of the same length, where one point stands for all rows."""
-    if len(starts) == len(goals):
-        return starts, goals
-    if len(starts) == 1:
-        return np.repeat(starts, len(goals), axis=0), goals
-    if len(goals) == 1:
-        return starts, np.repeat(goals, len(starts), axis=0)
-    raise NavMeshError(f"{names} must have as many rows, not {len(starts)} and {len(goals)}")
+    count = row_count(starts, goals, names)
+    a, b = (
+        ends if len(ends) == count else np.repeat(ends, count, axis=0) for ends in (starts, goals)
+    )
+    return a, b
 
 
 def as_distance(value: Any, name: str, *, infinite: bool = False) -> float:
     """A number that is zero or more."""
-    if isinstance(value, numbers.Real) and (0 <= float(value) < MAX_COORDINATE):
+    if isinstance(value, _REALS) and 0 <= value < MAX_COORDINATE:
         return float(value)
-    if infinite and isinstance(value, numbers.Real) and float(value) > 0:
+    if infinite and isinstance(value, _REALS) and value > 0:
         return inf
     kind = "a number" if infinite else "a finite number"
-    raise NavMeshError(f"{name} must be {kind}, zero or more, not {value!r}")
+    raise NavMeshError(f"{name} must be {kind}, zero or more, not {reprlib.repr(value)}")
 
 
 def as_positive(value: Any, name: str) -> float:
     """A finite number above zero."""
-    if isinstance(value, numbers.Real) and 0 < float(value) < MAX_COORDINATE:
+    if isinstance(value, _REALS) and 0 < value < MAX_COORDINATE:
         return float(value)
-    raise NavMeshError(f"{name} must be a finite number above zero, not {value!r}")
+    raise NavMeshError(f"{name} must be a finite number above zero, not {reprlib.repr(value)}")
 
 
 def as_count(value: Any, name: str, least: int = 1) -> int:
     """A whole number that is at least `least`."""
     if isinstance(value, numbers.Integral) and int(value) >= least:
         return min(int(value), NO_LIMIT)
-    raise NavMeshError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    raise NavMeshError(f"{name} must be a whole number, {least} or more, not {reprlib.repr(value)}")
 
 
 def as_budget(max_expansions: Any) -> int:
@@ -165,11 +185,37 @@ def as_budget(max_expansions: Any) -> int:
 
 def as_workers(workers: Any) -> int:
     """A number of threads; -1 is one for each core."""
-    return (os.cpu_count() or 1) if workers == -1 else min(as_count(workers, "workers"), 256)
+    if isinstance(workers, numbers.Integral) and workers == -1:
+        return os.cpu_count() or 1
+    return min(as_count(workers, "workers"), 256)
+
+
+def as_switch(value: Any, name: str) -> bool:
+    """True or False."""
+    if getattr(value, "ndim", 0) == 0 and value in (True, False, None):
+        return bool(value)
+    raise NavMeshError(f"{name} must be True or False, not {reprlib.repr(value)}")
+
+
+def as_skip(outside: Any) -> bool:
+    """Whether the `outside` option skips the rows that are off the map."""
+    return as_choice(outside, "outside", ("raise", "skip")) == "skip"
+
+
+def as_generator(seed: Any) -> np.random.Generator:
+    """The random numbers of a `seed` option."""
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise NavMeshError(
+            f"seed must be a whole number, 0 or more, or a generator, not {reprlib.repr(seed)}"
+        ) from None
 
 
 def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
     """One of a few names."""
     if isinstance(value, str) and value in choices:
         return value
-    raise NavMeshError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    raise NavMeshError(
+        f"{name} must be one of {', '.join(map(repr, choices))}, not {reprlib.repr(value)}"
+    )

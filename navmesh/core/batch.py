@@ -6,8 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
+from ..jit.structs import record
+
 T = TypeVar("T")
 
+FOUND, PART_WAY, NO_WAY, START_OFF, GOAL_OFF = range(5)  # how a query ends
+ANSWER = record(length=np.float64, cost=np.float64, count=np.int64, goal=np.int32, status=np.int32)
 SLICE_WORK = 1_000_000  # a batch kernel returns after the row that takes it past this many steps
 
 
@@ -16,7 +22,13 @@ def run_rows(count: int, run: Callable[[int, int], tuple[int, T]], workers: int 
 
     `run(first, end)` does at least one row, and returns the first row that it left, and a result.
     """
-    block = max(1, count if workers == 1 else -(-count // (16 * workers)))
+    if workers == 1 or count < 2:
+        found, row = [], 0
+        while row < count:
+            row, result = run(row, count)
+            found.append(result)
+        return found
+    block = max(1, -(-count // (16 * workers)))
     firsts = itertools.count(0, block)
     results: dict[int, T] = {}
     stop = threading.Event()
@@ -32,16 +44,13 @@ def run_rows(count: int, run: Callable[[int, int], tuple[int, T]], workers: int 
             stop.set()
             raise
 
-    if workers == 1 or count < 2:
-        work()
-    else:
-        # The calling thread works too, and so meets Ctrl-C between two slices.
-        with ThreadPoolExecutor(workers - 1) as pool:
-            try:
-                others = [pool.submit(work) for _ in range(workers - 1)]
-                work()
-                for other in others:
-                    other.result()
-            finally:
-                stop.set()
+    # The calling thread works too, and so meets Ctrl-C between two slices.
+    with ThreadPoolExecutor(workers - 1) as pool:
+        try:
+            others = [pool.submit(work) for _ in range(workers - 1)]
+            work()
+            for other in others:
+                other.result()
+        finally:
+            stop.set()
     return [results[row] for row in sorted(results)]

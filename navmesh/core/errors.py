@@ -1,5 +1,6 @@
 """The errors that navmesh raises."""
 
+from collections.abc import Collection
 from typing import Any
 
 
@@ -32,11 +33,30 @@ class OutsideMeshError(NavMeshError):
 
 
 def outside_error(
-    what: str, end: str, point: Any, nearest: tuple[float, float] | None, row: int | None = None
+    what: str,
+    end: str,
+    point: Any,
+    nearest: tuple[float, float] | None,
+    row: int | None = None,
+    *,
+    distance: float,
+    cause: str,
+    options: Collection[str] = (),
 ) -> OutsideMeshError:
-    """The error for an `end` at `point` that is off `what`, the "mesh" or the "grid"."""
+    """The error for an `end` at `point` that is off `what`, the "mesh" or the "grid".
+
+    Of the `options` that the call takes, it names those that would help.
+    """
     where = "" if row is None else f" in row {row}"
-    message = f"{end} ({point[0]:.12g}, {point[1]:.12g}){where} is off the {what}"
+    message = f"{end} ({point[0]:.12g}, {point[1]:.12g}){where} is off the {what}: {cause}"
+    remedies = []
     if nearest is not None:
         message += f"; the nearest walkable point is ({nearest[0]:.12g}, {nearest[1]:.12g})"
-    return OutsideMeshError(message, end, nearest, row)
+        message += f", {distance:.3g} away"
+        if "snap" in options:
+            remedies.append(f"snap={1.06 * distance:.2g} moves it there")  # rounded up
+    if "partial" in options and end in ("goal", "target"):
+        remedies.append("partial=True goes as near as can be")
+    if "outside" in options and row is not None:
+        remedies.append('outside="skip" skips the row')
+    return OutsideMeshError("; ".join([message, *remedies]), end, nearest, row)

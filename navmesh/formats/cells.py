@@ -10,7 +10,7 @@ from ..grid.extent import Extent
 from ..grid.grid import Grid
 from ..jit.structs import Array
 from ..mesh.linework import check_size
-from ..scene.base_map import FreeSpace, free_space_of_grid, free_space_of_shapes
+from ..scene.free_space import FreeSpace, free_space_of_grid, free_space_of_shapes
 
 
 class _AffineFrame(Frame):

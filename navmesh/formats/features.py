@@ -10,7 +10,7 @@ from ..crs.projection import is_planar
 from ..crs.units import TooWideError, looks_drawn
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, polygons_of
-from ..scene.base_map import FreeSpace, free_space_of_shapes
+from ..scene.free_space import FreeSpace, free_space_of_shapes
 
 NO_SHAPES = np.empty(0, object)
 

@@ -10,7 +10,8 @@ from ..core.arguments import as_positive
 from ..core.errors import NavMeshError
 from ..crs.projection import is_planar
 from ..grid.grid import Grid
-from ..scene.base_map import FreeSpace, free_space_of_grid
+from ..scene.base_map import BuildOptions
+from ..scene.free_space import FreeSpace, free_space_of_grid
 from .cells import LandAndWater, SkewedCells
 from .features import Features, free_space_of_features
 from .files import as_path, read_json, reading
@@ -187,7 +188,9 @@ def _mesh_of(found: _Found, options: _Options) -> NavMesh:
     if isinstance(found, NavMesh):
         return found
     source = partial(_free_space_of, found, options)
-    return NavMesh._built(source, options.agent_radius, options.simplify, options.islands)
+    return NavMesh._built(
+        source, BuildOptions(options.agent_radius, options.simplify, options.islands)
+    )
 
 
 def _free_space_of(found: _Unbuilt, options: _Options) -> FreeSpace:

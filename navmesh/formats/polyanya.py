@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.errors import NavMeshError
 from ..mesh.linework import check_size
-from ..scene.base_map import FreeSpace, free_space_of_polygons
+from ..scene.free_space import FreeSpace, free_space_of_polygons
 from .files import read_text
 
 

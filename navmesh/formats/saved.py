@@ -15,10 +15,10 @@ from numpy.lib import format as npy
 from ..api.nav_mesh import NavMesh, from_state
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
+from ..scene.migrations import VERSION
 from ..scene.serialize import state_of
 from .files import MAX_FILE_BYTES, as_path, replacing
 
-VERSION = 1
 _FACTS = "navmesh.json"
 _NAME_AT = 30  # where a ZIP file has the name of its first member
 _DAMAGE = (
@@ -76,10 +76,10 @@ def _contents(archive: zipfile.ZipFile, size: int) -> tuple[dict[str, Any], dict
     if claimed > size or any(member.compress_type != zipfile.ZIP_STORED for member in members):
         raise ValueError("it claims more than it holds")
     document = json.loads(archive.read(_FACTS))
-    if document["version"] != VERSION:
+    if document["version"] not in range(1, VERSION + 1):
         raise NavMeshError(
-            f"it has format version {document['version']}, and this navmesh reads version "
-            f"{VERSION}; open it with a newer navmesh"
+            f"it has format version {document['version']}, and this navmesh reads up to "
+            f"version {VERSION}; open it with a newer navmesh"
         )
     # A damaged directory can hide members, and a mesh is valid without its edits.
     if [member.filename for member in members] != [_FACTS, *document["arrays"]]:

@@ -1,5 +1,6 @@
 """The Grid class: it checks arguments, calls kernels and wraps results."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -337,7 +338,16 @@ class Grid:
             y, x = divmod(nearest_walkable(self._padded, *map(float, point)), self._padded.stride)
         centre = self.cells_to_plane(np.array([[x - 0.5, y - 0.5]]))[0]
         nearest = self._to_user(centre) if y >= 0 else None
-        return outside_error("grid", end, self._to_user(point), nearest, row)
+        return outside_error(
+            "grid",
+            end,
+            self._to_user(point),
+            nearest,
+            row,
+            distance=math.dist(point, centre),
+            cause="it is on no walkable cell",
+            options=("snap", "partial", "outside"),
+        )
 
     def _repr_png_(self) -> bytes:
         from ..plot.notebook import map_png

@@ -12,8 +12,8 @@ from ..jit.structs import Array
 from ..mesh.layout import centres
 from ..mesh.linework import bounds_of
 from ..mesh.mesh import Mesh
-from ..mesh.query.places import first_polygons, places_of
-from ..search.workspace import thread_workspace
+from ..mesh.query.places import places_of
+from ..search.cones import ConeWorkspace
 from .graph import SIGHT, Graph, Survey, make_graph, survey_corners
 from .labels import Labelling, label_hubs, make_labelling
 from .order import hub_order
@@ -69,7 +69,7 @@ Sights = tuple[Array, Array]  # sorted by polygon, and each polygon's offset
 def _survey(mesh: Mesh, check: Report, report: Report) -> tuple[Graph, Sights]:
     survey, done = Survey(), 0
     while done < len(mesh.corners):
-        done = survey_corners(mesh, thread_workspace(), survey, done)
+        done = survey_corners(mesh, ConeWorkspace.of_thread(), survey, done)
         check(len(survey.sights) * SIGHT.itemsize)
         report(done / len(mesh.corners))
     sights = survey.sights.view()
@@ -122,7 +122,7 @@ def make_index(mesh: Mesh, **tables: Array) -> Index:
     size = max(np.sqrt((x1 - x0) * (y1 - y0) / cells), max(x1 - x0, y1 - y0) / cells)
     columns, lines = int((x1 - x0) / size) + 1, int((y1 - y0) / size) + 2
     middles = (np.indices((lines, columns))[::-1].reshape(2, -1).T + 0.5) * size + (x0, y0)
-    hints = first_polygons(places_of(mesh, thread_workspace().probe, middles))
+    hints = places_of(mesh, middles).polygons
     # A cell whose middle is blocked takes any polygon whose centre it holds.
     column, line = ((centres(mesh.layout) - (x0, y0)) / size).astype(np.int64).T
     blocked = hints[line * columns + column] < 0

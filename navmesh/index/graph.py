@@ -11,10 +11,9 @@ from ..core.runs import offsets_of
 from ..jit.decorators import inline, inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.mesh import Mesh, wall_before
-from ..search.cones import LEFT, RIGHT
+from ..search.cones import LEFT, RIGHT, ConeWorkspace
 from ..search.roots import add_root, clear_roots
 from ..search.sweep import sweep
-from ..search.workspace import Workspace
 
 # The part of a polygon from which a path can go straight to a corner and turn there. Its two rays
 # are as in a cone, with each point given by an edge that starts there, complemented for sign -1.
@@ -56,7 +55,7 @@ def _name_ray(mesh: Mesh, edge: int, x: float, y: float, inherited: int) -> int:
 
 
 @inner
-def _survey_shadow(mesh: Mesh, work: Workspace, survey: Survey, index: int, turn: int) -> None:
+def _survey_shadow(mesh: Mesh, work: ConeWorkspace, survey: Survey, index: int, turn: int) -> None:
     """Sweep the widest shadow that a corner casts to one side."""
     corner = mesh.corners[index]
     ahead, behind = mesh.edges[corner.edge].next, wall_before(mesh, corner.edge)
@@ -88,7 +87,7 @@ def _survey_shadow(mesh: Mesh, work: Workspace, survey: Survey, index: int, turn
 
 
 @kernel
-def survey_corners(mesh: Mesh, work: Workspace, survey: Survey, first: int) -> int:
+def survey_corners(mesh: Mesh, work: ConeWorkspace, survey: Survey, first: int) -> int:
     """Survey corners for a while, and return the first one left."""
     work.expanded = 0
     while first < len(mesh.corners) and work.expanded < SLICE_WORK:

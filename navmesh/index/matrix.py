@@ -9,9 +9,8 @@ from ..core.runs import offsets_of
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.query.places import Places
-from ..search.flood import Targets, reach_targets, start_flood
+from ..search.flood import FloodWorkspace, Targets, reach_targets, start_flood
 from ..search.sweep import sweep
-from ..search.workspace import Workspace
 from .query import Index, to_hub
 
 _REACH = record(cost=np.float64, hub=np.int32, target=np.int32)
@@ -35,8 +34,8 @@ class HubTable(Struct):
 
 def hub_table(index: Index, sources: Places, targets: Targets, costs: Array) -> HubTable:
     """List the targets by hub, for `hub_rows` to fill `costs`."""
-    reaches, count = _Reaches(), len(targets.located.points)
-    _reach_hubs(index, targets.located, reaches)
+    reaches, count = _Reaches(), len(targets.located.offsets) - 1
+    _reach_hubs(index, targets, reaches)
     found = reaches.found.view()
     sizes = np.bincount(found["hub"], minlength=len(index.mesh.corners))
     full = sizes * _DENSE > count
@@ -53,9 +52,9 @@ def hub_table(index: Index, sources: Places, targets: Targets, costs: Array) -> 
 
 
 @kernel
-def _reach_hubs(index: Index, located: Places, reaches: _Reaches) -> None:
-    for i in range(len(located.places)):
-        place = located.places[i]
+def _reach_hubs(index: Index, targets: Targets, reaches: _Reaches) -> None:
+    for i in range(len(targets.owners)):
+        place = targets.located.places[i]
         for group in range(index.offsets[place.polygon], index.offsets[place.polygon + 1]):
             cost, label = to_hub(index, group, place.x, place.y, math.inf)
             if label >= 0:
@@ -63,7 +62,7 @@ def _reach_hubs(index: Index, located: Places, reaches: _Reaches) -> None:
                 reach.cost, reach.hub, reach.target = (
                     cost,
                     index.groups[group].hub,
-                    located.owners[i],
+                    targets.owners[i],
                 )
 
 
@@ -91,10 +90,10 @@ def _through_hub(hubs: HubTable, hub: int, cost: float, row: int, count: int) ->
 
 
 @kernel
-def hub_rows(hubs: HubTable, work: Workspace, first: int, end: int) -> int:
+def hub_rows(hubs: HubTable, work: FloodWorkspace, first: int, end: int) -> int:
     """Fill rows of the table for a while, and return the first row left."""
     index, sources = hubs.index, hubs.sources
-    count, work.expanded = len(hubs.targets.located.points), 0
+    count, work.expanded = len(hubs.targets.located.offsets) - 1, 0
     while first < end and work.expanded < SLICE_WORK:
         start_flood(index.mesh, work, sources, first, first + 1, count)
         for root in range(len(work.roots)):  # the targets in plain view

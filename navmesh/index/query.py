@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import NavMeshError
 from ..core.geometry import POINT, distance, orient
 from ..jit.decorators import inline, inner
-from ..jit.structs import Array, Struct, array, method, record
-from ..mesh.mesh import Mesh
+from ..jit.structs import Array, List, array, growing, method, record
 from ..mesh.query.locate import INSIDE, add_place, exit_toward, locate
 from ..mesh.query.probe import Probe
+from ..search.engine import MeshEngine
 from ..search.query import is_in_sight
 from ..search.workspace import Workspace, add_point, reverse_points
 from .labels import LABEL
@@ -22,10 +23,17 @@ VIA = record(window=np.int32, label=np.int32)
 # A polygon's ways to one hub, from `first` up to the next group's. None is shorter than `least`.
 GROUP = record(hub=np.int32, least=np.float32, first=np.int32)
 _HINT_STEPS = 6
+# Two groups with one hub, and the least that the whole way and its second half can cost.
+_HUB_PAIR = record(bound=np.float64, rest=np.float64, one=np.int32, other=np.int32)
 
 
-class Index(Struct):
-    mesh: Mesh
+class IndexWorkspace(Workspace):
+    hub_slots: List = growing(np.int32)
+    hub_pairs: List = growing(_HUB_PAIR)
+
+
+class Index(MeshEngine):
+    workspace = IndexWorkspace
     offsets: Array = array(np.int64)  # each polygon's groups
     groups: Array = array(GROUP)  # and one more, to end the last
     vias: Array = array(VIA)
@@ -83,7 +91,7 @@ def to_hub(index: Index, group: int, x: float, y: float, limit: float) -> tuple[
 
 
 @inline
-def _pair_hubs(index: Index, work: Workspace, one: int, other: int) -> int:
+def _pair_hubs(index: Index, work: IndexWorkspace, one: int, other: int) -> int:
     """Put two polygons' common hubs in `work.hub_pairs`, and count them."""
     groups, slots = index.groups, work.hub_slots
     first, end = index.offsets[one], index.offsets[one + 1]
@@ -103,7 +111,7 @@ def _pair_hubs(index: Index, work: Workspace, one: int, other: int) -> int:
 
 
 @inline
-def _bound_pairs(index: Index, work: Workspace, count: int, a: Any, b: Any) -> None:
+def _bound_pairs(index: Index, work: IndexWorkspace, count: int, a: Any, b: Any) -> None:
     """Bound the way from each end to each common hub, and put the likeliest hub first."""
     pairs, best, least = work.hub_pairs, 0, math.inf
     for i in range(count):
@@ -121,7 +129,7 @@ def _bound_pairs(index: Index, work: Workspace, count: int, a: Any, b: Any) -> N
 
 
 @inline
-def _follow(index: Index, work: Workspace, label: int) -> None:
+def _follow(index: Index, work: IndexWorkspace, label: int) -> None:
     while label >= 0:
         point = index.mesh.layout.points[index.labels[label].point]
         add_point(work.line, point.x, point.y)
@@ -130,9 +138,8 @@ def _follow(index: Index, work: Workspace, label: int) -> None:
 
 @method(Index, "solve")
 @inner
-def _solve(index: Index, work: Workspace, start: int, goal: int) -> float:
-    a, b = work.probe.places[start], work.probe.places[goal]
-    if is_in_sight(index.mesh, work, start, goal):
+def _solve(index: Index, work: IndexWorkspace, a: Any, b: Any) -> float:
+    if is_in_sight(index.mesh, work, a, b):
         return distance(a.x, a.y, b.x, b.y)
     least, out, back = math.inf, -1, -1
     count = _pair_hubs(index, work, a.polygon, b.polygon)
@@ -147,7 +154,7 @@ def _solve(index: Index, work: Workspace, start: int, goal: int) -> float:
             if other >= 0:
                 least, out, back = there + rest, label, other
     if out < 0:
-        raise AssertionError("the index has no way to a goal in the same component")
+        raise NavMeshError("the saved mesh is damaged: its index lacks ways; build it again")
     if work.needs_line:
         work.line.resize(0)
         add_point(work.line, a.x, a.y)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..jit.decorators import inline, kernel
 from ..jit.structs import Array, Struct, array, record
+from .linework import bounds_of
 
 BOX = record(x0=np.float64, y0=np.float64, x1=np.float64, y1=np.float64)
 _CURVE_BITS = 24
@@ -60,6 +61,13 @@ def box_tree(boxes: Array, keys: Array) -> BoxTree:
     tree = BoxTree(nodes=nodes, items=np.roll(items, deepest - branches), branches=branches)
     _fill_nodes(tree, _Boxes(boxes=boxes))
     return tree
+
+
+def tree_of_segments(segments: Array) -> BoxTree:
+    """The tree of some rows of (x0, y0, x1, y1)."""
+    a, b = segments[:, :2], segments[:, 2:]
+    boxes = np.hstack([np.minimum(a, b), np.maximum(a, b)])
+    return box_tree(boxes, curve_keys(boxes, bounds_of(a)))
 
 
 @kernel

@@ -1,10 +1,11 @@
-"""The walls of a mesh, in order."""
+"""The walls of a mesh, in order or by place."""
 
 import numpy as np
 
 from ..core.geometry import POINT, rows
 from ..jit.decorators import kernel
 from ..jit.structs import Array, List, Struct, array, growing
+from .boxes import next_leaf
 from .linework import Loops
 from .mesh import Mesh
 
@@ -20,6 +21,35 @@ def outline_of(mesh: Mesh) -> Loops:
     job = _Outline(done=np.zeros(len(mesh.edges), np.uint8))
     _follow_walls(mesh, job)
     return Loops(rows(job.points.copy()), job.offsets.copy())
+
+
+class _Near(Struct):
+    walls: List = growing(np.int64)
+
+
+def walls_near(mesh: Mesh, box: Array) -> Array:
+    """The walls of the polygons that meet a box (x0, y0, x1, y1), as numbers of edges."""
+    job = _Near()
+    _list_walls(mesh, job, *box.tolist())
+    return job.walls.copy()
+
+
+def wall_ends(mesh: Mesh, walls: Array) -> Array:
+    """Rows of (x0, y0, x1, y1)."""
+    a = mesh.edges[walls]
+    b = mesh.edges[a["next"]]
+    return np.column_stack([a["x"], a["y"], b["x"], b["y"]])
+
+
+@kernel
+def _list_walls(mesh: Mesh, job: _Near, x0: float, y0: float, x1: float, y1: float) -> None:
+    node = next_leaf(mesh.tree, 0, x0, y0, x1, y1)
+    while node:
+        polygon = mesh.polygons[mesh.tree.items[node - mesh.tree.branches]]
+        for edge in range(polygon.first, polygon.end):
+            if mesh.edges[edge].twin < 0:
+                job.walls.append(edge)
+        node = next_leaf(mesh.tree, node, x0, y0, x1, y1)
 
 
 @kernel

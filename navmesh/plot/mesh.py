@@ -100,10 +100,10 @@ def _draw_space(ax: Axes, context: QueryContext, width: float) -> None:
         loops = outline_of(mesh)
         return Loops(context.frame.to_user(loops.points), loops.offsets)
 
-    real, whole = outline(context.real_mesh), context.snapshot.base_map.real_mesh.layout
+    real, whole = outline(context.placer.real_mesh), context.snapshot.base_map.map_mesh.layout
     x0, y0, x1, y1 = bounds_of(context.frame.to_user(rows(whole.points)[whole.starts]))
     ax.add_patch(Rectangle((x0, y0), x1 - x0, y1 - y0, color=BLOCKED, linewidth=0, zorder=1))
-    if context.real_mesh is context.mesh:
+    if context.placer.real_mesh is context.mesh:
         fill_loops(ax, *real, facecolor=FREE, zorder=1.1)
     else:
         fill_loops(ax, *real, facecolor=MARGIN, zorder=1.1)

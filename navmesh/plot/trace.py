@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from ..core.runs import gathered
 from ..results.path import Path
 from ..routing.trace import MeshTrace
-from ..scene.query_context import polygons_under
+from ..scene.provenance import polygons_under
 from .mesh import draw_edges, fill_polygons, plot_mesh
 from .paths import mark_ends
 from .steps import shown_steps

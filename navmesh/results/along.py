@@ -25,7 +25,7 @@ def as_distances(value: Any) -> Array:
     """A flat array of distances, from one number or many."""
     try:
         distances = np.asarray(value, np.float64)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise NavMeshError(f"distance must be a number or numbers, not {value!r}") from None
     if distances.ndim > 1 or np.isnan(distances).any():
         raise NavMeshError("distance must be a number or a flat array of numbers, without NaN")

@@ -1,7 +1,7 @@
 """What rays hit."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 from ..jit.structs import Array
 
@@ -22,6 +22,10 @@ class Hits(Sequence[Hit | None]):
     def __len__(self) -> int:
         return len(self.hit)
 
+    @overload
+    def __getitem__(self, row: int) -> Hit | None: ...
+    @overload
+    def __getitem__(self, row: slice) -> "Hits": ...
     def __getitem__(self, row: Any) -> Any:
         if isinstance(row, slice):
             return Hits(self.hit[row], self.point[row], self.normal[row])

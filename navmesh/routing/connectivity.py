@@ -1,52 +1,99 @@
-"""Which components lead to which, by links."""
+"""What can be reached from where, links included."""
+
+import math
+from collections.abc import Iterator
 
 import numpy as np
 
+from ..core.runs import offsets_of
 from ..jit.structs import Array
-from ..mesh.query.places import Places
+from ..mesh.layout import centres
+from ..mesh.query.nearest import TIE, nearest_walls
+from ..mesh.query.places import Places, places_of
+from ..mesh.query.settle import LOST, MARGIN
+from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext
+from .batch import to_nearest
 
 
-def components_of(context: QueryContext, places: Places) -> Array:
-    """The component of each spot."""
-    return context.mesh.polygons["component"][places.places["polygon"]].astype(np.int64)
+def components_of(context: QueryContext, places: Array) -> Array:
+    """The component of each of some PLACE records."""
+    return context.mesh.polygons["component"][places["polygon"]].astype(np.int64)
 
 
-def reached_from(context: QueryContext, points: Array) -> tuple[Array, Array]:
-    """Pairs (row, component): every component that can be reached from each point."""
-    places = context.places(points)
-    rows, components = places.owners, components_of(context, places)
-    if not len(context.links):
-        return rows, components
-    onward = _link_graph(context)
-    closures = {first: _closure(onward, first) for first in set(components.tolist())}
-    reached = [closures[first] for first in components.tolist()]
-    rows = np.repeat(rows, np.fromiter(map(len, reached), np.int64))
-    return rows, np.concatenate([components[:0], *reached])
-
-
-def _link_graph(context: QueryContext) -> dict[int, set[int]]:
-    places = context.places(context.links[:, :4].reshape(-1, 2))
-    sides = np.split(components_of(context, places), places.offsets[1:-1])
+def reached_from(context: QueryContext, starts: Places) -> Iterator[tuple[Array, Array]]:
+    """For each component that holds some of the points: those, and a mask of what it leads to."""
     onward: dict[int, set[int]] = {}
-    for entries, exits in zip(sides[::2], sides[1::2], strict=True):
-        for entry in entries.tolist():
-            onward.setdefault(entry, set()).update(exits.tolist())
-    return onward
+    if links := context.links:
+        pairs = (components_of(context, places).tolist() for places in (links.starts, links.ends))
+        for entry, out in zip(*pairs, strict=True):
+            onward.setdefault(entry, set()).add(out)
+    components = components_of(context, starts.places)
+    order = np.argsort(components, kind="stable")
+    firsts, cuts = np.unique(components[order], return_index=True)
+    for first, points in zip(
+        firsts.tolist(), np.split(starts.owners[order], cuts)[1:], strict=True
+    ):
+        seen, waiting = {first}, [first]
+        while waiting:
+            fresh = onward.get(waiting.pop(), set()) - seen
+            seen |= fresh
+            waiting += fresh
+        reached = np.zeros(context.mesh.components, bool)
+        reached[list(seen)] = True
+        yield points, reached
 
 
-def _closure(onward: dict[int, set[int]], first: int) -> Array:
-    seen, waiting = {first}, [first]
-    while waiting:
-        fresh = onward.get(waiting.pop(), set()) - seen
-        seen |= fresh
-        waiting += fresh
-    return np.array(sorted(seen))
-
-
-def are_reachable(context: QueryContext, starts: Array, goals: Array) -> Array:
+def are_reachable(context: QueryContext, starts: Endpoints, goals: Endpoints) -> Array:
     """Whether each goal can be reached from its start; false if either is off the mesh."""
-    rows, components = reached_from(context, starts)
-    ends, size = context.places(goals), context.mesh.components
-    met = np.isin(ends.owners * size + components_of(context, ends), rows * size + components)
-    return np.bincount(ends.owners[met], minlength=len(goals)) > 0
+    found = (starts.given == goals.given).all(axis=1) & (starts.states != LOST)
+    here, there = starts.places, goals.places
+    if context.links:
+        for rows, reached in reached_from(context, here):
+            ends = there.take(rows)
+            found[rows[ends.owners[reached[components_of(context, ends.places)]]]] = True
+        return found
+    one, other = (
+        ends.owners * context.mesh.components + components_of(context, ends.places)
+        for ends in (here, there)
+    )
+    found[there.owners[np.isin(other, one)]] = True
+    return found
+
+
+def nearest_reachable(context: QueryContext, starts: Endpoints, goals: Array) -> Endpoints:
+    """For each start, all the places that it can reach which are nearest to its goal."""
+    # Rows with one goal and one component have one answer, and can then share a flood.
+    located, slack = starts.places, 4 * context.snapshot.base_map.tolerance
+    parts = context.mesh.polygons["component"][located.polygons]
+    parts = np.where(located.counts > 1, -1 - np.arange(len(goals)), parts)
+    keys = np.column_stack([goals, parts])
+    _, firsts, shared = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    least, found = np.full(len(firsts), np.inf), []
+    for rows, reached in reached_from(context, located.take(firsts)):
+        points = goals[firsts[rows]]
+        near = nearest_walls(context.mesh, points, wanted=reached, lists_ties=1, slack=slack)
+        least[rows] = np.minimum(least[rows], near.distances)
+        owners = near.owners.view()
+        found.append((near.places.copy(), rows[owners], near.distances[owners]))
+    places, owners, distances = map(np.concatenate, zip(*found, strict=True))
+    tied = distances <= least[owners] * (1 + TIE) + slack
+    return Endpoints.at(Places.of(places[tied], owners[tied], len(firsts))).take(shared)
+
+
+def nearest_points(context: QueryContext, points: Array) -> Array:
+    """The nearest points of the mesh, on each point's own side of the map's walls if it has one."""
+    ends, mesh = context.placer.place(points, math.inf), context.mesh
+    found, hidden = ends.moved, np.flatnonzero(ends.states > MARGIN)
+    if len(hidden):
+        nearest = nearest_walls(mesh, points[hidden], lists_ties=1)
+        found[hidden] = Places.of(nearest.places.view(), nearest.owners.view(), len(hidden)).points
+        # Walk toward the mesh, and take the first part of it that comes into sight.
+        whole = context.snapshot.base_map.map_mesh
+        aims = places_of(whole, centres(mesh.layout))
+        walks = to_nearest(whole, places_of(whole, points[hidden]), aims, lines=True)
+        turns = context.placer.place(walks.points, math.inf)
+        seeing = np.flatnonzero(turns.states <= MARGIN)[::-1]
+        owners = np.searchsorted(offsets_of(walks.rows["count"]), seeing, side="right") - 1
+        found[hidden[owners]] = turns.moved[seeing]
+    return found

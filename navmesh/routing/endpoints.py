@@ -1,117 +1,62 @@
-"""Whole queries: ends that must move first, goals that cannot be reached, and errors."""
-
-from typing import NamedTuple
+"""Placing the two ends of each row, and the short steps between them and the mesh."""
 
 import numpy as np
 
+from ..core.arguments import row_count
+from ..core.batch import FOUND, PART_WAY
 from ..jit.structs import Array
-from ..mesh.query.places import first_polygons
-from ..mesh.query.settle import LOST, MARGIN, WEDGED, nearest_walls
+from ..mesh.query.settle import MARGIN
+from ..results.answers import Answers
+from ..scene.off_mesh import refuse_lost
+from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext
-from ..search.query import FOUND, GOAL_OFF, NO_WAY, PART_WAY, START_OFF
-from ..search.workspace import thread_workspace
-from .answers import Answers
-from .batch import QueryOptions, walk_rows
-from .connectivity import reached_from
+from .batch import LEAST_SHARED, can_flood
+from .options import QueryOptions
+
+REMEDIES = "snap", "partial", "outside"  # the options of a search that help an end off the mesh
 
 
-class Ends(NamedTuple):
-    """Points as given, and as moved onto the mesh."""
-
-    given: Array
-    moved: Array
-    states: Array
-
-    @staticmethod
-    def of(context: QueryContext, points: Array, snap: float) -> "Ends":
-        return Ends(points, *context.settle(points, snap))
-
-    def take(self, rows: Array) -> "Ends":
-        return Ends(*(column[rows] for column in self))
-
-    def margins(self, context: QueryContext) -> tuple[Array, Array]:
-        """The length and the cost of the step between each end in the margin and the mesh."""
-        lengths = np.where(self.states == MARGIN, np.hypot(*(self.moved - self.given).T), 0.0)
-        if not len(context.prices) or not lengths.any():
-            return lengths, lengths
-        return lengths, lengths * context.prices[first_polygons(context.places(self.moved))]
-
-    def refuse_lost(self, context: QueryContext, end: str, *, batch: bool = True) -> None:
-        if (self.states == LOST).any():
-            raise context.outside(end, self.given, int(np.argmax(self.states == LOST)), batch=batch)
-
-
-def plan(
+def place_rows(
     context: QueryContext, starts: Array, goals: Array, options: QueryOptions, *, batch: bool = True
+) -> tuple[Endpoints, Endpoints]:
+    """The ends of each row, where one point stands for all. Refuses those that are off the mesh."""
+    count = row_count(starts, goals)
+    here, there = (_placed(context, points, count, options) for points in (starts, goals))
+    if not options.skip:
+        ends = {"start": here} if options.partial else {"start": here, "goal": there}
+        refuse_lost(context.placer, REMEDIES, batch=batch, **ends)
+    return here, there
+
+
+def _placed(context: QueryContext, points: Array, count: int, options: QueryOptions) -> Endpoints:
+    """A point that many rows have is placed once, which also lets them share a flood."""
+    rows = np.zeros(count, np.int64) if len(points) != count else None
+    if rows is None and count >= LEAST_SHARED and can_flood(context, options):
+        xs = np.sort(points[:, 0])
+        if (xs[LEAST_SHARED - 1 :] == xs[: count - LEAST_SHARED + 1]).any():
+            keys, rows = np.unique(points.view(np.complex128)[:, 0], return_inverse=True)
+            points = keys.view(np.float64).reshape(-1, 2)
+    ends = context.placer.place(points, options.snap, options.workers)
+    return ends if rows is None else ends.take(rows)
+
+
+def margins(context: QueryContext, ends: Endpoints) -> tuple[Array, Array]:
+    """The length and the cost of the step between each end in the margin and the mesh."""
+    lengths = np.where(ends.states == MARGIN, np.hypot(*(ends.moved - ends.given).T), 0.0)
+    if not len(context.prices) or not lengths.any():
+        return lengths, lengths
+    return lengths, lengths * context.prices[ends.places.polygons]
+
+
+def with_margins(
+    context: QueryContext, answers: Answers, starts: Endpoints, goals: Endpoints
 ) -> Answers:
-    """Answer each row with every option applied."""
-    answers = walk_rows(context, starts, goals, options)
-    status = answers.rows["status"]
-    movable = options.partial or options.snap > 0 or context.agent_mesh.radius > 0
-    rows = np.flatnonzero(status >= (NO_WAY if options.partial else START_OFF))
-    if movable and len(rows):
-        ends = (
-            Ends.of(context, starts[rows], options.snap),
-            Ends.of(context, goals[rows], options.snap),
-        )
-        answers = answers.with_rows((rows, _plan_moved(context, *ends, options)))
-        status = answers.rows["status"]
-    if not options.skip and (status >= START_OFF).any():
-        row = int(np.argmax(status >= START_OFF))
-        end, points = ("start", starts) if status[row] == START_OFF else ("goal", goals)
-        raise context.outside(end, points, row, batch=batch)
-    return answers
-
-
-def _plan_moved(context: QueryContext, starts: Ends, goals: Ends, options: QueryOptions) -> Answers:
-    answers = walk_rows(context, starts.moved, goals.moved, options)
-    # An end that is wedged is no error, but leads nowhere.
-    accepted = (starts.states != LOST) & ((goals.states != LOST) | options.partial)
-    accepted &= ~np.isnan(goals.given[:, 0])
-    answers.rows[accepted & (answers.rows["status"] >= START_OFF)] = Answers.no_way(1).rows
-    answers.rows["status"][~accepted & (starts.states != LOST)] = GOAL_OFF
-    if options.partial:
-        rows = np.flatnonzero((answers.rows["status"] == NO_WAY) & (starts.states <= MARGIN))
-        nearest = _nearest_reachable(context, starts.moved[rows], goals.given[rows])
-        short = walk_rows(context, starts.moved[rows], nearest, options)
-        short.rows["status"][short.rows["status"] == FOUND] = PART_WAY
-        answers = answers.with_rows((rows, short))
-    answers = with_margins(context, answers, starts, goals)
-    # Whoever is at the goal need not step onto the mesh and back. Whoever is wedged cannot.
-    there = (starts.given == goals.given).all(axis=1) & (starts.states >= MARGIN)
-    stuck = (starts.states == WEDGED) & options.partial
-    if len(rows := np.flatnonzero((there | stuck) & accepted)):
-        staying = _staying(starts.given[rows], options.lines)
-        staying.rows["status"][~there[rows]] = PART_WAY
-        answers = answers.with_rows((rows, staying))
-    return answers
-
-
-def _staying(points: Array, lines: bool) -> Answers:
-    rows = Answers.no_way(len(points)).rows
-    rows["length"], rows["cost"], rows["status"], rows["count"] = 0, 0, FOUND, 2 * lines
-    return Answers(
-        rows, np.repeat(points, 2 * lines, axis=0), np.zeros(2 * lines * len(points), bool)
-    )
-
-
-def with_margins(context: QueryContext, answers: Answers, starts: Ends, goals: Ends) -> Answers:
     """Add the steps between the mesh and those ends that lie in its margin."""
     for ends, worst, last in ((starts, PART_WAY, False), (goals, FOUND, True)):
         rows = np.flatnonzero((ends.states == MARGIN) & (answers.rows["status"] <= worst))
         if len(rows):
-            lengths, costs = ends.take(rows).margins(context)
+            lengths, costs = margins(context, ends.take(rows))
             answers.rows["length"][rows] += lengths
             answers.rows["cost"][rows] += costs
             answers = answers.with_points(rows, ends.given[rows], last=last)
     return answers
-
-
-def _nearest_reachable(context: QueryContext, starts: Array, goals: Array) -> Array:
-    """For each start, the point that it can reach which is nearest to its goal."""
-    rows, components = reached_from(context, starts)
-    found, distances = nearest_walls(
-        context.mesh, thread_workspace().probe, goals[rows], components
-    )
-    order = np.lexsort((distances, rows))
-    return found[order[np.unique(rows[order], return_index=True)[1]]]

@@ -9,6 +9,7 @@ from ..jit.structs import Array
 from ..results.path import Path
 from ..results.trace import Trace
 from ..scene.query_context import QueryContext
+from ..search.corridor import PortalWorkspace
 from ..search.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -33,7 +34,10 @@ class MeshTrace(Trace):
         super().__init__(context.frame.to_user(ends), path, work.visited.view().astype(np.int64))
         self.context = context
         by_portals = context.method != "shortest" and path is not None and not path.links
-        self.rough = context.frame.to_user(rows(work.rough.copy())[: None if by_portals else 0])
+        rough = (
+            work.rough.copy() if by_portals and isinstance(work, PortalWorkspace) else np.zeros(0)
+        )
+        self.rough = context.frame.to_user(rows(rough))
 
     def plot(
         self, ax: "Axes | None" = None, *, steps: int | None = None, **options: bool

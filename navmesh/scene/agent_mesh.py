@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from ..index.query import Index
 from ..jit.structs import Array
-from ..mesh.edit.offset import grown
-from ..mesh.edit.patch import NO_OVERLAY, Overlay, patched
-from ..mesh.layout import BLOCKED, Layout, fan_triangles
+from ..mesh.edit.fitting import Surroundings
+from ..mesh.edit.patch import NO_OVERLAY, Change, Overlay, patched
+from ..mesh.layout import Layout, fan_triangles
 from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
 from ..search.corridor import Corridors
 from ..search.exact import Exact
 from ..search.landmarks import Landmarks
+from .base_map import BaseMap
 
 CACHE_BYTES = 256 * 2**20
 CACHE_MESHES = 16
@@ -26,16 +28,17 @@ class AgentMesh:
 
     def __init__(
         self,
+        base_map: BaseMap,
         base: Mesh,
         landmarks: Landmarks,
         radius: float,
         overlay: Overlay = NO_OVERLAY,
         layout: Layout | None = None,
     ) -> None:
-        self.base, self.landmarks, self.radius = base, landmarks, radius
+        self.base_map, self.base, self.landmarks, self.radius = base_map, base, landmarks, radius
         self.overlay = overlay  # with its obstacles grown by the radius
         self.layout = layout or base.layout
-        self.index: Any = None
+        self.index: Index | None = None
 
     @cached_property
     def mesh(self) -> Mesh:
@@ -62,35 +65,24 @@ class AgentMesh:
         return fan_triangles(self.mesh.layout)
 
     def with_overlay(self, wanted: Overlay) -> "AgentMesh":
-        """This view brought up to date, by patching only where the shapes differ."""
+        """This mesh brought up to date, by patching only where the shapes differ."""
         stays = np.isin(self.overlay.handles, wanted.handles, kind="sort")
         added = wanted.take(~np.isin(wanted.handles, self.overlay.handles, kind="sort"))
         if stays.all() and not len(added.parts):
             return self
+        unedited = self.base_map, self.base, self.landmarks, self.radius
         if not len(wanted.parts):
-            return AgentMesh(self.base, self.landmarks, self.radius)
-        kept, added = self.overlay.take(stays), self._grown(added)
-        layout = patched(
-            self.layout, kept, added, self.overlay.take(~stays), len(self.base.layout.points)
-        )
-        return AgentMesh(self.base, self.landmarks, self.radius, kept.plus(added), layout)
-
-    def _grown(self, shapes: Overlay) -> Overlay:
-        if self.radius == 0:
-            return shapes
-        blocked = shapes.zones == BLOCKED
-        each = (
-            Overlay.of(
-                grown(shapes.parts[shapes.handles == h], self.radius, self.base.tolerance),
-                BLOCKED,
-                h,
-            )
-            for h in np.unique(shapes.handles[blocked])
-        )
-        return shapes.take(~blocked).plus(*each)
+            return AgentMesh(*unedited)
+        clearance = self.base_map.clearance(self.radius)._replace(tolerance=self.base.tolerance)
+        surroundings = Surroundings(self.base_map.map_mesh, self.base, clearance, wanted)
+        added, notches = surroundings.fitted(added, self.overlay.take(stays))
+        stays &= ~np.isin(self.overlay.handles, added.handles, kind="sort")
+        change = Change(self.overlay.take(stays), added, self.overlay.take(~stays), notches)
+        layout = patched(self.layout, change, len(self.base.layout.points))
+        return AgentMesh(*unedited, change.kept.plus(added), layout)
 
     def parts(self) -> dict[int, int]:
-        """The bytes of each thing held, by identity, as views share things."""
+        """The bytes of each thing held, by identity, as meshes share things."""
         meshes = [self.base, *([self.mesh] if "mesh" in vars(self) else [])]
         others = [self.layout, self.landmarks, self.index, *(mesh.layout for mesh in meshes)]
         sizes = {id(mesh): mesh_nbytes(mesh) - mesh.layout.nbytes for mesh in meshes}
@@ -98,14 +90,14 @@ class AgentMesh:
 
 
 class AgentMeshes:
-    """The views last used, which outlive edits and catch up when next asked for."""
+    """The agent meshes last used, which outlive edits and catch up when next asked for."""
 
     def __init__(self) -> None:
         self._agent_meshes: OrderedDict[Any, AgentMesh] = OrderedDict()
         self._lock = threading.RLock()
 
     def get(self, key: Any, wanted: Overlay, make: Callable[[], AgentMesh]) -> AgentMesh:
-        """The view for a key with the wanted shapes on it; `make` gives one to start from."""
+        """The mesh for a key with the wanted shapes on it; `make` gives one to start from."""
         with self._lock:
             agent_mesh = self._agent_meshes[key] = (
                 self._agent_meshes.get(key) or make()

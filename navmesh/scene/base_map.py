@@ -1,151 +1,123 @@
 """A map as it was built, before any edit."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 
-from ..core.arguments import as_choice, as_distance, as_points
+from ..core.arguments import as_choice, as_distance
 from ..core.errors import NavMeshError
-from ..core.geometry import rows
 from ..crs.frame import Frame
-from ..crs.projection import frame_for
-from ..crs.units import check_same_system
 from ..grid.extent import Extent
-from ..grid.grid import Grid
 from ..jit.structs import Array
-from ..mesh.build.free_space import layout_of_cells, layout_of_shapes
-from ..mesh.build.imported import as_index_lists, layout_of_polygons
-from ..mesh.build.shapes import as_shapes, padded_box
 from ..mesh.build.simplify import simplified
-from ..mesh.edit.offset import shrunk
-from ..mesh.layout import Layout, as_shapely, compacted, fan_triangles, selected
+from ..mesh.edit.offset import Clearance, shrunk
+from ..mesh.layout import compacted, fan_triangles, selected
 from ..mesh.mesh import Mesh, make_mesh
-from ..mesh.query.places import first_polygons, places_of
+from ..mesh.query.nearest import nearest_walls
+from ..mesh.query.places import places_of
 from ..search.landmarks import Landmarks, make_landmarks
-from ..search.workspace import thread_workspace
+from .free_space import FreeSpace
+
+_CONVERSION_ERROR = 0.01  # metres; lon/lat is commonly kept to seven decimals
 
 
-class FreeSpace(NamedTuple):
-    """All the free space of a map."""
+class BuildOptions(NamedTuple):
+    """As the user gave them; see `NavMesh`."""
 
-    layout: Layout
-    frame: Frame
-    extent: Extent | None = None  # of the grid that it came from
+    agent_radius: Any = 0
+    simplify: Any = 0
+    islands: Any = "all"
+    tolerance: Any = None
 
 
-class BaseMap(NamedTuple):
-    real_mesh: Mesh  # all the free space
+@dataclass(frozen=True, eq=False)
+class BaseMap:
+    map_mesh: Mesh  # all the free space
     base: Mesh  # what the build options leave of it; the same object if that is everything
     landmarks: Landmarks  # of the base
     frame: Frame
     extent: Extent | None
     agent_radius: float
     trimmed: bool  # whether `simplify` or `islands` dropped anything
+    gap: float  # gaps up to this size were closed, beyond what the mesh's own tolerance closes
 
     @property
     def side(self) -> float:
         """The map's longer side, in units of length."""
-        x0, y0, x1, y1 = self.real_mesh.layout.bounds.tolist()
+        x0, y0, x1, y1 = self.map_mesh.layout.bounds.tolist()
         return float(max(x1 - x0, y1 - y0))
 
+    @property
+    def tolerance(self) -> float:
+        return max(self.gap, self.map_mesh.tolerance)
 
-def free_space_of_shapes(boundary: Any, obstacles: Any, crs: Any, agent_radius: Any) -> FreeSpace:
-    """The source for `NavMesh.from_shapes`."""
-    margin = 2.1 * as_distance(agent_radius, "agent_radius")
-    # The first GeoSeries sets the CRS, the others follow it, and `crs` can then override it.
-    systems = (_crs_of(item) for value in (obstacles, boundary) for item in _items(value))
-    own = next((system for system in systems if system is not None), None)
-    blocks, outline = _shapes_in(own, obstacles, "obstacles"), _shapes_in(own, boundary, "boundary")
-    points = shapely.get_coordinates(blocks if boundary is None else outline)
-    crs = own if crs is None else crs
-    if _crs_of(boundary) is None:
-        check_same_system(outline, blocks, crs)
-    frame = frame_for(crs, points, padding=0.1 * (boundary is None))
-    frame, (outline, blocks) = frame.fitted_to(outline, blocks)
-    if boundary is None:
-        outline = padded_box(blocks, margin)
-    return FreeSpace(layout_of_shapes(outline, blocks), frame)
+    @cached_property
+    def slack(self) -> float:
+        """How far off the mesh a point that was meant to be on it can be."""
+        return _slack(self.frame, self.tolerance)
 
+    def clearance(self, radius: float) -> Clearance:
+        return Clearance.of(radius, self.map_mesh, self.gap)
 
-def _crs_of(value: Any) -> Any:
-    return getattr(value, "crs", None)
+    def offset(self, radius: float) -> Mesh:
+        """The base for a larger radius."""
+        wanted = self.clearance(radius)
+        # The base's own arcs stick out, so the map's walls are better unless they give more room.
+        if not self.trimmed and radius > 1.01 * self.agent_radius:
+            return shrunk(self.map_mesh, wanted)
+        rest = wanted.distance - self.clearance(self.agent_radius).distance
+        return shrunk(self.base, wanted._replace(distance=rest))
 
+    @cached_property
+    def untrimmed(self) -> Mesh:
+        """The base with all its islands."""
+        return shrunk(self.map_mesh, self.clearance(self.agent_radius))
 
-def _items(value: Any) -> Any:
-    """The items of a list that holds GeoSeries, or else the value alone."""
-    mixed = type(value) in (list, tuple) and any(_crs_of(item) is not None for item in value)
-    return value if mixed else [value]
+    def kept(self, whole: Mesh) -> Array:
+        """Those components of a mesh of the whole map that the base has a part in."""
+        return whole.polygons["component"][places_of(whole, self._samples).places["polygon"]]
 
-
-def _shapes_in(crs: Any, value: Any, name: str) -> Array:
-    found = []
-    for item in _items(value):
-        shapes = as_shapes(item, name)
-        if _crs_of(item) is not None:
-            from ..crs.systems import reprojected
-
-            shapes = reprojected(shapes, item.crs, crs, name)
-        found.append(shapes)
-    return np.concatenate(found)
+    @cached_property
+    def _samples(self) -> Array:
+        """A point in each component of the base."""
+        corners, areas, polygons = fan_triangles(self.base.layout)
+        order = np.argsort(-areas)
+        components = self.base.polygons["component"][polygons[order]]
+        return corners[order[np.unique(components, return_index=True)[1]]].mean(axis=1)
 
 
-def free_space_of_grid(grid: Any, crs: Any) -> FreeSpace:
-    """The source for `NavMesh.from_grid`."""
-    grid = grid if isinstance(grid, Grid) else Grid(grid)
-    if crs is None:
-        return FreeSpace(
-            layout_of_cells(grid.walkable, grid.cells_to_plane), grid.frame, grid.extent
-        )
-    flat = layout_of_cells(grid.walkable, lambda xy: grid.frame.to_user(grid.cells_to_plane(xy)))
-    frame = frame_for(crs, rows(flat.points), y_down=grid.frame.y_down)
-    if frame.identity or not len(flat.zones):
-        return FreeSpace(flat, frame, grid.extent if grid.frame.identity else None)
-    outline = shapely.union_all(as_shapely(flat, np.arange(len(flat.zones))))
-    return free_space_of_shapes(outline, (), frame, 0)
+def _slack(frame: Frame, tolerance: float) -> float:
+    return tolerance if frame.crs is None else max(tolerance, _CONVERSION_ERROR)
 
 
-def free_space_of_polygons(vertices: Any, polygons: Any, walls: Any, crs: Any) -> FreeSpace:
-    """The source for `NavMesh.from_polygons`."""
-    points = as_points(vertices, "vertices")
-    starts, offsets = as_index_lists(polygons, "polygons", len(points), 3)
-    pairs, sizes = as_index_lists(walls, "walls", len(points), 2)
-    if sizes[-1] != 2 * (len(sizes) - 1):
-        raise NavMeshError("walls must be pairs of vertex indices")
-    pairs = pairs.reshape(-1, 2)
-    frame = frame_for(_crs_of(vertices) if crs is None else crs, points[starts])
-    if frame.bends and len(starts):  # the polygons would not stay convex, or meet where they did
-        owners = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-        faces = shapely.polygons(shapely.linearrings(points[starts], indices=owners))
-        return free_space_of_shapes(faces, shapely.linestrings(points[pairs]), frame, 0)
-    if not frame.identity:
-        frame = frame.fitted_to(shapely.points(points))[0]
-    return FreeSpace(layout_of_polygons(frame.to_plane(points), starts, offsets, pairs), frame)
-
-
-def make_base_map(source: FreeSpace, agent_radius: Any, simplify: Any, islands: Any) -> BaseMap:
+def make_base_map(space: FreeSpace, options: BuildOptions) -> BaseMap:
     """Apply the build options."""
-    radius, size = as_distance(agent_radius, "agent_radius"), as_distance(simplify, "simplify")
-    real_mesh = make_mesh(source.layout)
-    if not len(real_mesh.polygons):
-        raise NavMeshError("there is no free space: the obstacles cover the whole map")
-    roomy = shrunk(simplified(real_mesh, size), radius)
+    radius = as_distance(options.agent_radius, "agent_radius")
+    size, frame = as_distance(options.simplify, "simplify"), space.frame
+    gap = space.noise if options.tolerance is None else as_distance(options.tolerance, "tolerance")
+    mesh = make_mesh(space.lay_out(gap))
+    if not len(mesh.polygons):
+        closed = f", once gaps up to the tolerance of {gap:g} are closed" if gap else ""
+        raise NavMeshError(f"there is no free space: the obstacles cover the whole map{closed}")
+    roomy = shrunk(simplified(mesh, size), Clearance.of(radius, mesh, gap))
     if not len(roomy.polygons):
         raise NavMeshError(f"there is no free space that is agent_radius={radius:g} from the walls")
-    base = _with_islands(roomy, islands, source.frame)
+    base = _with_islands(roomy, options.islands, frame, _slack(frame, max(gap, mesh.tolerance)))
     trimmed = size > 0 or base is not roomy
-    return BaseMap(
-        real_mesh, base, make_landmarks(base), source.frame, source.extent, radius, trimmed
-    )
+    return BaseMap(mesh, base, make_landmarks(base), frame, space.extent, radius, trimmed, gap)
 
 
-def _with_islands(mesh: Mesh, islands: Any, frame: Frame) -> Mesh:
+def _with_islands(mesh: Mesh, islands: Any, frame: Frame, slack: float) -> Mesh:
     components = mesh.polygons["component"]
     if not isinstance(islands, str):
         point = np.array([frame.point(islands, "islands")])
-        polygon = first_polygons(places_of(mesh, thread_workspace().probe, point))[0]
-        if polygon < 0:
-            raise NavMeshError(f"islands must be a point on the mesh, and {islands} is off it")
+        if (polygon := places_of(mesh, point).polygons[0]) < 0:
+            nearest = nearest_walls(mesh, point, lists_ties=1)
+            if nearest.distances[0] > slack:
+                raise NavMeshError(f"islands must be a point on the mesh, and {islands} is off it")
+            polygon = nearest.places.view()["polygon"][0]
         kept = components[polygon]
     elif as_choice(islands, "islands", ("all", "largest")) == "largest":
         _, areas, polygons = fan_triangles(mesh.layout)

@@ -1,11 +1,11 @@
-"""A world as plain facts and arrays, for files and pickles, and the checked way back."""
+"""A snapshot as plain facts and arrays, for files and pickles, and the checked way back."""
 
 from typing import Any
 
 import numpy as np
 import shapely
 
-from ..core.arguments import as_distance, as_point, as_positive, check_coordinates
+from ..core.arguments import MAX_COORDINATE, as_distance, as_point, as_positive, check_coordinates
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..crs.projection import frame_from_facts, frame_to_facts
@@ -17,11 +17,12 @@ from ..mesh.build.imported import is_convex
 from ..mesh.build.shapes import as_shapes
 from ..mesh.edit.patch import Overlay
 from ..mesh.layout import BLOCKED, Layout, make_layout
-from ..mesh.linework import BARRIER, BORDER, WALL, bounds_of, check_size, successors, tolerance_of
+from ..mesh.linework import BARRIER, BORDER, WALL, check_size, successors
 from ..mesh.mesh import Mesh, make_mesh
 from ..search.landmarks import LANDMARKS, Landmarks
 from .agent_mesh import AgentMesh
 from .base_map import BaseMap
+from .migrations import migrate
 from .snapshot import MAX_LINKS, Area, Link, Snapshot
 
 _LAYOUT = "points", "offsets", "starts", "twins", "tags", "zones"
@@ -34,8 +35,10 @@ def state_of(snapshot: Snapshot) -> tuple[dict[str, Any], dict[str, Array]]:
     facts = {
         "frame": frame_to_facts(base_map.frame),
         "extent": base_map.extent and list(base_map.extent),
-        "bounds": base_map.real_mesh.layout.bounds.tolist(),
-        "tolerance": base_map.real_mesh.tolerance,
+        "bounds": base_map.map_mesh.layout.bounds.tolist(),
+        "tolerance": base_map.map_mesh.tolerance,
+        "base_tolerance": base_map.base.tolerance,
+        "gap": base_map.gap,
         "agent_radius": base_map.agent_radius,
         "trimmed": base_map.trimmed,
         "landmark_slack": base_map.landmarks.slack,
@@ -44,9 +47,9 @@ def state_of(snapshot: Snapshot) -> tuple[dict[str, Any], dict[str, Array]]:
         "next_handle": snapshot.next_handle,
     }
     arrays = {"landmarks": base_map.landmarks.distances} | _named(
-        "ground", base_map.real_mesh.layout, _LAYOUT
+        "ground", base_map.map_mesh.layout, _LAYOUT
     )
-    if base_map.base is not base_map.real_mesh:
+    if base_map.base is not base_map.map_mesh:
         arrays |= _named("base", base_map.base.layout, _LAYOUT)
     if len(snapshot.overlay.parts):
         arrays |= _named("edited", agent_mesh.layout, _LAYOUT)
@@ -64,12 +67,13 @@ def _named(prefix: str, owner: Any, names: tuple[str, ...]) -> dict[str, Array]:
 
 def _overlay_arrays(prefix: str, overlay: Overlay) -> dict[str, Array]:
     wkb = np.frombuffer(shapely.to_wkb(shapely.geometrycollections(overlay.parts)), np.uint8)
-    return {f"{prefix}.wkb": wkb} | _named(prefix, overlay, ("zones", "handles"))
+    return {f"{prefix}.wkb": wkb} | _named(prefix, overlay, ("zones", "handles", "gaps"))
 
 
 def restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
-    """The world that `state_of` described."""
+    """The snapshot that `state_of` described."""
     try:
+        migrate(facts, arrays)
         return _restore(facts, arrays)
     except (
         LookupError,
@@ -93,18 +97,19 @@ def _is_within(values: Array, low: float, end: float) -> bool:
 
 
 def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
-    real_mesh = make_mesh(_layout("ground", facts, arrays))
-    base = make_mesh(_layout("base", facts, arrays)) if "base.points" in arrays else real_mesh
-    _require(not real_mesh.layout.zones.any() and not base.layout.zones.any(), "zones")
+    map_mesh = make_mesh(_layout("ground", facts, arrays))
+    base = make_mesh(_layout("base", facts, arrays)) if "base.points" in arrays else map_mesh
+    _require(not map_mesh.layout.zones.any() and not base.layout.zones.any(), "zones")
     landmarks = Landmarks(distances=_typed(arrays, "landmarks", np.dtype(np.float32)))
     landmarks.slack = as_distance(facts["landmark_slack"], "landmark_slack")
     _require(len(landmarks.distances) in (0, LANDMARKS * len(base.layout.points)), "landmarks")
     _require(np.isfinite(landmarks.distances).all(), "landmarks")
     radius = as_distance(facts["agent_radius"], "agent_radius")
+    gap = as_distance(facts["gap"], "gap")
     extent = facts["extent"] and Extent(*map(float, facts["extent"]))
     frame = frame_from_facts(facts["frame"])
     snapshot = Snapshot.of(
-        BaseMap(real_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]))
+        BaseMap(map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap)
     )
     overlay, agent_mesh = snapshot.overlay, snapshot.agent_mesh
     areas = {
@@ -114,7 +119,12 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     if "edited.points" in arrays:
         overlay = _overlay("shapes", arrays)
         agent_mesh = AgentMesh(
-            base, landmarks, radius, _overlay("grown", arrays), _layout("edited", facts, arrays)
+            snapshot.base_map,
+            base,
+            landmarks,
+            radius,
+            _overlay("grown", arrays),
+            _layout("edited", facts, arrays),
         )
     zones = np.concatenate([agent_mesh.layout.zones, overlay.zones, agent_mesh.overlay.zones])
     _require(np.isin(zones, [BLOCKED, 0, *(area.handle for area in areas.values())]).all(), "zones")
@@ -160,15 +170,12 @@ def _layout(prefix: str, facts: dict[str, Any], arrays: dict[str, Array]) -> Lay
         (mirrored & (starts[twins[inner]] == starts[successors(offsets)[inner]])).all(),
         f"{prefix}.twins",
     )
-    bounds, tolerance = (
-        np.array(facts["bounds"], float).reshape(4),
-        as_positive(facts["tolerance"], "tolerance"),
+    bounds = np.array(facts["bounds"], float).reshape(4)
+    tolerance = as_positive(
+        facts["tolerance" if prefix == "ground" else "base_tolerance"], "tolerance"
     )
-    _require(
-        np.isfinite(bounds).all()
-        and tolerance >= tolerance_of(bounds_of(rows(points)[starts])) / 4,
-        "tolerance",
-    )
+    finest = 4 * np.spacing(np.abs(rows(points)[starts]).max())
+    _require(np.isfinite(bounds).all() and tolerance >= finest, "tolerance")
     layout = make_layout(points, offsets, starts, twins, tags, bounds, tolerance)
     layout.zones = zones
     _require(is_convex(layout), f"{prefix} polygons")
@@ -180,8 +187,10 @@ def _overlay(prefix: str, arrays: dict[str, Array]) -> Overlay:
     zones, handles = (
         _typed(arrays, f"{prefix}.{name}", np.dtype(np.int64)) for name in ("zones", "handles")
     )
-    _require(len(parts) == len(zones) == len(handles), prefix)
-    return Overlay(parts, shapely.bounds(parts).reshape(-1, 4), zones, handles)
+    gaps = _typed(arrays, f"{prefix}.gaps", np.dtype(np.float64))
+    _require(len(parts) == len(zones) == len(handles) == len(gaps), prefix)
+    _require(_is_within(gaps, 0, MAX_COORDINATE), f"{prefix}.gaps")
+    return Overlay(parts, shapely.bounds(parts).reshape(-1, 4), zones, handles, gaps)
 
 
 def _index(mesh: Mesh, arrays: dict[str, Array]) -> Index:

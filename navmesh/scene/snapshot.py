@@ -1,6 +1,6 @@
-"""One snapshot of a map: its terrain, with the obstacles, areas and links of that moment.
+"""One snapshot of a map: its base map, with the obstacles, areas and links of that moment.
 
-An edit makes a new world and swaps it in, so a query that holds one sees no half-made change.
+An edit makes a new snapshot and swaps it in, so a query that holds one sees no half-made change.
 """
 
 from dataclasses import dataclass, field
@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..mesh.edit.offset import shrunk
 from ..mesh.edit.patch import NO_OVERLAY, Overlay
 from ..mesh.layout import BLOCKED
 from ..search.landmarks import Landmarks, make_landmarks
@@ -43,17 +42,17 @@ class Snapshot:
     links: dict[int, Link] = field(default_factory=dict)  # in the plane
     next_handle: int = 1
     agent_meshes: AgentMeshes = field(default_factory=AgentMeshes)
-    # What has been derived for recent options. It starts empty in each new world.
+    # What has been derived for recent options. It starts empty in each new snapshot.
     contexts: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(base_map: BaseMap) -> "Snapshot":
         return Snapshot(
-            base_map, AgentMesh(base_map.base, base_map.landmarks, base_map.agent_radius)
+            base_map, AgentMesh(base_map, base_map.base, base_map.landmarks, base_map.agent_radius)
         )
 
     def agent_mesh_for(self, radius: float, avoid: frozenset[str]) -> AgentMesh:
-        """The view of an agent with a radius that stays out of some areas."""
+        """The mesh of an agent with a radius that stays out of some areas."""
         radius = max(radius, self.base_map.agent_radius)
         if avoid:
             wanted = self._closing(avoid)
@@ -67,15 +66,17 @@ class Snapshot:
     def real_mesh_for(self, avoid: frozenset[str]) -> AgentMesh:
         """The real free space, whatever the build options left of it."""
         base_map = self.base_map
-        if base_map.real_mesh is base_map.base:
+        if base_map.map_mesh is base_map.base:
             return self.agent_mesh_for(0.0, avoid)
         return self.agent_meshes.get(
-            avoid, self._closing(avoid), lambda: AgentMesh(base_map.real_mesh, Landmarks(), 0.0)
+            avoid,
+            self._closing(avoid),
+            lambda: AgentMesh(base_map, base_map.map_mesh, Landmarks(), 0.0),
         )
 
     def _offset_mesh(self, radius: float) -> AgentMesh:
-        base = shrunk(self.base_map.base, radius - self.base_map.agent_radius)
-        return AgentMesh(base, make_landmarks(base), radius)
+        base = self.base_map.offset(radius)
+        return AgentMesh(self.base_map, base, make_landmarks(base), radius)
 
     def _closing(self, avoid: frozenset[str]) -> Overlay:
         """The overlay with an obstacle on each avoided area."""
@@ -96,7 +97,7 @@ class Snapshot:
 
     @property
     def nbytes(self) -> int:
-        real_mesh = AgentMesh(self.base_map.real_mesh, self.base_map.landmarks, 0.0)
+        real_mesh = AgentMesh(self.base_map, self.base_map.map_mesh, self.base_map.landmarks, 0.0)
         return sum(
             (real_mesh.parts() | self.agent_mesh.parts() | self.agent_meshes.parts()).values()
         )

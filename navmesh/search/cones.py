@@ -6,16 +6,53 @@ Cones include their two rays and are never empty, which is enough to reach every
 
 from typing import Any
 
+import numpy as np
+
 from ..core.geometry import orient
 from ..jit.decorators import inline, inner
+from ..jit.structs import List, growing, record
 from ..mesh.mesh import Mesh, next_around
 from .workspace import Workspace, is_open
 
 RIGHT, LEFT, EITHER = 1, 2, 3  # which way a path may turn at a corner
 
+# A point where a path starts or turns. `site` is a corner, or the complement of a start's polygon.
+ROOT = record(
+    x=np.float64,
+    y=np.float64,
+    cost=np.float64,
+    bound=np.float64,  # no path to the goal through here costs less
+    parent=np.int32,
+    site=np.int32,
+    turn=np.int32,
+    turns=np.int32,  # all the turns that have been tried here at this cost
+)
+# What a root sees through `edge`, between two rays. A ray passes through its point, or leads
+# straight away from it if its sign is -1. So every test is on the map's own, exact coordinates.
+CONE = record(
+    right_x=np.float64,
+    right_y=np.float64,
+    left_x=np.float64,
+    left_y=np.float64,
+    right_sign=np.int16,
+    left_sign=np.int16,
+    parent=np.int32,
+    root=np.int32,
+    edge=np.int32,  # of the polygon that it enters
+)
+
+
+class ConeWorkspace(Workspace):
+    roots: List = growing(ROOT)
+    root_of: List = growing(np.int32)  # by corner
+    cones: List = growing(CONE)
+    fan: List = growing(np.int32)  # the polygons that the last root opened lies in
+    met: List = growing(np.int32)  # the corners that the last step saw
+    stack: List = growing(np.int32)  # what comes before anything in the heap
+
 
 @inline
-def _add_cone(work: Workspace, root: int, parent: int, edge: Any, end: Any) -> Any:
+def _add_cone(work: ConeWorkspace, root: int, parent: int, edge: Any, end: Any) -> Any:
     """Add the cone through the whole of an edge."""
     cone = work.cones.push()
     cone.right_x, cone.right_y, cone.left_x, cone.left_y = edge.x, edge.y, end.x, end.y
@@ -32,7 +69,7 @@ def sides_of(cone: Any, root: Any, x: float, y: float) -> tuple[float, float]:
 
 
 @inner
-def _meet_along(mesh: Mesh, work: Workspace, edge: int, end: int, x: float, y: float) -> None:
+def _meet_along(mesh: Mesh, work: ConeWorkspace, edge: int, end: int, x: float, y: float) -> None:
     """Meet the corners from `edge` to `end` while the edges are in line with (x, y)."""
     while edge != end:
         a, b = mesh.edges[mesh.edges[edge].previous], mesh.edges[edge]
@@ -44,7 +81,7 @@ def _meet_along(mesh: Mesh, work: Workspace, edge: int, end: int, x: float, y: f
 
 
 @inline
-def cross_polygon(mesh: Mesh, work: Workspace, index: int) -> None:
+def cross_polygon(mesh: Mesh, work: ConeWorkspace, index: int) -> None:
     """Take a cone across its polygon, whose far edges are met from right to left."""
     cone = work.cones[index]
     root, edges = cone.root, mesh.edges
@@ -81,7 +118,7 @@ def cross_polygon(mesh: Mesh, work: Workspace, index: int) -> None:
 
 
 @inner
-def _open_start(mesh: Mesh, work: Workspace, root: int) -> None:
+def _open_start(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
     """Look all round from a point, which may lie on edges and so in several polygons."""
     x, y = work.roots[root].x, work.roots[root].y
     work.fan.append(~work.roots[root].site)
@@ -106,7 +143,7 @@ def _open_start(mesh: Mesh, work: Workspace, root: int) -> None:
 
 
 @inline
-def _open_corner(mesh: Mesh, work: Workspace, root: int) -> None:
+def _open_corner(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
     """Look into a corner's shadow: between its wall and the line on from the parent root."""
     here = work.roots[root]
     x, y, turn, edges = here.x, here.y, here.turn, mesh.edges
@@ -145,7 +182,7 @@ def _open_corner(mesh: Mesh, work: Workspace, root: int) -> None:
 
 
 @inner
-def open_root(mesh: Mesh, work: Workspace, root: int) -> None:
+def open_root(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
     """Take the first step from a root. It sees the whole of each polygon in `work.fan`."""
     work.fan.resize(0)
     if work.roots[root].site < 0:

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import distance, nearest_on_segment
+from ..core.geometry import POINT, distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner
-from ..jit.structs import Array, Struct, array, method
+from ..jit.spans import part_of
+from ..jit.structs import Array, List, array, growing, method, record
 from ..mesh.mesh import Mesh
 from ..mesh.query.locate import centre_of
-from .exact import locate_by_tree
+from .engine import MeshEngine
 from .funnel import pull_taut
 from .landmarks import Landmarks, aim, landmark_bound
 from .query import is_in_sight
@@ -19,21 +20,29 @@ from .workspace import Workspace, add_point, count_visit, is_open, reverse_point
 
 # Costs from portal to portal zigzag, so the rest of the way is weighted to match.
 _HASTE = 1.1
+# A point on `edge`, about to enter that edge's polygon.
+NODE = record(
+    x=np.float64, y=np.float64, cost=np.float64, parent=np.int32, edge=np.int32, done=np.bool_
+)
 
 
-class Corridors(Struct):
-    mesh: Mesh
+class PortalWorkspace(Workspace):
+    nodes: List = growing(NODE)
+    node_of: List = growing(np.int32)  # by edge
+    portals: List = growing(np.int32)  # the corridor, as the edges by which it enters polygons
+    rough: List = growing(POINT)  # where the search crossed them
+
+
+class Corridors(MeshEngine):
+    workspace = PortalWorkspace
     landmarks: Landmarks
     by_centres: int  # go from centre to centre, not from edge to edge
     prices: Array = array(np.float64)  # of each polygon; empty on a plain mesh
     least_price: float
 
 
-method(Corridors, "locate")(locate_by_tree)
-
-
 @inline
-def add_node(work: Workspace, x: float, y: float, cost: float, parent: int, edge: int) -> int:
+def add_node(work: PortalWorkspace, x: float, y: float, cost: float, parent: int, edge: int) -> int:
     """Add a node and return its number."""
     node = work.nodes.push()
     node.x, node.y, node.cost, node.parent, node.edge, node.done = x, y, cost, parent, edge, False
@@ -41,24 +50,23 @@ def add_node(work: Workspace, x: float, y: float, cost: float, parent: int, edge
 
 
 @inline
-def node_at(work: Workspace, edge: int) -> int:
+def node_at(work: PortalWorkspace, edge: int) -> int:
     """This search's node on an edge, or -1."""
     node = work.node_of[edge]
     return node if node < len(work.nodes) and work.nodes[node].edge == edge else -1
 
 
 @inner
-def start_nodes(mesh: Mesh, work: Workspace, start: int) -> None:
+def start_nodes(mesh: Mesh, work: PortalWorkspace, start: Any) -> None:
     """Begin a search over portals at a spot, which becomes node 0."""
-    origin = work.probe.places[start]
     work.nodes.resize(0)
     work.node_of.resize(len(mesh.edges))
     work.heap.resize(0)
-    heap_push(work.heap, 0.0, add_node(work, origin.x, origin.y, 0.0, -1, -1))
+    heap_push(work.heap, 0.0, add_node(work, start.x, start.y, 0.0, -1, -1))
 
 
 @inline
-def estimate(engine: Corridors, work: Workspace, x: float, y: float, a: Any, b: Any) -> float:
+def estimate(engine: Corridors, work: PortalWorkspace, x: float, y: float, a: Any, b: Any) -> float:
     """A lower bound on the cost to the goal from a point at the edge from a to b."""
     to_a, to_b = (x - a.x) ** 2 + (y - a.y) ** 2, (x - b.x) ** 2 + (y - b.y) ** 2
     by_a = b.corner < 0 or (a.corner >= 0 and to_a < to_b)
@@ -68,7 +76,7 @@ def estimate(engine: Corridors, work: Workspace, x: float, y: float, a: Any, b: 
 
 
 @inline
-def _expand(engine: Corridors, work: Workspace, index: int, polygon: int) -> None:
+def _expand(engine: Corridors, work: PortalWorkspace, index: int, polygon: int) -> None:
     mesh, node = engine.mesh, work.nodes[index]
     x0, y0, so_far, entry = node.x, node.y, node.cost, node.edge
     price = engine.prices[polygon] if len(engine.prices) else 1.0
@@ -97,7 +105,7 @@ def _expand(engine: Corridors, work: Workspace, index: int, polygon: int) -> Non
 
 
 @inner
-def nearest_node(work: Workspace) -> int:
+def nearest_node(work: PortalWorkspace) -> int:
     """Give up: the node reached that is nearest the goal, which becomes the goal."""
     best, least = 0, math.inf
     for i in range(len(work.nodes)):
@@ -110,7 +118,7 @@ def nearest_node(work: Workspace) -> int:
 
 
 @inner
-def corridor_to(work: Workspace, index: int) -> None:
+def corridor_to(work: PortalWorkspace, index: int) -> None:
     """Fill `work.portals` with the way to a node, and `work.rough` with its points and the ends."""
     work.portals.resize(0)
     work.rough.resize(0)
@@ -128,7 +136,7 @@ def corridor_to(work: Workspace, index: int) -> None:
 
 
 @inner
-def find_corridor(engine: Corridors, work: Workspace, start: int, goal: int) -> None:
+def find_corridor(engine: Corridors, work: PortalWorkspace, start: Any, goal: Any) -> None:
     """Search between two spots, and leave the result as `corridor_to` does."""
     mesh = engine.mesh
     start_nodes(mesh, work, start)
@@ -139,7 +147,7 @@ def find_corridor(engine: Corridors, work: Workspace, start: int, goal: int) -> 
         if node.done:
             continue
         node.done = True
-        polygon = mesh.edges[node.edge].polygon if index else work.probe.places[start].polygon
+        polygon = mesh.edges[node.edge].polygon if index else start.polygon
         if polygon == work.goal_polygon:
             break
         if work.expanded >= work.budget:
@@ -151,7 +159,7 @@ def find_corridor(engine: Corridors, work: Workspace, start: int, goal: int) -> 
 
 
 @inline
-def line_length(work: Workspace, first: int) -> float:
+def line_length(work: PortalWorkspace, first: int) -> float:
     """The length of `work.line` from one of its points on."""
     length = 0.0
     for i in range(first + 1, len(work.line)):
@@ -161,10 +169,12 @@ def line_length(work: Workspace, first: int) -> float:
 
 @method(Corridors, "solve")
 @inner
-def _solve(engine: Corridors, work: Workspace, start: int, goal: int) -> float:
+def _solve(engine: Corridors, work: PortalWorkspace, start: Any, goal: Any) -> float:
     if not is_in_sight(engine.mesh, work, start, goal):
         find_corridor(engine, work, start, goal)
         work.line.resize(0)
         add_point(work.line, work.rough[0].x, work.rough[0].y)
-        pull_taut(engine.mesh, work, 0, len(work.portals), work.goal_x, work.goal_y)
+        pull_taut(
+            engine.mesh, work, part_of(work.portals, 0, len(work.portals)), work.goal_x, work.goal_y
+        )
     return line_length(work, 0)

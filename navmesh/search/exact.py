@@ -6,27 +6,19 @@ from typing import Any
 from ..core.geometry import cross, distance, nearest_on_segment, orient
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner
-from ..jit.structs import Struct, method
+from ..jit.structs import method
 from ..mesh.mesh import Mesh
-from ..mesh.query.locate import locate
-from ..mesh.query.probe import Probe
-from .cones import LEFT, RIGHT, cross_polygon, open_root, sides_of
+from .cones import LEFT, RIGHT, ConeWorkspace, cross_polygon, open_root, sides_of
+from .engine import MeshEngine
 from .landmarks import Landmarks, aim, landmark_bound
 from .query import is_in_sight
 from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
-from .workspace import Workspace, count_visit, reverse_points
+from .workspace import count_visit, reverse_points
 
 
-class Exact(Struct):
-    mesh: Mesh
+class Exact(MeshEngine):
+    workspace = ConeWorkspace
     landmarks: Landmarks
-
-
-@method(Exact, "locate")
-@inline
-def locate_by_tree(engine: Any, probe: Probe, x: float, y: float) -> int:
-    """How an engine without an index locates a point."""
-    return locate(engine.mesh, probe, x, y)
 
 
 @inline
@@ -38,7 +30,7 @@ def _ray_meets_edge(root: Any, x: float, y: float, a: Any, b: Any) -> tuple[floa
 
 
 @inline
-def _cone_bound(mesh: Mesh, work: Workspace, index: int) -> float:
+def _cone_bound(mesh: Mesh, work: ConeWorkspace, index: int) -> float:
     """The least that a path through a cone's stretch of edge can cost."""
     cone = work.cones[index]
     root, a = work.roots[cone.root], mesh.edges[cone.edge]
@@ -59,7 +51,7 @@ def _cone_bound(mesh: Mesh, work: Workspace, index: int) -> float:
 
 
 @inline
-def _queue(work: Workspace, bound: float, item: int, level: float) -> None:
+def _queue(work: ConeWorkspace, bound: float, item: int, level: float) -> None:
     """An item that would come first anyway skips the heap."""
     if bound <= level:
         work.stack.append(item)
@@ -68,7 +60,7 @@ def _queue(work: Workspace, bound: float, item: int, level: float) -> None:
 
 
 @inline
-def _faces_pocket(mesh: Mesh, work: Workspace, index: int) -> bool:
+def _faces_pocket(mesh: Mesh, work: ConeWorkspace, index: int) -> bool:
     """Whether walls close a root's shadow within one polygon, which is not the goal's."""
     root = work.roots[index]
     corner, origin = mesh.corners[root.site], work.roots[root.parent]
@@ -79,7 +71,7 @@ def _faces_pocket(mesh: Mesh, work: Workspace, index: int) -> bool:
 
 
 @inline
-def _queue_corners(engine: Exact, work: Workspace, parent: int, level: float) -> None:
+def _queue_corners(engine: Exact, work: ConeWorkspace, parent: int, level: float) -> None:
     mesh = engine.mesh
     for i in range(len(work.met)):
         index = turn_at(mesh, work, parent, work.met[i])
@@ -92,7 +84,7 @@ def _queue_corners(engine: Exact, work: Workspace, parent: int, level: float) ->
 
 
 @inline
-def _queue_cones(mesh: Mesh, work: Workspace, first: int, level: float) -> None:
+def _queue_cones(mesh: Mesh, work: ConeWorkspace, first: int, level: float) -> None:
     """Queue the new cones. An only child needs no bound of its own."""
     for index in range(first, len(work.cones)):
         bound = level if len(work.cones) == first + 1 else _cone_bound(mesh, work, index)
@@ -100,7 +92,7 @@ def _queue_cones(mesh: Mesh, work: Workspace, first: int, level: float) -> None:
 
 
 @inline
-def _expand(mesh: Mesh, work: Workspace, item: int) -> tuple[int, bool]:
+def _expand(mesh: Mesh, work: ConeWorkspace, item: int) -> tuple[int, bool]:
     """Expand a cone, or the complement of a root. Returns the root, and if it sees the goal."""
     if item >= 0:
         cone = work.cones[item]
@@ -120,7 +112,7 @@ def _expand(mesh: Mesh, work: Workspace, item: int) -> tuple[int, bool]:
 
 
 @inner
-def _stop_part_way(mesh: Mesh, work: Workspace) -> float:
+def _stop_part_way(mesh: Mesh, work: ConeWorkspace) -> float:
     """Make the line end at the point reached that is nearest the goal, and return its cost."""
     best, end_x, end_y = 0, work.roots[0].x, work.roots[0].y
     least = distance(end_x, end_y, work.goal_x, work.goal_y)
@@ -143,7 +135,7 @@ def _stop_part_way(mesh: Mesh, work: Workspace) -> float:
 
 
 @inner
-def _end_line(work: Workspace, root: int, x: float, y: float) -> float:
+def _end_line(work: ConeWorkspace, root: int, x: float, y: float) -> float:
     line_back(work, x, y, root)
     reverse_points(work.line, 0)
     return work.roots[root].cost + distance(work.roots[root].x, work.roots[root].y, x, y)
@@ -151,16 +143,16 @@ def _end_line(work: Workspace, root: int, x: float, y: float) -> float:
 
 @method(Exact, "solve")
 @inner
-def shortest(engine: Exact, work: Workspace, start: int, goal: int) -> float:
+def shortest(engine: Exact, work: ConeWorkspace, start: Any, goal: Any) -> float:
     """Search between two spots."""
-    mesh, origin, target = engine.mesh, work.probe.places[start], work.probe.places[goal]
+    mesh = engine.mesh
     if is_in_sight(mesh, work, start, goal):
-        return distance(origin.x, origin.y, target.x, target.y)
+        return distance(start.x, start.y, goal.x, goal.y)
     clear_roots(mesh, work)
     aim(mesh, engine.landmarks, work, goal)
     work.cones.resize(0)
     work.stack.resize(0)
-    work.stack.append(~add_root(work, origin.x, origin.y, 0.0, -1, ~origin.polygon, 0))
+    work.stack.append(~add_root(work, start.x, start.y, 0.0, -1, ~start.polygon, 0))
     best, least, level = -1, math.inf, 0.0
     while least > level:
         if len(work.stack):
@@ -181,11 +173,11 @@ def shortest(engine: Exact, work: Workspace, start: int, goal: int) -> float:
         index, sees = _expand(mesh, work, item)
         if sees:
             root = work.roots[index]
-            cost = root.cost + distance(root.x, root.y, target.x, target.y)
+            cost = root.cost + distance(root.x, root.y, goal.x, goal.y)
             if cost < least:
                 best, least = index, cost
         _queue_corners(engine, work, index, level)
         _queue_cones(mesh, work, first, level)
     if best < 0:
         raise AssertionError("the search missed a goal in its own component")
-    return _end_line(work, best, target.x, target.y)
+    return _end_line(work, best, goal.x, goal.y)

@@ -4,25 +4,33 @@ import math
 
 import numpy as np
 
-from ..core.batch import SLICE_WORK
+from ..core.batch import ANSWER, FOUND, SLICE_WORK
 from ..core.geometry import distance
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner, kernel
-from ..jit.structs import Array, Struct, array
+from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.mesh import Mesh
 from ..mesh.query.places import Places
 from ..mesh.query.probe import fresh_stamp
-from .cones import sides_of
-from .query import FOUND, Batch, finish_line
+from .cones import ConeWorkspace, sides_of
+from .query import finish_line
 from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
 from .sweep import sweep
-from .workspace import Workspace
+
+# The best way to a target so far: the root that sees it, and which of its places.
+_TARGET = record(cost=np.float64, root=np.int32, place=np.int32)
+
+
+class FloodWorkspace(ConeWorkspace):
+    targets: List = growing(_TARGET)
+    settled: int  # how many of the targets' places the flood is done with
 
 
 class Targets(Struct):
     """Located points, with their spots listed by polygon."""
 
     located: Places
+    owners: Array = array(np.int64)
     first: Array = array(np.int32)  # each polygon's first spot, or -1
     following: Array = array(np.int32)
 
@@ -34,11 +42,11 @@ def make_targets(mesh: Mesh, located: Places) -> Targets:
     first, following = np.full(len(mesh.polygons), -1, np.int32), np.full(len(order), -1, np.int32)
     first[polygons[::-1]] = order[::-1]
     following[order[:-1]] = np.where(polygons[1:] == polygons[:-1], order[1:], -1)
-    return Targets(located=located, first=first, following=following)
+    return Targets(located=located, owners=located.owners, first=first, following=following)
 
 
 @inner
-def flood_step(mesh: Mesh, work: Workspace) -> int:
+def flood_step(mesh: Mesh, work: FloodWorkspace) -> int:
     """Sweep from the cheapest waiting root and queue its corners. Returns the root, or -1."""
     root = heap_pop(work.heap)
     if is_outdone(work, root):
@@ -52,16 +60,16 @@ def flood_step(mesh: Mesh, work: Workspace) -> int:
 
 
 @inline
-def _offer(work: Workspace, targets: Targets, place: int, root: int) -> None:
+def _offer(work: FloodWorkspace, targets: Targets, place: int, root: int) -> None:
     here, origin = targets.located.places[place], work.roots[root]
     cost = origin.cost + distance(origin.x, origin.y, here.x, here.y)
-    target = work.targets[targets.located.owners[place]]
+    target = work.targets[targets.owners[place]]
     if cost < target.cost:
-        target.cost, target.root = cost, root
+        target.cost, target.root, target.place = cost, root, place
 
 
 @inner
-def reach_targets(mesh: Mesh, work: Workspace, targets: Targets, root: int) -> None:
+def reach_targets(mesh: Mesh, work: FloodWorkspace, targets: Targets, root: int) -> None:
     """After a sweep, lower `work.targets` for those that the root sees."""
     for i in range(len(work.fan)):
         place = targets.first[work.fan[i]]
@@ -79,7 +87,7 @@ def reach_targets(mesh: Mesh, work: Workspace, targets: Targets, root: int) -> N
 
 @inner
 def start_flood(
-    mesh: Mesh, work: Workspace, sources: Places, first: int, end: int, count: int
+    mesh: Mesh, work: FloodWorkspace, sources: Places, first: int, end: int, count: int
 ) -> None:
     """Queue sources `first` to `end` as the first roots, for `count` targets."""
     clear_roots(mesh, work)
@@ -97,7 +105,7 @@ def start_flood(
 @kernel
 def _flood(
     mesh: Mesh,
-    work: Workspace,
+    work: FloodWorkspace,
     sources: Places,
     first: int,
     end: int,
@@ -107,10 +115,10 @@ def _flood(
     """Flood for a while, and say whether every target that can be reached is settled."""
     located, work.expanded = targets.located, 0
     if not begun:
-        start_flood(mesh, work, sources, first, end, len(located.points))
+        start_flood(mesh, work, sources, first, end, len(located.offsets) - 1)
     while len(work.heap) and work.settled < len(located.places):
         component = mesh.polygons[located.places[work.settled].polygon].component
-        cost = work.targets[located.owners[work.settled]].cost
+        cost = work.targets[targets.owners[work.settled]].cost
         if work.probe.seen[component] != work.probe.stamp or cost <= work.heap[0].key:
             work.settled += 1
         elif work.expanded >= SLICE_WORK:
@@ -122,29 +130,40 @@ def _flood(
     return True
 
 
-def run_flood(mesh: Mesh, work: Workspace, sources: Places, rows: range, targets: Targets) -> None:
+def run_flood(
+    mesh: Mesh, work: FloodWorkspace, sources: Places, rows: range, targets: Targets
+) -> None:
     """Fill `work.targets` with the ways from the nearest of some sources."""
     begun = False
     while not _flood(mesh, work, sources, rows.start, rows.stop, targets, begun):
         begun = True
 
 
+class FloodAnswers(Struct):
+    goals: Places
+    goal_owners: Array = array(np.int64)
+    starts: Places
+    answers: Array = array(ANSWER)  # one for each start
+    needs_lines: int
+
+
 @kernel
-def flood_paths(mesh: Mesh, work: Workspace, goals: Places, starts: Targets, batch: Batch) -> None:
-    """After a flood from the goals, answer each row of a batch with the way from its start."""
+def flood_paths(mesh: Mesh, work: FloodWorkspace, job: FloodAnswers) -> None:
+    """After a flood from the goals, answer with the way from each start, in `work.out`."""
     work.out.resize(0)
-    for row in range(len(batch.answers)):
-        root, start, answer = work.targets[row].root, starts.located.points[row], batch.answers[row]
+    for row in range(len(job.answers)):
+        root, answer, before = work.targets[row].root, job.answers[row], len(work.out)
         if root < 0:
             continue
+        start = job.starts.places[work.targets[row].place]
         line_back(work, start.x, start.y, root)
         while work.roots[root].parent >= 0:
             root = work.roots[root].parent
-        answer.goal = goals.owners[root]  # the first roots are the goals' spots
-        goal, before = goals.points[answer.goal], len(work.out)
-        answer.length = answer.cost = finish_line(mesh, work, start.x, start.y, goal.x, goal.y)
-        answer.status = FOUND
-        if batch.needs_lines:
+        goal = job.goals.places[root]  # the first roots are the goals' places
+        length = finish_line(mesh, work, start.given_x, start.given_y, goal.given_x, goal.given_y)
+        answer.length = answer.cost = length
+        answer.goal, answer.status = job.goal_owners[root], FOUND
+        if job.needs_lines:
             answer.count = len(work.out) - before
         else:
             work.out.resize(0)

@@ -2,26 +2,28 @@
 
 from ..core.geometry import orient
 from ..jit.decorators import inner
+from ..jit.structs import Array
 from ..mesh.mesh import Mesh
 from ..mesh.query.locate import edge_distance
 from .workspace import Workspace, add_point
 
 
 @inner
-def pull_taut(mesh: Mesh, work: Workspace, first: int, end: int, x1: float, y1: float) -> None:
-    """Continue `work.line` through `work.portals[first:end]` to (x1, y1)."""
+def pull_taut(mesh: Mesh, work: Workspace, portals: Array, x1: float, y1: float) -> None:
+    """Continue `work.line` through some portals to (x1, y1)."""
     x, y = work.line[len(work.line) - 1].x, work.line[len(work.line) - 1].y
+    first, end = 0, len(portals)
     # A portal that an end lies on constrains nothing, and would open the funnel flat.
-    while first < end and edge_distance(mesh, work.portals[first], x, y) <= mesh.tolerance:
+    while first < end and edge_distance(mesh, portals[first], x, y) <= mesh.tolerance:
         first += 1
-    while first < end and edge_distance(mesh, work.portals[end - 1], x1, y1) <= mesh.tolerance:
+    while first < end and edge_distance(mesh, portals[end - 1], x1, y1) <= mesh.tolerance:
         end -= 1
     left_x, left_y, right_x, right_y = x, y, x, y
     left_at = right_at = i = first
     while i <= end:
         lx, ly, rx, ry = x1, y1, x1, y1
         if i < end:
-            left = mesh.edges[work.portals[i]]
+            left = mesh.edges[portals[i]]
             lx, ly, rx, ry = left.x, left.y, mesh.edges[left.next].x, mesh.edges[left.next].y
         turned = False
         if orient(x, y, right_x, right_y, rx, ry) >= 0:

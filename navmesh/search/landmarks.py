@@ -5,6 +5,7 @@ differ. More obstacles only lengthen paths, so the bounds hold after any edit.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +14,9 @@ from ..core.heap import heap_push
 from ..jit.decorators import inline, inner, kernel
 from ..jit.structs import Array, Struct, array
 from ..mesh.mesh import Mesh
-from .flood import flood_step
+from .flood import FloodWorkspace, flood_step
 from .roots import add_root, clear_roots
-from .workspace import Workspace, thread_workspace
+from .workspace import Workspace
 
 LANDMARKS = 8
 _LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
@@ -42,7 +43,7 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
         return Landmarks()
     table = np.full((len(mesh.layout.points), LANDMARKS), -1, np.float32)
     by_component = np.split(np.argsort(components, kind="stable"), np.cumsum(sizes)[:-1])
-    work = thread_workspace()
+    work = FloodWorkspace.of_thread()
     work.expanded = 0
     for corners in sorted(by_component, key=len, reverse=True):
         if len(corners) < _LEAST_CORNERS:
@@ -51,7 +52,7 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
     return Landmarks(distances=table, slack=4e-7 * float(table.max()))
 
 
-def _survey_component(mesh: Mesh, work: Workspace, corners: Array) -> Array:
+def _survey_component(mesh: Mesh, work: FloodWorkspace, corners: Array) -> Array:
     found = np.zeros((len(corners), LANDMARKS))
     x, y = mesh.corners["x"][corners], mesh.corners["y"][corners]
     remoteness = np.hypot(x - x.mean(), y - y.mean())
@@ -65,7 +66,7 @@ def _survey_component(mesh: Mesh, work: Workspace, corners: Array) -> Array:
 
 
 @kernel
-def _survey(mesh: Mesh, work: Workspace, job: _Survey, landmark: int) -> bool:
+def _survey(mesh: Mesh, work: FloodWorkspace, job: _Survey, landmark: int) -> bool:
     """Measure from one corner to the others, unless the budget runs out."""
     clear_roots(mesh, work)
     source = mesh.corners[landmark]
@@ -93,11 +94,10 @@ def _survey(mesh: Mesh, work: Workspace, job: _Survey, landmark: int) -> bool:
 
 
 @inner
-def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: int) -> None:
+def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: Any) -> None:
     """Make a spot the goal, and bracket its distance to each landmark."""
-    place, marks = work.probe.places[goal], work.goal_marks
-    polygon = mesh.polygons[place.polygon]
-    work.goal_x, work.goal_y, work.goal_polygon = place.x, place.y, place.polygon
+    polygon, marks = mesh.polygons[goal.polygon], work.goal_marks
+    work.goal_x, work.goal_y, work.goal_polygon = goal.x, goal.y, goal.polygon
     work.goal_rank, work.gate_mask = polygon.rank, 0xFFFFFFFF
     marks.resize(2 * LANDMARKS)
     for k in range(LANDMARKS):
@@ -106,7 +106,7 @@ def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: int) -> None:
         vertex = mesh.edges[i]
         row = _row_of(mesh, landmarks, vertex.corner)
         if row >= 0:
-            gap = distance(vertex.x, vertex.y, place.x, place.y) + landmarks.slack
+            gap = distance(vertex.x, vertex.y, goal.x, goal.y) + landmarks.slack
             for k in range(LANDMARKS):
                 marks[k] = max(marks[k], landmarks.distances[row + k] - gap)
                 marks[LANDMARKS + k] = min(marks[LANDMARKS + k], landmarks.distances[row + k] + gap)

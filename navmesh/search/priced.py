@@ -5,13 +5,17 @@ within each stretch of one price, and bent at the borders between them as light 
 """
 
 import math
+from typing import Any
 
-from ..core.geometry import cross, distance, nearest_on_segment
+import numpy as np
+
+from ..core.geometry import POINT, cross, distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner
-from ..jit.structs import Struct, method
+from ..jit.structs import List, growing, method
 from ..mesh.mesh import Mesh
 from ..mesh.query.sight import extend_line, start_line
+from .cones import ConeWorkspace
 from .corridor import (
     Corridors,
     add_node,
@@ -22,27 +26,31 @@ from .corridor import (
     node_at,
     start_nodes,
 )
-from .exact import Exact, locate_by_tree, shortest
+from .engine import MeshEngine
+from .exact import Exact, shortest
 from .landmarks import aim
-from .refract import refract
-from .workspace import Workspace, copy_points, count_visit
+from .refract import RefractWorkspace, refract
+from .workspace import copy_points, count_visit
 
 _SAMPLES_PER_TRIP = 16  # how finely portals are sampled, relative to the length of the trip
 _MOST_SAMPLES = 16
 
 
-class Priced(Struct):
-    mesh: Mesh
+class PricedWorkspace(RefractWorkspace):
+    exact: ConeWorkspace
+    legs: List = growing(np.int32)  # for each step of a line over the mesh, the leg that made it
+    kept: List = growing(POINT)
+
+
+class Priced(MeshEngine):
+    workspace = PricedWorkspace
     exact: Exact
     corridors: Corridors  # holds the prices
     thorough: int  # 0 for the funnel and centres methods
 
 
-method(Priced, "locate")(locate_by_tree)
-
-
 @inline
-def _samples(mesh: Mesh, work: Workspace, edge: int, spacing: float) -> tuple[int, int]:
+def _samples(mesh: Mesh, work: PricedWorkspace, edge: int, spacing: float) -> tuple[int, int]:
     """The nodes spread along an edge, ends included, which are made when first needed."""
     a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
     steps = int(min(distance(a.x, a.y, b.x, b.y) / spacing + 2, _MOST_SAMPLES))
@@ -67,7 +75,9 @@ def _samples(mesh: Mesh, work: Workspace, edge: int, spacing: float) -> tuple[in
 
 
 @inline
-def _relax(engine: Corridors, work: Workspace, index: int, polygon: int, spacing: float) -> None:
+def _relax(
+    engine: Corridors, work: PricedWorkspace, index: int, polygon: int, spacing: float
+) -> None:
     mesh, price, node = engine.mesh, engine.prices[polygon], work.nodes[index]
     x, y, so_far, entry = node.x, node.y, node.cost, node.edge
     for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
@@ -87,7 +97,7 @@ def _relax(engine: Corridors, work: Workspace, index: int, polygon: int, spacing
 
 @inner
 def _find_cheap_corridor(
-    engine: Corridors, work: Workspace, start: int, goal: int, spacing: float
+    engine: Corridors, work: PricedWorkspace, start: Any, goal: Any, spacing: float
 ) -> None:
     mesh = engine.mesh
     start_nodes(mesh, work, start)
@@ -99,7 +109,7 @@ def _find_cheap_corridor(
         if node.done:
             continue
         node.done = True
-        polygon = mesh.edges[node.edge].polygon if index else work.probe.places[start].polygon
+        polygon = mesh.edges[node.edge].polygon if index else start.polygon
         if polygon == work.goal_polygon:
             rest = engine.prices[polygon] * distance(node.x, node.y, work.goal_x, work.goal_y)
             if node.cost + rest < least:
@@ -120,19 +130,19 @@ def _edge_between(mesh: Mesh, polygon: int, neighbour: int) -> int:
 
 
 @inner
-def _corridor_of_line(mesh: Mesh, work: Workspace, start: int) -> None:
+def _corridor_of_line(mesh: Mesh, work: PricedWorkspace, start: Any) -> None:
     """Leave the way under `work.line` as `corridor_to` does."""
     probe, line = work.probe, work.line
-    start_line(probe, start, start + 1)
-    work.stack.resize(0)  # for each step, the leg that made it
+    start_line(probe, start.polygon)
+    work.legs.resize(0)
     for leg in range(1, len(line)):
         extend_line(mesh, probe, line[leg - 1].x, line[leg - 1].y, line[leg].x, line[leg].y)
-        while len(work.stack) < len(probe.steps):
-            work.stack.append(leg)
+        while len(work.legs) < len(probe.steps):
+            work.legs.append(leg)
     start_nodes(mesh, work, start)
     step = probe.front[0]
     while probe.steps[step].parent >= 0:
-        a, b = line[work.stack[step] - 1], line[work.stack[step]]
+        a, b = line[work.legs[step] - 1], line[work.legs[step]]
         polygon, step = probe.steps[step].polygon, probe.steps[step].parent
         edge = _edge_between(mesh, polygon, probe.steps[step].polygon)
         x, y = _crossing(mesh, edge, a.x, a.y, b.x, b.y)
@@ -156,16 +166,35 @@ def _crossing(
     return a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)
 
 
+@inner
+def _shortest_line(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> float:
+    """Run the exact search as a part of this query."""
+    own = work.exact
+    own.budget, own.expanded, own.tracing, own.complete = (
+        work.budget,
+        work.expanded,
+        work.tracing,
+        1,
+    )
+    own.visited.resize(0)
+    length = shortest(engine.exact, own, start, goal)
+    work.expanded, work.complete = own.expanded, own.complete
+    copy_points(own.line, work.line)
+    for i in range(len(own.visited)):
+        work.visited.append(own.visited[i])
+    return length
+
+
 @method(Priced, "solve")
 @inner
-def _solve(engine: Priced, work: Workspace, start: int, goal: int) -> float:
+def _solve(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> float:
     mesh, corridors = engine.mesh, engine.corridors
-    polygon = work.probe.places[start].polygon
+    polygon = start.polygon
     if not engine.thorough:
         find_corridor(corridors, work, start, goal)
         return refract(corridors, work, polygon)
     # The shortest path is the one to beat, and cannot be beaten if it stays on the cheapest ground.
-    length = shortest(engine.exact, work, start, goal)
+    length = _shortest_line(engine, work, start, goal)
     _corridor_of_line(mesh, work, start)
     cost = refract(corridors, work, polygon)
     if not work.complete or cost <= corridors.least_price * length * (1 + 1e-12):

@@ -1,8 +1,4 @@
-"""One query from end to end, and a loop over many, for any engine.
-
-An engine is a struct with a `mesh` and two methods. `solve(engine, work, start, goal)` searches
-between two spots of one component, fills `work.line` and returns its cost. `place` locates a point.
-"""
+"""One query from end to end, and a loop over many, for any engine."""
 
 import math
 from typing import Any
@@ -10,22 +6,27 @@ from typing import Any
 import numpy as np
 
 from ..core.arguments import NO_LIMIT
-from ..core.batch import SLICE_WORK
-from ..core.geometry import POINT, distance, segment_distance
+from ..core.batch import ANSWER, FOUND, GOAL_OFF, NO_WAY, PART_WAY, SLICE_WORK, START_OFF
+from ..core.geometry import distance, segment_distance
 from ..jit.decorators import inline, inner, kernel, shared
-from ..jit.structs import Array, Struct, array, method, record
+from ..jit.spans import part_of
+from ..jit.structs import Array, Struct, array, method
 from ..mesh.mesh import Mesh
+from ..mesh.query.places import Places, places_at
 from ..mesh.query.sight import extend_line, start_line
+from .engine import Engine
 from .workspace import Workspace, add_point
 
-FOUND, PART_WAY, NO_WAY, START_OFF, GOAL_OFF = range(5)
 ROW_WORK = 8  # what a row costs without a search, in expansions
-ANSWER = record(length=np.float64, cost=np.float64, count=np.int64, goal=np.int32, status=np.int32)
 
 
 class Batch(Struct):
-    starts: Array = array(POINT)
-    goals: Array = array(POINT)
+    """Row i goes from point `start_of[i]` of `starts` to point `goal_of[i]` of `goals`."""
+
+    starts: Places
+    goals: Places
+    start_of: Array = array(np.int64)
+    goal_of: Array = array(np.int64)
     answers: Array = array(ANSWER)
     needs_lines: int
     budget: int  # of expansions, for each row
@@ -33,14 +34,13 @@ class Batch(Struct):
 
 
 class OnFoot(Struct):
-    """The ways to travel on a map without links."""
+    """The way to travel on a map without links."""
 
 
-@inline
-def is_in_sight(mesh: Mesh, work: Workspace, start: int, goal: int) -> bool:
+@inner
+def is_in_sight(mesh: Mesh, work: Workspace, a: Any, b: Any) -> bool:
     """Whether the line between two spots is clear. If so, it becomes `work.line`."""
-    a, b = work.probe.places[start], work.probe.places[goal]
-    start_line(work.probe, start, start + 1)
+    start_line(work.probe, a.polygon)
     if a.polygon != b.polygon and not extend_line(mesh, work.probe, a.x, a.y, b.x, b.y):
         return False
     work.line.resize(0)
@@ -67,22 +67,19 @@ def finish_line(mesh: Mesh, work: Workspace, x0: float, y0: float, x1: float, y1
 
 
 @shared
-def walk(
-    engine: Any, work: Workspace, x0: float, y0: float, x1: float, y1: float
-) -> tuple[int, float, float]:
-    """Append the way between two points to `work.out`. Returns its status, length and cost."""
-    mesh, probe, before = engine.mesh, work.probe, len(work.out)
-    probe.places.resize(0)
-    starts = engine.locate(engine, probe, x0, y0)
-    if starts == 0:
-        return START_OFF, math.nan, math.nan
-    if engine.locate(engine, probe, x1, y1) == 0:
-        return GOAL_OFF, math.nan, math.nan
+def walk(engine: Engine, work: Any, starts: Array, goals: Array) -> tuple[int, float, float]:
+    """Append the cheapest way from any of some places to any of others to `work.out`.
+
+    Returns its status, length and cost.
+    """
+    if not len(starts) or not len(goals):
+        return GOAL_OFF if len(starts) else START_OFF, math.nan, math.nan
+    mesh, before = engine.mesh, len(work.out)
     status, length, least = NO_WAY, math.inf, math.inf
-    for start in range(starts):  # an end on a thin wall has a spot on either side
-        for goal in range(starts, len(probe.places)):
-            one, other = probe.places[start].polygon, probe.places[goal].polygon
-            if mesh.polygons[one].component != mesh.polygons[other].component:
+    for i in range(len(starts)):
+        for k in range(len(goals)):
+            start, goal = starts[i], goals[k]
+            if mesh.polygons[start.polygon].component != mesh.polygons[goal.polygon].component:
                 continue
             work.complete, work.surcharge = 1, 0.0
             cost = engine.solve(engine, work, start, goal)
@@ -93,8 +90,8 @@ def walk(
             if work.needs_line:
                 work.out.resize(before)
                 end = work.line[len(work.line) - 1]
-                x, y = (x1, y1) if work.complete else (end.x, end.y)
-                length = finish_line(mesh, work, x0, y0, x, y)
+                x, y = (goal.given_x, goal.given_y) if work.complete else (end.x, end.y)
+                length = finish_line(mesh, work, start.given_x, start.given_y, x, y)
                 least = length + work.surcharge
     return status, length, least
 
@@ -102,9 +99,9 @@ def walk(
 @method(OnFoot, "travel")
 @inline
 def _travel(
-    ways: OnFoot, engine: Any, work: Workspace, x0: float, y0: float, x1: float, y1: float
+    _mode: OnFoot, engine: Engine, work: Any, starts: Array, goals: Array
 ) -> tuple[int, float, float]:
-    return walk(engine, work, x0, y0, x1, y1)
+    return walk(engine, work, starts, goals)
 
 
 @inline
@@ -116,24 +113,27 @@ def _prepare(work: Workspace, needs_line: int, budget: int, tracing: int) -> Non
 
 @kernel
 def route(
-    engine: Any, work: Workspace, x0: float, y0: float, x1: float, y1: float
+    engine: Engine, locator: Any, work: Any, x0: float, y0: float, x1: float, y1: float
 ) -> tuple[float, float]:
     """Leave the way on foot in `work.out`. Returns its length and cost; NaN off the mesh."""
     _prepare(work, 1, NO_LIMIT, 0)
-    _, length, cost = walk(engine, work, x0, y0, x1, y1)
+    places = work.probe.places
+    places.resize(0)
+    middle = locator.locate(locator, work.probe, x0, y0)
+    end = middle + locator.locate(locator, work.probe, x1, y1)
+    _, length, cost = walk(engine, work, part_of(places, 0, middle), part_of(places, middle, end))
     return length, cost
 
 
 @kernel
-def route_rows(ways: Any, engine: Any, work: Workspace, batch: Batch, first: int, end: int) -> int:
+def route_rows(mode: Any, engine: Engine, work: Any, batch: Batch, first: int, end: int) -> int:
     """Answer rows for a while, leaving their lines in `work.out`. Returns the first row left."""
     _prepare(work, batch.needs_lines, 0, batch.tracing)
     while first < end and work.expanded < SLICE_WORK:
-        a, b, answer = batch.starts[first], batch.goals[first], batch.answers[first]
+        starts = places_at(batch.starts, batch.start_of[first])
+        goals, answer = places_at(batch.goals, batch.goal_of[first]), batch.answers[first]
         before, work.budget = len(work.out), work.expanded + batch.budget
-        answer.status, answer.length, answer.cost = ways.travel(
-            ways, engine, work, a.x, a.y, b.x, b.y
-        )
+        answer.status, answer.length, answer.cost = mode.travel(mode, engine, work, starts, goals)
         answer.count = len(work.out) - before
         first += 1
         work.expanded += ROW_WORK

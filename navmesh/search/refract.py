@@ -3,20 +3,30 @@
 import math
 from typing import Any
 
-from ..core.geometry import distance, nearest_on_segment, segment_distance
+import numpy as np
+
+from ..core.geometry import POINT, distance, nearest_on_segment, segment_distance
 from ..jit.decorators import inline, inner
-from ..jit.structs import List
+from ..jit.spans import part_of
+from ..jit.structs import List, growing, record
 from ..mesh.mesh import Mesh
-from .corridor import Corridors, line_length
+from .corridor import Corridors, PortalWorkspace, line_length
 from .funnel import pull_taut
-from .workspace import Workspace, add_point, copy_points
+from .workspace import add_point, copy_points
 
 _ROUNDS = 40
 _TRIES = 5  # places tried at each border in a round; the middle one is where it is
+_STOP = record(x=np.float64, y=np.float64, cost=np.float64, parent=np.int64)
+
+
+class RefractWorkspace(PortalWorkspace):
+    borders: List = growing(np.int32)  # the portal of each point of the line, or -1 if no border
+    trial: List = growing(POINT)
+    stops: List = growing(_STOP)
 
 
 @inline
-def _price_after(engine: Corridors, work: Workspace, portal: int) -> float:
+def _price_after(engine: Corridors, work: RefractWorkspace, portal: int) -> float:
     return engine.prices[engine.mesh.edges[work.portals[portal]].polygon]
 
 
@@ -35,7 +45,7 @@ def _shared_length(mesh: Mesh, p: Any, q: Any, a: Any, b: Any) -> float:
 
 
 @inner
-def _saving(engine: Corridors, work: Workspace, polygon: int, first: int, end: int) -> float:
+def _saving(engine: Corridors, work: RefractWorkspace, polygon: int, first: int, end: int) -> float:
     """What the legs from point `first` to `end` save by running along a cheaper neighbour."""
     mesh, saving = engine.mesh, 0.0
     for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
@@ -49,13 +59,13 @@ def _saving(engine: Corridors, work: Workspace, polygon: int, first: int, end: i
 
 
 @inner
-def _border_savings(engine: Corridors, work: Workspace, polygon: int) -> float:
+def _border_savings(engine: Corridors, work: RefractWorkspace, polygon: int) -> float:
     """`_pull` charges the corridor's own side of a border, but the cheaper side counts."""
     saving, first, end = 0.0, 0, 0
     for portal in range(len(work.portals) + 1):
-        if portal == 0 or work.stack[end] == portal - 1:  # a new stretch of one price
+        if portal == 0 or work.borders[end] == portal - 1:  # a new stretch of one price
             first, end = end, end + 1
-            while end < len(work.line) - 1 and work.stack[end] < 0:
+            while end < len(work.line) - 1 and work.borders[end] < 0:
                 end += 1
         if portal > 0:
             polygon = engine.mesh.edges[work.portals[portal - 1]].polygon
@@ -64,33 +74,34 @@ def _border_savings(engine: Corridors, work: Workspace, polygon: int) -> float:
 
 
 @inner
-def _pull(engine: Corridors, work: Workspace, polygon: int, crossings: List) -> float:
+def _pull(engine: Corridors, work: RefractWorkspace, polygon: int, crossings: List) -> float:
     """Make `work.line` taut between the crossings of borders, and return its cost.
 
-    `crossings` has the start, a point on each portal, and the goal. `work.stack` gets the portal
-    of each point of the line, or -1 where it is not on a border.
+    `crossings` has the start, a point on each portal, and the goal. Fills `work.borders`.
     """
     work.line.resize(0)
-    work.stack.resize(0)
+    work.borders.resize(0)
     add_point(work.line, crossings[0].x, crossings[0].y)
     price, first, cost, count = engine.prices[polygon], 0, 0.0, len(work.portals)
     for portal in range(count + 1):
         if portal < count and _price_after(engine, work, portal) == price:
             continue
         before, end = len(work.line), crossings[portal + 1]
-        pull_taut(engine.mesh, work, first, portal, end.x, end.y)
+        pull_taut(engine.mesh, work, part_of(work.portals, first, portal), end.x, end.y)
         cost += price * line_length(work, before - 1)
-        while len(work.stack) < len(work.line):
-            work.stack.append(-1)
+        while len(work.borders) < len(work.line):
+            work.borders.append(-1)
         if portal < count:
-            work.stack[len(work.line) - 1] = portal
+            work.borders[len(work.line) - 1] = portal
             price, first = _price_after(engine, work, portal), portal + 1
     work.surcharge = cost - line_length(work, 0)
     return cost
 
 
 @inner
-def _add_stop(work: Workspace, x: float, y: float, price: float, first: int, end: int) -> None:
+def _add_stop(
+    work: RefractWorkspace, x: float, y: float, price: float, first: int, end: int
+) -> None:
     """Add a place to stop, reached from the best of stops `first` to `end`."""
     stop = work.stops.push()
     stop.x, stop.y, stop.cost, stop.parent = x, y, math.inf if end else 0.0, -1
@@ -103,13 +114,13 @@ def _add_stop(work: Workspace, x: float, y: float, price: float, first: int, end
 
 
 @inner
-def _try_moves(engine: Corridors, work: Workspace, polygon: int, step: float) -> None:
+def _try_moves(engine: Corridors, work: RefractWorkspace, polygon: int, step: float) -> None:
     """Fill `work.trial` with the crossings, each moved along its border as is best for all."""
     copy_points(work.rough, work.trial)
     work.stops.resize(0)
     price, first, end = engine.prices[polygon], 0, 0
     for i in range(len(work.line)):
-        here, portal = work.line[i], work.stack[i]
+        here, portal = work.line[i], work.borders[i]
         if portal < 0:
             _add_stop(work, here.x, here.y, price, first, end)
         else:
@@ -124,14 +135,14 @@ def _try_moves(engine: Corridors, work: Workspace, polygon: int, step: float) ->
         first, end = end, len(work.stops)
     stop = first
     for i in range(len(work.line) - 1, -1, -1):
-        if work.stack[i] >= 0:
-            moved = work.trial[work.stack[i] + 1]
+        if work.borders[i] >= 0:
+            moved = work.trial[work.borders[i] + 1]
             moved.x, moved.y = work.stops[stop].x, work.stops[stop].y
         stop = work.stops[stop].parent
 
 
 @inner
-def refract(engine: Corridors, work: Workspace, polygon: int) -> float:
+def refract(engine: Corridors, work: RefractWorkspace, polygon: int) -> float:
     """Fill `work.line` from the corridor that starts in `polygon`, and return its true cost.
 
     Only moves that lower the cost are kept, so the line is never dearer than the search's own.

@@ -3,14 +3,14 @@
 from ..core.geometry import distance, orient
 from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
-from .cones import EITHER, LEFT, RIGHT
-from .workspace import Workspace, add_point
+from .cones import EITHER, LEFT, RIGHT, ConeWorkspace
+from .workspace import add_point
 
 _TIE = 1e-13  # costs this close, relatively, differ only by rounding
 
 
 @inline
-def clear_roots(mesh: Mesh, work: Workspace) -> None:
+def clear_roots(mesh: Mesh, work: ConeWorkspace) -> None:
     """Begin a search that may go anywhere."""
     work.roots.resize(0)
     work.root_of.resize(len(mesh.corners))
@@ -20,7 +20,7 @@ def clear_roots(mesh: Mesh, work: Workspace) -> None:
 
 @inline
 def add_root(
-    work: Workspace, x: float, y: float, cost: float, parent: int, site: int, turn: int
+    work: ConeWorkspace, x: float, y: float, cost: float, parent: int, site: int, turn: int
 ) -> int:
     """Add a root and return its number."""
     root = work.roots.push()
@@ -30,21 +30,21 @@ def add_root(
 
 
 @inline
-def best_root(work: Workspace, corner: int) -> int:
+def best_root(work: ConeWorkspace, corner: int) -> int:
     """The cheapest root at a corner so far, or -1."""
     root = work.root_of[corner]
     return root if root < len(work.roots) and work.roots[root].site == corner else -1
 
 
 @inline
-def is_outdone(work: Workspace, root: int) -> bool:
+def is_outdone(work: ConeWorkspace, root: int) -> bool:
     """Whether a cheaper way to the same corner has been found since."""
     here = work.roots[root]
     return here.site >= 0 and here.cost > work.roots[work.root_of[here.site]].cost * (1 + _TIE)
 
 
 @inline
-def turn_at(mesh: Mesh, work: Workspace, parent: int, corner: int) -> int:
+def turn_at(mesh: Mesh, work: ConeWorkspace, parent: int, corner: int) -> int:
     """Add a root at a corner in view, if it hides something and no better way is known, or -1."""
     c, origin = mesh.corners[corner], work.roots[parent]
     ahead = orient(origin.x, origin.y, c.x, c.y, c.ahead_x, c.ahead_y)
@@ -70,7 +70,7 @@ def turn_at(mesh: Mesh, work: Workspace, parent: int, corner: int) -> int:
 
 
 @inner
-def line_back(work: Workspace, x: float, y: float, root: int) -> None:
+def line_back(work: ConeWorkspace, x: float, y: float, root: int) -> None:
     """Fill `work.line` with the way from a point, by a root, back to where that root started."""
     work.line.resize(0)
     add_point(work.line, x, y)

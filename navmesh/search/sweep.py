@@ -5,14 +5,13 @@ from typing import Any
 from ..core.geometry import cross, distance
 from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
-from .cones import cross_polygon, open_root
+from .cones import ConeWorkspace, cross_polygon, open_root
 from .roots import best_root
-from .workspace import Workspace
 
 
 @inline
 def _is_beaten_by(
-    mesh: Mesh, work: Workspace, root: Any, x: float, y: float, a: Any, b: Any
+    mesh: Mesh, work: ConeWorkspace, root: Any, x: float, y: float, a: Any, b: Any
 ) -> bool:
     """Whether the way by a is shorter to where the ray through (x, y) meets the edge ab.
 
@@ -31,7 +30,7 @@ def _is_beaten_by(
 
 
 @inline
-def _is_beaten(mesh: Mesh, work: Workspace, index: int) -> bool:
+def _is_beaten(mesh: Mesh, work: ConeWorkspace, index: int) -> bool:
     """Whether no shortest path can use a cone, going by the corners at its edge's ends."""
     cone = work.cones[index]
     root, left = work.roots[cone.root], mesh.edges[cone.edge]
@@ -42,7 +41,7 @@ def _is_beaten(mesh: Mesh, work: Workspace, index: int) -> bool:
 
 
 @inner
-def sweep(mesh: Mesh, work: Workspace, root: int) -> None:
+def sweep(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
     """Fill `work.fan`, `work.cones` and `work.met` with what a root sees."""
     work.cones.resize(0)
     work.met.resize(0)

@@ -10,6 +10,7 @@ from ..api.nav_mesh import NavMesh
 from ..core.arguments import as_point, as_positive
 from ..core.errors import NavMeshError
 from ..grid.grid import Grid
+from ..scene.off_mesh import off_mesh_error
 from ..scene.query_context import context_for
 
 Point = tuple[float, float]
@@ -39,7 +40,7 @@ class Setup:
     def _checked(self, point: Any, end: str) -> Point | None:
         if point is not None and self.mesh.locate(point := as_point(point, end)) is None:
             context = context_for(self.mesh._snapshot)
-            raise context.outside(end, self.mesh.frame.points(point, end), 0, batch=False)
+            raise off_mesh_error(context.placer, end, context.frame.points(point, end)[0], None, ())
         return point
 
     def _in_largest_part(self) -> Point:

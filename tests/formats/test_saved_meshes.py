@@ -150,5 +150,5 @@ def test_an_index_without_ways_raises_and_does_not_crash(tmp_path):
         lambda old: as_npy(0 * np.load(io.BytesIO(old))),
     )
     # A new thread's working memory is still empty.
-    with ThreadPoolExecutor(1) as pool, pytest.raises(AssertionError, match="no way"):
+    with ThreadPoolExecutor(1) as pool, pytest.raises(NavMeshError, match="lacks ways"):
         pool.submit(navmesh.load(hollow).find_path, (1, 5), (9, 5)).result()

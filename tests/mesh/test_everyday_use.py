@@ -12,13 +12,11 @@ def room():
     return NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
 
 
-def test_an_agent_that_fills_its_corridor_stays_where_it_is():
+def test_an_agent_that_fills_its_corridor_moves_along_it():
     mesh, here = NavMesh.from_shapes(box(0, 0, 320, 320), [box(0, 32, 200, 100)]), (48, 16)
-    assert mesh.move_along(here, (60, 16), radius=16) == here
-    assert mesh.raycast(here, (60, 16), radius=16) == (here, (-1, 0))
-    path = mesh.find_path(here, (300, 200), radius=16, partial=True)
-    assert list(path) == [here, here] and not path.complete
-    assert mesh.find_path(here, (300, 200), radius=0.49 * 32).complete
+    assert mesh.move_along(here, (60, 20), radius=16) == pytest.approx((60, 16))
+    assert mesh.raycast(here, (60, 16), radius=16) is None
+    assert mesh.find_path(here, (300, 16), radius=16).length == 252
 
 
 def test_a_move_can_start_under_a_crate(room):

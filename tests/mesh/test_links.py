@@ -86,10 +86,41 @@ def test_partial_paths_and_random_points_follow_links(rooms):
     assert mesh.random_points(200, seed=0, reachable_from=(15, 5))[:, 0].min() >= 11
 
 
+@pytest.mark.parametrize("built", [False, True])
+def test_a_link_on_a_wall_is_used_from_beside_it(built):
+    floors = [box(0, 0, 10, 10), box(20, 0, 30, 10)]
+    mesh = NavMesh.from_shapes(floors, [box(4, 6, 6, 8)], agent_radius=0.5 * built)
+    stair = mesh.add_link((10, 2), (20, 2))
+    path = mesh.find_path((1, 2), (29, 2), radius=0.5)
+    assert path.points[:, 0] == pytest.approx([1, 9.5, 20.5, 29]) and path.links == (1,)
+    assert path.cost == pytest.approx(28) and mesh.is_clear(path)
+    mesh.add_obstacle(box(8, 4, 9, 5))
+    assert mesh.is_clear(path)
+    mesh.remove_link(stair)
+    mesh.add_link((6, 6), (20, 2), cost=0)  # at an obstacle's corner
+    assert mesh.reachable((1, 2), (29, 2), radius=0.5)
+
+
+def test_a_link_in_a_corner_that_the_agent_cannot_get_into():
+    mesh = NavMesh.from_shapes([box(0, 0, 10, 10), box(20, 0, 30, 10)])
+    mesh.add_link((10, 10), (25, 5))
+    assert mesh.reachable((5, 5), (25, 5)) and not mesh.reachable((5, 5), (25, 5), radius=0.5)
+
+
+def test_a_link_on_a_thin_wall_serves_both_sides():
+    mesh = NavMesh.from_shapes([box(0, 0, 10, 10), box(20, 0, 30, 10)], [[(5, 0), (5, 10)]])
+    mesh.add_link((5, 5), (25, 5), cost=1, two_way=False)
+    assert mesh.distances([(1, 5), (9, 5)], (25, 5), radius=0.5) == pytest.approx([4.5, 4.5])
+    assert not mesh.reachable((1, 5), (9, 5), radius=0.5)
+
+
 def test_a_link_needs_room_at_both_ends(rooms):
     mesh, _ = rooms
     assert mesh.find_path((2, 5), (18, 5), radius=0.9).links == (1,)
-    assert mesh.find_path((2, 5), (15, 5), radius=1.1) is None
+    assert mesh.find_path((2, 5), (15, 5), radius=1.1).points[1:3].ravel() == pytest.approx(
+        [7.9, 5, 12.1, 5]
+    )
+    assert mesh.find_path((2, 5), (15, 5), radius=1.1).cost == pytest.approx(5.9 + 1 + 2.9)
     crate = mesh.add_obstacle(box(11.5, 4, 13, 6))
     assert not mesh.reachable((2, 5), (18, 5))
     mesh.remove_obstacle(crate)

@@ -82,10 +82,9 @@ def test_snap_moves_an_end_at_most_so_far(mesh):
     assert (mesh.distance_matrix([(4.5, 5)] * 20, (1, 5), snap=1) == 3).all()
 
 
-def test_an_end_in_a_dropped_courtyard_does_not_snap_out():
+def test_an_end_in_a_dropped_courtyard_snaps_out():
     mesh = NavMesh.from_shapes(ROOM, [box(4, 4, 6, 6).exterior], islands="largest")
-    with pytest.raises(OutsideMeshError):
-        mesh.find_path((4.1, 5), (1, 1), snap=5)
+    assert mesh.find_path((4.1, 5), (1, 5), snap=5).length == pytest.approx(3)
 
 
 @pytest.mark.parametrize("seed", seeds(15))

@@ -11,7 +11,7 @@ import shapely
 from ...core.errors import NavMeshError
 from ...grid.extent import Extent
 from ...jit.structs import Array
-from ...scene.base_map import FreeSpace, free_space_of_shapes
+from ...scene.free_space import FreeSpace, free_space_of_shapes
 from ..features import NO_SHAPES
 from ..layers import chosen, listed
 from .cells import cells_of, check_claims

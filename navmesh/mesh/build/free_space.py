@@ -10,28 +10,35 @@ from ...jit.structs import Array
 from ..layout import Layout
 from ..linework import WALL, Linework, bounds_of, check_size, joined, segments_of, tolerance_of
 from .merge import build_layout
+from .noding import welded
 from .shapes import loops_around, polygons_of, repaired, united
 from .straighten import straightened
 
 
-def layout_of_shapes(boundary: Array, obstacles: Array) -> Layout:
-    """The free space inside the boundary's polygons and outside the obstacles."""
+def layout_of_shapes(boundary: Array, obstacles: Array, gap: float) -> Layout:
+    """The free space inside the boundary's polygons and outside the obstacles, without gaps."""
     boundary = united(polygons_of(repaired(boundary)))
     if not len(boundary):
         raise NavMeshError("boundary encloses no area, so there is no free space")
     bounds = shapely.total_bounds(boundary)
     tolerance = tolerance_of(bounds)
     boxes = shapely.bounds(obstacles).reshape(-1, 4)
-    near = (boxes[:, :2] <= bounds[2:]).all(axis=1) & (boxes[:, 2:] >= bounds[:2]).all(axis=1)
+    near = (boxes[:, :2] <= bounds[2:] + gap) & (boxes[:, 2:] >= bounds[:2] - gap)
+    obstacles = united(repaired(obstacles[near.all(axis=1)]))
+    # Closing gaps would shrink these to nothing.
+    specks = np.ptp(shapely.bounds(obstacles).reshape(-1, 2, 2), axis=1).max(axis=1) < 2 * gap
     # The boundary is not tagged as a wall, so that parts with a hairline between them join.
     lines = joined(
-        loops_around(united(repaired(obstacles[near])), tolerance).linework(WALL),
+        loops_around(obstacles[~specks], tolerance).linework(WALL),
         loops_around(boundary, tolerance).linework(0, weight=-1),
     )
-    return build_layout(straightened(lines, tolerance), bounds, tolerance)
+    lines = welded(straightened(lines, tolerance), gap, tolerance)
+    if specks.any():
+        lines = joined(lines, loops_around(obstacles[specks], tolerance).linework(WALL))
+    return build_layout(lines, bounds, tolerance)
 
 
-def layout_of_cells(walkable: Array, to_plane: Callable[[Array], Array]) -> Layout:
+def layout_of_cells(walkable: Array, to_plane: Callable[[Array], Array], gap: float) -> Layout:
     """The free space of a grid; `to_plane` places the corners of its cells."""
     padded = np.pad(walkable, 1).view(np.int8)
     across, weights_across = _runs(np.diff(padded, axis=0))
@@ -40,7 +47,8 @@ def layout_of_cells(walkable: Array, to_plane: Callable[[Array], Array]) -> Layo
     ends = np.arange(0, len(points), 2)
     segments = segments_of(ends, ends + 1, np.concatenate([weights_across, weights_along]), WALL)
     bounds = bounds_of(points)
-    return build_layout(Linework(points, segments), bounds, tolerance_of(bounds))
+    tolerance = tolerance_of(bounds)
+    return build_layout(welded(Linework(points, segments), gap, tolerance), bounds, tolerance)
 
 
 def _runs(steps: Array) -> tuple[Array, Array]:

@@ -23,7 +23,7 @@ from ..linework import (
     tolerance_of,
 )
 from .merge import merged, ordered
-from .noding import noded
+from .noding import noded, welded
 from .triangles import triangulate
 
 
@@ -56,7 +56,9 @@ def _refuse(wrong: Array, name: str, cause: str) -> None:
         raise NavMeshError(f"{name}[{int(np.argmax(wrong))}] {cause}")
 
 
-def layout_of_polygons(points: Array, starts: Array, offsets: Array, walls: Array) -> Layout:
+def layout_of_polygons(
+    points: Array, starts: Array, offsets: Array, walls: Array, gap: float
+) -> Layout:
     """The polygons as they are if they fit edge to edge, and otherwise their free space, remeshed.
 
     `walls` holds pairs of vertices whose edge cannot be crossed.
@@ -66,14 +68,17 @@ def layout_of_polygons(points: Array, starts: Array, offsets: Array, walls: Arra
     check_size(len(points), "vertices")
     bounds = bounds_of(points[starts])
     tolerance = tolerance_of(bounds)
-    welded = first_copies(points)
-    starts, walls = _counter_clockwise(points, welded[starts], offsets, tolerance), welded[walls]
+    copies = first_copies(points)
+    starts, walls = (
+        _counter_clockwise(points, copies[starts], offsets, max(gap, tolerance)),
+        copies[walls],
+    )
     ends = starts[successors(offsets)]
     segments = np.concatenate(
         [segments_of(starts, ends, 1, 0), segments_of(walls[:, 0], walls[:, 1], 0, WALL)]
     )
-    outline = tidied(segments, welded)
-    lines = noded(Linework(points, outline), tolerance)
+    outline = tidied(segments, copies)
+    lines = noded(welded(Linework(points, outline), gap, tolerance), tolerance)
     triangles = triangulate(lines)
     if (triangles.windings > 1).any():
         corners = triangles.starts.reshape(-1, 3)[np.argmax(triangles.windings)]

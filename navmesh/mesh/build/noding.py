@@ -10,13 +10,12 @@ from ...core.errors import NavMeshError
 from ...core.geometry import POINT, cross, distance, orient, rows, segment_distance
 from ...jit.decorators import inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing, record
-from ..boxes import BoxTree, box_tree, curve_keys, next_leaf
+from ..boxes import BoxTree, next_leaf, tree_of_segments
 from ..linework import (
     FENCE,
     MAX_VERTICES,
     SEGMENT,
     Linework,
-    bounds_of,
     check_size,
     first_copies,
     segments_of,
@@ -30,7 +29,8 @@ _PATIENT_ROUNDS, _MAX_ROUNDS = 8, 32
 class _Round(Struct):
     points: Array = array(POINT)
     segments: Array = array(SEGMENT)
-    merged: Array = array(np.int64)  # a forest in which the lowest number is the root
+    merged: Array = array(np.int64)  # the point that each becomes, which has a lower number
+    leads: Array = array(np.bool_)  # whether others have merged into a point
     crossings: List = growing(POINT)  # numbered on from `points`
     cuts: List = growing(_CUT)
     tolerance: float
@@ -44,12 +44,11 @@ def noded(lines: Linework, tolerance: float) -> Linework:
     segments = tidied(lines.segments, first_copies(points))
     for number in range(_MAX_ROUNDS):
         job = _Round(points=points, segments=segments, merged=np.arange(len(points)))
-        job.tolerance = tolerance
+        job.leads, job.tolerance = np.zeros(len(points), bool), tolerance
         # Points about a tolerance apart can bend each other's segments for ever: merge them.
         job.merge_distance = tolerance * 2 ** max(0, number - _PATIENT_ROUNDS)
-        a, b = points[segments["a"]], points[segments["b"]]
-        boxes = np.hstack([np.minimum(a, b), np.maximum(a, b)])
-        _find_contacts(job, box_tree(boxes, curve_keys(boxes, bounds_of(points))))
+        ends = np.hstack([points[segments["a"]], points[segments["b"]]])
+        _find_contacts(job, tree_of_segments(ends))
         if not job.merges and not len(job.cuts):
             return Linework(points, segments)
         check_size(len(points) + len(job.crossings), "the map, with the points where edges cross,")
@@ -58,6 +57,11 @@ def noded(lines: Linework, tolerance: float) -> Linework:
         renamed = np.concatenate([job.merged, np.arange(len(job.merged), len(points))])[renamed]
         segments = tidied(_cut(segments, job.cuts.view()), renamed)
     raise NavMeshError(f"the shapes hold a tangle of detail as small as {tolerance:g}")
+
+
+def welded(lines: Linework, gap: float, tolerance: float) -> Linework:
+    """The outlines with every gap up to a size closed, if the tolerance does not see to that."""
+    return noded(lines, gap + tolerance) if gap > tolerance else lines
 
 
 def _cut(segments: Array, cuts: Array) -> Array:
@@ -72,11 +76,11 @@ def _cut(segments: Array, cuts: Array) -> Array:
 
 
 @inner
-def _root(job: _Round, point: int) -> int:
-    while job.merged[point] != point:
-        job.merged[point] = job.merged[job.merged[point]]
-        point = job.merged[point]
-    return point
+def _merge_points(job: _Round, kept: int, dropped: int) -> None:
+    """Chains of merges wait for the next round, or a finely drawn ring would shrink to a point."""
+    if job.merged[kept] == kept and job.merged[dropped] == dropped and not job.leads[dropped]:
+        job.merged[dropped], job.leads[kept] = kept, True
+    job.merges += 1
 
 
 @inner
@@ -99,9 +103,8 @@ def _attach(job: _Round, point: int, segment: int) -> bool:
         return False
     to_a, to_b = distance(p.x, p.y, a.x, a.y), distance(p.x, p.y, b.x, b.y)
     if min(to_a, to_b) <= job.merge_distance:
-        one, other = _root(job, point), _root(job, s.a if to_a < to_b else s.b)
-        job.merged[max(one, other)] = min(one, other)
-        job.merges += 1
+        other = s.a if to_a < to_b else s.b
+        _merge_points(job, min(point, other), max(point, other))
         return True
     if gap > job.tolerance or (s.tags & FENCE and orient(a.x, a.y, b.x, b.y, p.x, p.y) != 0):
         return False
@@ -148,5 +151,3 @@ def _find_contacts(job: _Round, tree: BoxTree) -> None:
             touching = _attach(job, s.a, other) | _attach(job, s.b, other)
             if not touching | _attach(job, t.a, one) | _attach(job, t.b, one):
                 _cut_if_crossing(job, one, other)
-    for point in range(len(job.merged)):
-        job.merged[point] = _root(job, point)

@@ -29,6 +29,7 @@ def as_shapes(value: Any, name: str) -> Array:
         TypeError,
         ValueError,
         LookupError,
+        OverflowError,
         AttributeError,
         shapely.errors.ShapelyError,
     ) as error:

@@ -6,7 +6,7 @@ from ...core.geometry import POINT, cross, distance, segment_distance
 from ...core.runs import offsets_of
 from ...jit.decorators import inner, kernel
 from ...jit.structs import Array, Struct, array
-from ..boxes import BoxTree, box_tree, curve_keys, next_leaf
+from ..boxes import BoxTree, next_leaf, tree_of_segments
 from ..linework import WALL, Loops, successors
 from ..mesh import Mesh, make_mesh
 from ..outline import outline_of
@@ -31,10 +31,9 @@ def simplified(mesh: Mesh, size: float) -> Mesh:
     if size == 0 or not len(mesh.polygons):
         return mesh
     loops = outline_of(mesh)
-    a, b = np.hsplit(loops.edges(), 2)
-    boxes = np.hstack([np.minimum(a, b), np.maximum(a, b)])
+    a = loops.points
     job = _Cuts(points=a, offsets=loops.offsets, following=successors(loops.offsets), size=size)
-    job.walls = box_tree(boxes, curve_keys(boxes, mesh.layout.bounds))
+    job.walls = tree_of_segments(loops.edges())
     job.keep, job.tolerance = np.zeros(len(a), np.uint8), mesh.tolerance
     _choose_cuts(job)
     counts = np.add.reduceat(job.keep, loops.offsets[:-1], dtype=np.int64)

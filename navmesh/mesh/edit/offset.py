@@ -4,7 +4,7 @@ The moved loops enclose the free space less a rectangle along each wall and a we
 corner, so the winding number sorts out where they overlap. Arcs lie outside the true circle.
 """
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -12,70 +12,96 @@ import shapely
 from ...core.runs import offsets_of
 from ...jit.structs import Array
 from ..build.merge import build_layout
-from ..build.shapes import loops_around, parts_of
+from ..build.shapes import parts_of
 from ..layout import as_shapely
 from ..linework import Loops, bounds_of, check_size, successors
 from ..mesh import Mesh, make_mesh
 from ..outline import outline_of
+from .tangents import Turns, tight_gaps
 
-ARC_STEP = np.pi / 16  # keeps at most 1.0049 radii clear, and adds 0.32% to the length of an arc
+_GIVE = 4e-10  # of the radius
 
 
-def shrunk(mesh: Mesh, radius: float) -> Mesh:
-    """The part of a mesh that is `radius` from its walls."""
-    left = radius + mesh.tolerance / 2 if radius > 4 * mesh.tolerance else 0.0
-    step = 0.0
+class Clearance(NamedTuple):
+    """How a radius is kept. Walls move a hair less, so a gap of exactly twice it stays open."""
+
+    distance: float  # that walls move
+    give: float  # the hair
+    tolerance: float  # of the offset mesh, which must be finer than the hair
+
+    @staticmethod
+    def of(radius: float, mesh: Mesh, noise: float) -> "Clearance":
+        """For a mesh whose coordinates may be out by `noise`."""
+        if radius <= 4 * mesh.tolerance:
+            return Clearance(0.0, 0.0, mesh.tolerance)
+        finest = 32 * float(np.spacing(np.abs(mesh.layout.bounds).max()))
+        tolerance = min(mesh.tolerance, max(_GIVE / 8 * radius, finest))
+        give = min(max(_GIVE * radius, 4 * tolerance, min(noise, 1e-4 * radius)), radius / 2)
+        return Clearance(radius - give, give, tolerance)
+
+    def tight_gaps(self, turns: Turns, walls: Array) -> tuple[Array, Array]:
+        return tight_gaps(turns, walls, self.distance, self.give / 4)
+
+
+def shrunk(mesh: Mesh, clearance: Clearance) -> Mesh:
+    """The part of a mesh that keeps a clearance from its walls."""
+    left, step = clearance.distance, 0.0
     while left > 0 and len(mesh.polygons):
         loops = outline_of(mesh)
+        walls = loops.edges()
         # One long step over fine detail makes loops cross very often. Short steps wear the
-        # detail away first, and add up to the same result.
-        sides = np.diff(loops.edges().reshape(-1, 2, 2), axis=1)[:, 0]
-        step = max(3 * step, 2 * float(np.median(np.hypot(*sides.T))), radius / 100)
+        # detail away first, and add up to the same result. They keep the first one's tangents.
+        typical = float(np.median(np.hypot(*(walls[:, 2:] - walls[:, :2]).T)))
+        facing, step = walls[:0] if step else walls, max(3 * step, 2 * typical, left / 100)
         step = left if left < 2 * step else step
-        lines = _moved(loops, step).linework(0)
-        mesh = make_mesh(build_layout(lines, mesh.layout.bounds, mesh.tolerance))
+        lines = _moved(loops, step, clearance, facing).linework(0)
+        mesh = make_mesh(build_layout(lines, mesh.layout.bounds, clearance.tolerance))
         left -= step
     return mesh
 
 
-def grown(shapes: Array, radius: float, tolerance: float) -> Array:
-    """Valid parts, grown by `radius` as `shrunk` would move their outlines."""
-    if radius <= 4 * tolerance or not len(shapes):
-        return shapes
-    loops = _moved(loops_around(shapes, tolerance), radius + tolerance / 2)
-    layout = build_layout(loops.linework(0, weight=-1), bounds_of(loops.points), tolerance)
+def grown(loops: Loops, clearance: Clearance, facing: Array) -> Array:
+    """The polygons round some obstacles' loops, as `shrunk` would move them beside some walls."""
+    loops = _moved(loops, clearance.distance, clearance, facing)
+    lines = loops.linework(0, weight=-1)
+    layout = build_layout(lines, bounds_of(loops.points), clearance.tolerance)
     return parts_of(shapely.union_all(as_shapely(layout, np.arange(len(layout.zones)))))
 
 
-def _without_repeats(loops: Loops) -> tuple[Array, Array]:
-    """The loops' points as complex numbers, with no edge of length zero, and their offsets."""
+def turns_of(loops: Loops) -> tuple[Turns, Array, Array]:
+    """The loops' vertices less repeats, their offsets, and the shorter wall at each."""
     z = np.ascontiguousarray(loops.points).view(np.complex128)[:, 0]
     keep = z != z[successors(loops.offsets)]
     counts = np.add.reduceat(keep, loops.offsets[:-1], dtype=np.int64)
-    return z[keep], offsets_of(counts[counts > 0])
-
-
-def _moved(loops: Loops, radius: float) -> Loops:
-    """Each loop moved to its left."""
-    z, offsets = _without_repeats(loops)
+    z, offsets = z[keep], offsets_of(counts[counts > 0])
     following = successors(offsets)
     leaving = z[following] - z
-    arriving: Any = np.empty_like(leaving)
+    arriving = np.empty_like(leaving)
     arriving[following] = leaving
-    turn = np.angle(leaving / arriving)
-    turn[turn > np.pi - 1e-9] = -np.pi  # the tip of a thin wall
+    return Turns.of(z, arriving, leaving), offsets, np.minimum(np.abs(arriving), np.abs(leaving))
+
+
+def _moved(loops: Loops, distance: float, clearance: Clearance, facing: Array) -> Loops:
+    """Each loop moved to its left, with tangents toward those `facing` walls that are tight."""
+    turns, offsets, shorter = turns_of(loops)
+    turn = turns.angles
     # At an inner corner the moved walls meet, unless they are too short: then the loop goes
     # back to the vertex and out again.
-    overlap = radius * np.maximum(np.tan(turn / 2), np.sin(turn))
-    detour = (turn > 0) & (2 * overlap > np.minimum(np.abs(arriving), np.abs(leaving)))
-    counts = np.where(detour, 3, np.maximum(np.ceil(-turn / ARC_STEP - 1e-3), 1)).astype(np.int64)
+    overlap = distance * np.maximum(np.tan(turn / 2), np.sin(turn))
+    detour = (turn > 0) & (2 * overlap > shorter)
+    counts = np.where(detour, 3, turns.steps)
     firsts = offsets_of(counts)
     check_size(int(firsts[-1]), "the map, with arcs for the radius,")
-    vertex = np.repeat(np.arange(len(z)), counts)
+    vertex = np.repeat(np.arange(len(turn)), counts)
     k, step = np.arange(firsts[-1]) - firsts[vertex], (turn / counts)[vertex]
-    reach = np.where(detour[vertex], np.abs(k - 1), 1 / np.cos(step / 2))
-    angle = np.where(detour[vertex], 1.5 * k, k + 0.5) * step
-    moved = z[vertex] + radius * reach * (1j * arriving / np.abs(arriving))[vertex] * np.exp(
-        1j * angle
-    )
+    begin, end = k * step, (k + 1) * step  # a point is where the tangents at these angles meet
+    if len(facing) and len((tight := clearance.tight_gaps(turns, facing))[0]):
+        vertex, k, begin = map(np.append, (vertex, k, begin), (tight[0], 0 * tight[0], tight[1]))
+        order = np.lexsort((np.abs(begin), vertex))
+        vertex, k, begin = vertex[order], k[order], begin[order]
+        end = np.where(np.diff(vertex, append=-1) == 0, np.roll(begin, -1), turn[vertex])
+        firsts = np.searchsorted(vertex, np.arange(len(firsts)))
+    reach = np.where(detour[vertex], np.abs(k - 1), 1 / np.cos((end - begin) / 2))
+    angle = np.where(detour[vertex], 1.5 * begin, (begin + end) / 2)
+    moved = turns.points[vertex] + distance * reach * turns.normals[vertex] * np.exp(1j * angle)
     return Loops(moved.view(np.float64).reshape(-1, 2), firsts[offsets])

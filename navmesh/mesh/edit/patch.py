@@ -15,7 +15,17 @@ from ..build.shapes import loops_around
 from ..build.straighten import straightened
 from ..build.triangles import triangulate
 from ..layout import BLOCKED, PLAIN, Layout, as_shapely, centres, compacted, selected
-from ..linework import BARRIER, BORDER, FENCE, Linework, joined, segments_of, successors
+from ..linework import (
+    BARRIER,
+    BORDER,
+    FENCE,
+    WALL,
+    Linework,
+    Loops,
+    joined,
+    segments_of,
+    successors,
+)
 
 _REACH = 3  # in tolerances: how far noding can have moved an outline
 
@@ -27,11 +37,16 @@ class Overlay(NamedTuple):
     boxes: Array  # rows of (x0, y0, x1, y1)
     zones: Array  # BLOCKED, or an area; the highest area is on top
     handles: Array
+    gaps: Array  # beside a part, gaps up to this size are closed
 
     @staticmethod
-    def of(parts: Array, zone: int, handle: int) -> "Overlay":
+    def of(parts: Array, zone: int, handle: int, gap: float = 0.0) -> "Overlay":
         boxes = shapely.bounds(parts).reshape(-1, 4)
-        return Overlay(parts, boxes, np.full(len(parts), zone), np.full(len(parts), handle))
+        return Overlay(parts, boxes, *(np.full(len(parts), value) for value in (zone, handle, gap)))
+
+    def like(self, parts: Array) -> "Overlay":
+        """Other parts of the same shape as the first."""
+        return Overlay.of(parts, self.zones[0], self.handles[0], self.gaps[0])
 
     def take(self, chosen: Array) -> "Overlay":
         return Overlay(*(column[chosen] for column in self))
@@ -52,20 +67,29 @@ def _meeting(boxes: Array, low: Array, high: Array) -> Array:
     return found[(boxes[found, 1] <= high[1]) & (boxes[found, 3] >= low[1])]
 
 
-def patched(layout: Layout, kept: Overlay, added: Overlay, removed: Overlay, fixed: int) -> Layout:
-    """A layout that had `kept` and `removed` on it, with `kept` and `added` instead.
+class Change(NamedTuple):
+    """What becomes of the shapes on a layout."""
 
-    The first `fixed` points keep their numbers.
-    """
-    polygons = _touched(layout, added.plus(removed))
+    kept: Overlay
+    added: Overlay
+    removed: Overlay
+    notches: Array  # counter-clockwise triangles that an offset layout gains
+
+
+def patched(layout: Layout, change: Change, fixed: int) -> Layout:
+    """The layout after a change. The first `fixed` points keep their numbers."""
+    changed = change.added.plus(change.removed)
+    if len(change.notches):
+        changed = changed.plus(changed.like(shapely.polygons(change.notches)))
+    polygons = _touched(layout, changed)
     if not len(polygons):
         return layout
     # Should noding disturb the patch's edge, a patch of everything has no edge.
-    result = _remeshed(layout, polygons, kept, added, removed) or _remeshed(
-        layout, np.arange(len(layout.zones)), kept, added, removed
+    result = _remeshed(layout, polygons, change) or _remeshed(
+        layout, np.arange(len(layout.zones)), change
     )
     assert result is not None
-    return compacted(result, fixed) if len(removed.parts) else result
+    return compacted(result, fixed) if len(change.removed.parts) else result
 
 
 def _touched(layout: Layout, changed: Overlay) -> Array:
@@ -124,11 +148,9 @@ def _zones_at(points: Array, overlay: Overlay) -> Array:
     return zones
 
 
-def _remeshed(
-    layout: Layout, polygons: Array, kept: Overlay, added: Overlay, removed: Overlay
-) -> Layout | None:
+def _remeshed(layout: Layout, polygons: Array, change: Change) -> Layout | None:
     """The layout with some polygons made anew, or None if they no longer fit the rest."""
-    tolerance = layout.tolerance
+    (kept, added, removed, notches), tolerance = change, layout.tolerance
     edges, offsets = gathered(layout.offsets, polygons)
     twins = layout.twins[edges]
     fence = (twins >= 0) & ~np.isin(twins, edges)
@@ -141,6 +163,10 @@ def _remeshed(
     _untag(lines, kept, removed, tolerance)
     for tag, parts in _by_tag(added):
         lines = joined(lines, loops_around(parts, tolerance).linework(tag, weight=0))
+    if len(notches):  # an offset layout has no thin walls, so its walls can be found anew
+        lines.segments["tags"] &= ~WALL
+        loops = Loops(notches.reshape(-1, 2), 3 * np.arange(len(notches) + 1))
+        lines = joined(lines, loops.linework(0))
     present = kept.plus(added)
     lines = straightened(lines, tolerance, _at_vertices(lines.points, present, margin))
     lines = noded(lines, tolerance)

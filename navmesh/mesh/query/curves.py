@@ -12,15 +12,13 @@ from ...core.runs import offsets_of
 from ...jit.structs import Array
 from ..mesh import Mesh
 from .motion import followed
-from .probe import Probe
+from .places import places_of
 
 _TRIES = 8  # each one half as wide as the last
 _STEP = np.radians(4)  # how far a curve turns from one point to the next, roughly
 
 
-def rounded(
-    mesh: Mesh, probe: Probe, line: Array, size: float, allows: Callable[[Array], bool]
-) -> Array:
+def rounded(mesh: Mesh, line: Array, size: float, allows: Callable[[Array], bool]) -> Array:
     """The line with curves that reach at most `size` along each leg, where they fit.
 
     `allows` may refuse a leg's curve, which is then tried again tighter.
@@ -35,7 +33,7 @@ def rounded(
     waiting = list(range(len(legs)))
     for attempt in range(_TRIES):
         tried = [_curve(z[i : i + 2], headings[i : i + 2], size, 0.5**attempt) for i in waiting]
-        clear = _are_clear(mesh, probe, tried)
+        clear = _are_clear(mesh, tried)
         for i, curve, fits in zip(waiting, tried, clear, strict=True):
             if fits and allows(curve.view(np.float64).reshape(-1, 2)):
                 curves[i] = curve
@@ -44,12 +42,13 @@ def rounded(
             break
     whole = np.concatenate([z[:1], *(curves.get(i, z[i : i + 2])[1:] for i in range(len(legs)))])
     # Legs that are clear one by one could still change sides at a thin wall.
-    return whole.view(np.float64).reshape(-1, 2) if _are_clear(mesh, probe, [whole])[0] else line
+    return whole.view(np.float64).reshape(-1, 2) if _are_clear(mesh, [whole])[0] else line
 
 
-def _are_clear(mesh: Mesh, probe: Probe, curves: list[Array]) -> Array:
+def _are_clear(mesh: Mesh, curves: list[Array]) -> Array:
     offsets = offsets_of(np.array([len(curve) for curve in curves]))
-    return followed(mesh, probe, np.concatenate(curves).view(np.float64), offsets).clear
+    points = np.concatenate(curves).view(np.float64).reshape(-1, 2)
+    return followed(mesh, places_of(mesh, points[offsets[:-1]]), points, offsets).clear
 
 
 def _curve(ends: Array, headings: Array, size: float, scale: float) -> Array:

@@ -1,9 +1,11 @@
 """Which polygon a point is in, and on how many sides of a wall."""
 
 import math
+from typing import Any
 
 from ...core.geometry import distance, nearest_on_segment, orient, segment_distance
 from ...jit.decorators import inline, inner
+from ...jit.structs import method
 from ..boxes import next_leaf
 from ..mesh import Mesh
 from .probe import Probe, fresh_stamp
@@ -76,13 +78,27 @@ def pulled_in(mesh: Mesh, polygon: int, x: float, y: float) -> tuple[float, floa
     return (a.x, a.y) if distance(x, y, a.x, a.y) < distance(x, y, b.x, b.y) else (b.x, b.y)
 
 
+@inline
+def set_place(place: Any, x: float, y: float, polygon: int) -> None:
+    """Fill in a PLACE."""
+    place.x, place.y, place.polygon, place.given_x, place.given_y = x, y, polygon, x, y
+
+
+@inline
+def add_place(probe: Probe, x: float, y: float, polygon: int) -> Any:
+    """Append to `probe.places`, and return the new one."""
+    place = probe.places.push()
+    set_place(place, x, y, polygon)
+    return place
+
+
 @inner
 def _add_side(mesh: Mesh, probe: Probe, polygon: int, x: float, y: float) -> None:
     """Add one spot for all the polygons at a point that no wall parts from `polygon`."""
     first = len(probe.near)
     probe.near.append(polygon)
     probe.seen[polygon] = probe.stamp
-    place, least = probe.places.push(), math.inf
+    place, least = add_place(probe, x, y, polygon), math.inf
     while len(probe.near) > first:
         polygon = probe.near.pop()
         if least > 0:
@@ -98,13 +114,7 @@ def _add_side(mesh: Mesh, probe: Probe, polygon: int, x: float, y: float) -> Non
                 probe.near.append(mesh.edges[twin].polygon)
 
 
-@inline
-def add_place(probe: Probe, x: float, y: float, polygon: int) -> None:
-    """Append to `probe.spots`."""
-    place = probe.places.push()
-    place.x, place.y, place.polygon = x, y, polygon
-
-
+@method(Mesh, "locate")
 @inner
 def locate(mesh: Mesh, probe: Probe, x: float, y: float) -> int:
     """Append a point's spots to `probe.spots`, and count them.

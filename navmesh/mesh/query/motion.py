@@ -6,11 +6,13 @@ import numpy as np
 
 from ...core.geometry import POINT, distance
 from ...jit.decorators import inner, kernel
+from ...jit.spans import part_of
 from ...jit.structs import Array, List, Struct, array, growing, record
 from ..mesh import Mesh
-from .locate import add_place, locate, on_own_side
+from .locate import locate, on_own_side
+from .places import Places, places_at
 from .probe import Probe
-from .sight import extend_line, start_line
+from .sight import extend_line, start_line, start_line_from
 
 CLEAR, HIT, OFF = range(3)
 RESULT = record(
@@ -20,7 +22,7 @@ _MAX_SLIDES = 32
 
 
 class Moves(Struct):
-    starts: Array = array(POINT)
+    starts: Places
     ends: Array = array(POINT)
     results: Array = array(RESULT)
 
@@ -28,17 +30,11 @@ class Moves(Struct):
 class Lines(Struct):
     """Line i is `points[offsets[i]:offsets[i + 1]]`, and is not empty."""
 
+    starts: Places  # of each line's first point
     points: Array = array(POINT)
     offsets: Array = array(np.int64)
     clear: Array = array(np.bool_)
     polygons: List = growing(np.int64)  # those under the clear lines, from the last to the first
-
-
-@inner
-def _begin(mesh: Mesh, probe: Probe, x: float, y: float) -> bool:
-    probe.places.resize(0)
-    start_line(probe, 0, locate(mesh, probe, x, y))
-    return len(probe.places) > 0
 
 
 @inner
@@ -50,13 +46,14 @@ def _wall_direction(mesh: Mesh, probe: Probe, dx: float, dy: float) -> tuple[flo
     return -dy / math.sqrt(dx * dx + dy * dy), dx / math.sqrt(dx * dx + dy * dy)
 
 
-@kernel
-def cast(
-    mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: float
+@inner
+def _cast_from(
+    mesh: Mesh, probe: Probe, sides: Array, x1: float, y1: float
 ) -> tuple[float, float, float, float, int]:
-    """Follow a ray, and return the fields of a RESULT."""
-    if not _begin(mesh, probe, x0, y0):
+    if not len(sides):
         return math.nan, math.nan, math.nan, math.nan, OFF
+    x0, y0 = sides[0].given_x, sides[0].given_y
+    start_line_from(probe, sides)
     if extend_line(mesh, probe, x0, y0, x1, y1):
         return math.nan, math.nan, math.nan, math.nan, CLEAR
     along_x, along_y = _wall_direction(mesh, probe, x1 - x0, y1 - y0)
@@ -65,19 +62,30 @@ def cast(
 
 
 @kernel
+def cast(
+    mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: float
+) -> tuple[float, float, float, float, int]:
+    """Follow a ray, and return the fields of a RESULT."""
+    probe.places.resize(0)
+    count = locate(mesh, probe, x0, y0)
+    return _cast_from(mesh, probe, part_of(probe.places, 0, count), x1, y1)
+
+
+@kernel
 def cast_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
     """Follow many rays."""
     for i in range(len(moves.results)):
-        a, b, out = moves.starts[i], moves.ends[i], moves.results[i]
-        out.x, out.y, out.normal_x, out.normal_y, out.status = cast(mesh, probe, a.x, a.y, b.x, b.y)
+        end, out = moves.ends[i], moves.results[i]
+        found = _cast_from(mesh, probe, places_at(moves.starts, i), end.x, end.y)
+        out.x, out.y, out.normal_x, out.normal_y, out.status = found
 
 
 @inner
-def _slide(
-    mesh: Mesh, probe: Probe, x: float, y: float, x1: float, y1: float
-) -> tuple[float, float]:
+def _slide(mesh: Mesh, probe: Probe, sides: Array, x1: float, y1: float) -> tuple[float, float]:
     """Head for (x1, y1), and at each wall for the point in line with it that is nearest to that."""
-    aim_x, aim_y, polygon, stuck = x1, y1, probe.places[0].polygon, 0
+    x, y, polygon = sides[0].given_x, sides[0].given_y, sides[0].polygon
+    aim_x, aim_y, stuck = x1, y1, 0
+    start_line_from(probe, sides)
     for _ in range(_MAX_SLIDES):
         if extend_line(mesh, probe, x, y, aim_x, aim_y):
             x, y, polygon = aim_x, aim_y, probe.steps[probe.front[0]].polygon
@@ -89,8 +97,7 @@ def _slide(
             break
         ahead = (x1 - x) * along_x + (y1 - y) * along_y
         aim_x, aim_y = x + ahead * along_x, y + ahead * along_y
-        add_place(probe, x, y, polygon)
-        start_line(probe, len(probe.places) - 1, len(probe.places))
+        start_line(probe, polygon)
     return on_own_side(mesh, probe, polygon, x, y)
 
 
@@ -98,10 +105,10 @@ def _slide(
 def slide_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
     """Make many moves, sliding along the walls that they meet."""
     for i in range(len(moves.results)):
-        a, b, out = moves.starts[i], moves.ends[i], moves.results[i]
+        sides, end, out = places_at(moves.starts, i), moves.ends[i], moves.results[i]
         out.x, out.y, out.status = math.nan, math.nan, OFF
-        if _begin(mesh, probe, a.x, a.y):
-            out.x, out.y = _slide(mesh, probe, a.x, a.y, b.x, b.y)
+        if len(sides):
+            out.x, out.y = _slide(mesh, probe, sides, end.x, end.y)
             out.status = CLEAR
 
 
@@ -110,7 +117,10 @@ def follow_lines(mesh: Mesh, probe: Probe, lines: Lines) -> None:
     """Find which lines stay on the mesh, and the polygons that those cross."""
     for i in range(len(lines.clear) - 1, -1, -1):
         first, end = lines.offsets[i], lines.offsets[i + 1]
-        clear = _begin(mesh, probe, lines.points[first].x, lines.points[first].y)
+        sides = places_at(lines.starts, i)
+        clear = len(sides) > 0
+        if clear:
+            start_line_from(probe, sides)
         for k in range(first + 1, end):
             a, b = lines.points[k - 1], lines.points[k]
             clear = clear and extend_line(mesh, probe, a.x, a.y, b.x, b.y)
@@ -121,8 +131,9 @@ def follow_lines(mesh: Mesh, probe: Probe, lines: Lines) -> None:
             step = probe.steps[step].parent
 
 
-def followed(mesh: Mesh, probe: Probe, points: Array, offsets: Array) -> Lines:
+def followed(mesh: Mesh, starts: Places, points: Array, offsets: Array) -> Lines:
     """Run `follow_lines`."""
-    lines = Lines(points=points, offsets=offsets, clear=np.zeros(len(offsets) - 1, bool))
-    follow_lines(mesh, probe, lines)
+    clear = np.zeros(len(offsets) - 1, bool)
+    lines = Lines(starts=starts, points=points, offsets=offsets, clear=clear)
+    follow_lines(mesh, Probe.of_thread(), lines)
     return lines

@@ -1,46 +1,102 @@
 """Many points, located."""
 
+from typing import Any
+
 import numpy as np
 
+from ...core.batch import SLICE_WORK, run_rows
 from ...core.geometry import POINT
-from ...jit.decorators import kernel
+from ...core.runs import gathered, offsets_of
+from ...jit.decorators import inline, kernel
+from ...jit.spans import part_of
 from ...jit.structs import Array, Struct, array
 from ..mesh import Mesh
 from .locate import locate
 from .probe import PLACE, Probe
 
+_LEAST_FOR_THREADS = 5000  # fewer points are located before a thread has started
+
 
 class Places(Struct):
-    """Point i has spots `offsets[i]` to `offsets[i + 1]`: none if it is off the mesh."""
+    """Point i has places `offsets[i]` to `offsets[i + 1]`.
 
-    points: Array = array(POINT)
+    It has none off the mesh, and one for each side of a thin wall or a pinch that it is on.
+    """
+
     offsets: Array = array(np.int64)
     places: Array = array(PLACE)
-    owners: Array = array(np.int64)  # each spot's point
+
+    @staticmethod
+    def of(places: Array, owners: Array, count: int) -> "Places":
+        """The places of `count` points, given the point of each, in any order."""
+        offsets = offsets_of(np.bincount(owners, minlength=count))
+        return Places(offsets=offsets, places=places.take(np.argsort(owners, kind="stable")))
+
+    @property
+    def counts(self) -> Array:
+        """How many places each point has."""
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def owners(self) -> Array:
+        """The point of each place."""
+        return np.repeat(np.arange(len(self.offsets) - 1), self.counts)
+
+    def take(self, points: Array) -> "Places":
+        chosen, offsets = gathered(self.offsets, points)
+        return Places(offsets=offsets, places=self.places.take(chosen))
+
+    def firsts(self, field: str, missing: float) -> Array:
+        """A field of each point's first place."""
+        values = np.append(self.places[field], missing)
+        return np.where(self.counts > 0, values[self.offsets[:-1]], missing)
+
+    @property
+    def polygons(self) -> Array:
+        """The polygon of each point, or -1."""
+        return self.firsts("polygon", -1)
+
+    @property
+    def points(self) -> Array:
+        """The points as an (n, 2) array, with NaN off the mesh."""
+        return np.column_stack([self.firsts("given_x", np.nan), self.firsts("given_y", np.nan)])
 
 
-def places_of(mesh: Mesh, probe: Probe, points: Array) -> Places:
-    """Locate an (n, 2) array of points."""
-    found = Places(points=points, offsets=np.zeros(len(points) + 1, np.int64))
-    _locate_all(mesh, probe, found)
-    found.places = probe.places.copy()
-    found.owners = np.repeat(np.arange(len(points)), np.diff(found.offsets))
-    return found
+def given_points(places: Array) -> Array:
+    """The points of some PLACE records, as an (n, 2) array."""
+    return np.column_stack([places["given_x"], places["given_y"]])
 
 
-def first_polygons(found: Places) -> Array:
-    """The polygon of each point, or -1."""
-    polygons = np.full(len(found.points), -1)
-    polygons[found.owners[::-1]] = found.places["polygon"][::-1]
-    return polygons
+class _Locating(Struct):
+    points: Array = array(POINT)
+    counts: Array = array(np.int64)
+
+
+@inline
+def places_at(located: Places, point: int) -> Array:
+    """The places of one point."""
+    return part_of(located.places, located.offsets[point], located.offsets[point + 1])
+
+
+def places_of(locator: Any, points: Array, workers: int = 1) -> Places:
+    """Locate an (n, 2) array of points, by a mesh or by its index."""
+    job = _Locating(points=points, counts=np.empty(len(points), np.int64))
+
+    def run(first: int, end: int) -> tuple[int, Array]:
+        probe, end = Probe.of_thread(), min(end, first + SLICE_WORK)
+        _locate_rows(locator, probe, job, first, end)
+        return end, probe.places.view().view(np.float64).copy()  # records copy slowly
+
+    found = run_rows(len(points), run, workers if len(points) >= _LEAST_FOR_THREADS else 1)
+    places = found[0] if len(found) == 1 else np.concatenate([np.zeros(0), *found])
+    return Places(offsets=offsets_of(job.counts), places=places.view(PLACE))
 
 
 @kernel
-def _locate_all(mesh: Mesh, probe: Probe, found: Places) -> None:
+def _locate_rows(locator: Any, probe: Probe, job: _Locating, first: int, end: int) -> None:
     probe.places.resize(0)
-    for i in range(len(found.points)):
-        locate(mesh, probe, found.points[i].x, found.points[i].y)
-        found.offsets[i + 1] = len(probe.places)
+    for i in range(first, end):
+        job.counts[i] = locator.locate(locator, probe, job.points[i].x, job.points[i].y)
 
 
 @kernel

@@ -4,15 +4,17 @@ import numpy as np
 
 from ...core.geometry import POINT
 from ...core.heap import ENTRY
+from ...core.scratch import Scratch
 from ...jit.decorators import inline
-from ...jit.structs import List, Struct, growing, record
+from ...jit.structs import List, growing, record
 from ..mesh import Mesh
 
-PLACE = record(x=np.float64, y=np.float64, polygon=np.int64)  # a point, exactly in its polygon
+# A polygon and a point that is exactly in it. A path that ends here shows the point as given.
+PLACE = record(x=np.float64, y=np.float64, polygon=np.int64, given_x=np.float64, given_y=np.float64)
 _STEP = record(polygon=np.int32, parent=np.int32)
 
 
-class Probe(Struct):
+class Probe(Scratch):
     places: List = growing(PLACE)
     near: List = growing(np.int32)
     steps: List = growing(_STEP)  # the polygons that a line has met

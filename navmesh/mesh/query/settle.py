@@ -1,4 +1,4 @@
-"""Moving points onto a mesh, and measuring to walls."""
+"""Moving points that are off a mesh onto it, on their own side of the walls."""
 
 import math
 
@@ -6,101 +6,85 @@ import numpy as np
 
 from ...core.geometry import POINT, distance
 from ...jit.decorators import inner, kernel
+from ...jit.spans import part_of
 from ...jit.structs import Array, Struct, array
 from ..mesh import Mesh
-from .locate import centre_of, locate, on_own_side
+from .locate import add_place, centre_of, locate, on_own_side, set_place
 from .nearest import next_wall, start_walls, wall_point
-from .probe import Probe
-from .sight import extend_line, start_line
+from .probe import PLACE, Probe
+from .sight import extend_line, start_line_from
 
-# What became of a point. An offset mesh keeps a little more than its radius clear, so a point may
-# be far enough from the walls and yet in the MARGIN beside that mesh, or WEDGED in a gap that the
-# mesh does not enter.
+# What became of a point. An offset mesh keeps a little more than its radius clear round corners,
+# so a point may be far enough from the walls and yet in the MARGIN beside that mesh, or WEDGED in
+# a nook that the mesh does not enter.
 ON, SNAPPED, MARGIN, WEDGED, LOST = range(5)
 _MARGIN = 0.25  # in radii; the margin is this deep only where two arcs close a gap
 
 
 class Settling(Struct):
     mesh: Mesh
-    real_mesh: Mesh  # all the real free space, of which the mesh is a part
+    # A point is kept from passing the walls of the first of these that holds it.
+    real_mesh: Mesh  # all the free space, of which `mesh` is a part
+    open_mesh: Mesh  # the same with no area avoided
+    map_mesh: Mesh  # and with no obstacle added
     radius: float
     snap: float
-    points: Array = array(POINT)  # moved in place
+    points: Array = array(POINT)
+    sides: Array = array(np.int64)  # each point's polygon in `real_mesh`, if only that side counts
+    anywhere: Array = array(np.bool_)  # empty, for `next_wall`
+    places: Array = array(PLACE)
     states: Array = array(np.int8)
 
 
-class Nearest(Struct):
-    points: Array = array(POINT)
-    components: Array = array(np.int64)  # where to look for each; -1 is anywhere
-    found: Array = array(POINT)
-    distances: Array = array(np.float64)
+@inner
+def _is_hidden(job: Settling, walls: Mesh, probe: Probe, polygon: int, x: float, y: float) -> bool:
+    """Whether a wall parts `probe.places` from a point at the edge of a polygon."""
+    cx, cy = centre_of(job.mesh, polygon)
+    share = min(1000 * walls.tolerance / distance(x, y, cx, cy), 0.5)  # to be past a thin wall
+    origin = probe.places[0]
+    start_line_from(probe, part_of(probe.places, 0, len(probe.places)))
+    x, y = x + share * (cx - x), y + share * (cy - y)
+    return not extend_line(walls, probe, origin.x, origin.y, x, y)
 
 
 @inner
-def _is_hidden(job: Settling, probe: Probe, sides: int, polygon: int, x: float, y: float) -> bool:
-    """Whether a real wall parts the first spots from a point at the edge of a polygon."""
-    cx, cy = centre_of(job.mesh, polygon)
-    share = min(1000 * job.mesh.tolerance / distance(x, y, cx, cy), 0.5)  # to be past a thin wall
-    origin = probe.places[0]
-    start_line(probe, 0, sides)
-    x, y = x + share * (cx - x), y + share * (cy - y)
-    return not extend_line(job.real_mesh, probe, origin.x, origin.y, x, y)
+def _margin_at(job: Settling, probe: Probe, x: float, y: float) -> float:
+    """How far a point of the real mesh may be from the mesh, if it keeps the radius."""
+    start_walls(probe)
+    reach = job.radius - job.real_mesh.tolerance
+    roomy = reach > 0 and next_wall(job.real_mesh, probe, x, y, reach, job.anywhere)[0] < 0
+    return _MARGIN * job.radius if roomy else 0.0
 
 
 @inner
 def _settle(job: Settling, probe: Probe, i: int) -> int:
-    mesh, point = job.mesh, job.points[i]
-    if math.isnan(point.x):
-        return LOST
+    mesh, walls, x, y, margin = job.mesh, job.real_mesh, job.points[i].x, job.points[i].y, 0.0
     probe.places.resize(0)
-    if locate(mesh, probe, point.x, point.y):
-        return ON
-    sides, margin = locate(job.real_mesh, probe, point.x, point.y), 0.0
-    if sides and job.radius > 0:
-        start_walls(probe)
-        if (
-            next_wall(job.real_mesh, probe, point.x, point.y, job.radius - mesh.tolerance, -1)[0]
-            < 0
-        ):
-            margin = _MARGIN * job.radius
+    if math.isnan(x):
+        return LOST
+    if len(job.sides):
+        add_place(probe, x, y, job.sides[i])
+    elif locate(walls, probe, x, y):
+        margin = _margin_at(job, probe, x, y)
+    elif locate(job.open_mesh, probe, x, y):
+        walls = job.open_mesh
+    elif locate(job.map_mesh, probe, x, y):
+        walls = job.map_mesh
     start_walls(probe)
     while True:
-        wall, gap = next_wall(mesh, probe, point.x, point.y, max(job.snap, margin), -1)
+        wall, gap = next_wall(mesh, probe, x, y, max(job.snap, margin), job.anywhere)
         if wall < 0:
             return WEDGED if margin else LOST
-        x, y = wall_point(mesh, wall, point.x, point.y)
+        px, py = wall_point(mesh, wall, x, y)
         polygon = mesh.edges[wall].polygon
-        if not sides or not _is_hidden(job, probe, sides, polygon, x, y):
-            point.x, point.y = on_own_side(mesh, probe, polygon, x, y)
+        if not len(probe.places) or not _is_hidden(job, walls, probe, polygon, px, py):
+            px, py = on_own_side(mesh, probe, polygon, px, py)
+            set_place(job.places[i], px, py, polygon)
             return MARGIN if gap <= margin else SNAPPED
 
 
 @kernel
 def settle_all(job: Settling, probe: Probe) -> None:
-    """Move each point to the nearest point of the mesh in reach, never through a real wall."""
+    """Find each point the nearest place in reach and in sight."""
     for i in range(len(job.points)):
         job.states[i] = _settle(job, probe, i)
-
-
-@kernel
-def _nearest_all(mesh: Mesh, probe: Probe, job: Nearest) -> None:
-    for i in range(len(job.points)):
-        point, found = job.points[i], job.found[i]
-        start_walls(probe)
-        wall, job.distances[i] = next_wall(
-            mesh, probe, point.x, point.y, math.inf, job.components[i]
-        )
-        if wall >= 0:
-            x, y = wall_point(mesh, wall, point.x, point.y)
-            found.x, found.y = on_own_side(mesh, probe, mesh.edges[wall].polygon, x, y)
-
-
-def nearest_walls(
-    mesh: Mesh, probe: Probe, points: Array, components: Array | int = -1
-) -> tuple[Array, Array]:
-    """The nearest point on a wall of the given components, and its distance; else NaN and inf."""
-    found, distances = np.full((len(points), 2), np.nan), np.empty(len(points))
-    job = Nearest(points=points, found=found, distances=distances)
-    job.components = np.full(len(points), components)
-    _nearest_all(mesh, probe, job)
-    return found, distances

@@ -8,6 +8,7 @@ import math
 
 from ...core.geometry import distance
 from ...jit.decorators import inline, inner
+from ...jit.structs import Array
 from ..mesh import Mesh
 from .locate import edge_distance
 from .probe import Probe, fresh_stamp
@@ -19,14 +20,22 @@ def _add_step(probe: Probe, polygon: int, parent: int) -> None:
     step.polygon, step.parent = polygon, parent
 
 
-@inline
-def start_line(probe: Probe, first: int, end: int) -> None:
-    """Start a line from spots `first` to `end`, which are the sides of one point."""
+@inner
+def start_line(probe: Probe, polygon: int) -> None:
+    """Start a line from a point in a polygon."""
     probe.steps.resize(0)
     probe.front.resize(0)
-    for place in range(first, end):
-        probe.front.append(len(probe.steps))
-        _add_step(probe, probe.places[place].polygon, -1)
+    probe.front.append(0)
+    _add_step(probe, polygon, -1)
+
+
+@inner
+def start_line_from(probe: Probe, sides: Array) -> None:
+    """Start a line from all the places of one point, of which there is at least one."""
+    start_line(probe, sides[0].polygon)
+    for side in range(1, len(sides)):
+        probe.front.append(side)
+        _add_step(probe, sides[side].polygon, -1)
 
 
 @inline

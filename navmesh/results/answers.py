@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.batch import ANSWER, FOUND, NO_WAY
 from ..core.runs import gathered, offsets_of
 from ..jit.structs import Array
-from ..results.path import Provenance
-from ..results.paths import Paths
-from ..search.query import ANSWER, FOUND, NO_WAY
+from .path import Provenance
+from .paths import Paths
 
 
 class Answers(NamedTuple):

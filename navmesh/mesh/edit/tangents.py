@@ -1,0 +1,102 @@
+"""Where the arc round a corner must touch the true circle, so that a tight gap stays open.
+
+An arc is drawn as tangents to the circle, and sticks out a little between them. That would close a
+gap that the agent only just fits, unless one tangent faces straight across it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.geometry import POINT, distance, nearest_on_segment, segment_distance
+from ...jit.decorators import inner, kernel
+from ...jit.structs import Array, List, Struct, array, growing, record
+from ..boxes import BoxTree, next_leaf, tree_of_segments
+
+ARC_STEP = np.pi / 16  # keeps at most 1.0049 radii clear, and adds 0.32% to the length of an arc
+BULGE = 1 / math.cos(ARC_STEP / 2)
+_WALL = record(ax=np.float64, ay=np.float64, bx=np.float64, by=np.float64)
+_TIGHT = record(corner=np.int64, angle=np.float64)
+
+
+class Turns(NamedTuple):
+    """Vertices of walls. Points and directions are complex numbers."""
+
+    points: Array
+    normals: Array  # of the wall that arrives, into free space
+    angles: Array  # negative round an obstacle's corner
+
+    @staticmethod
+    def of(points: Array, arriving: Array, leaving: Array) -> "Turns":
+        angles = np.angle(leaving / arriving)
+        angles[angles > np.pi - 1e-9] = -np.pi  # the tip of a thin wall
+        return Turns(points, 1j * arriving / np.abs(arriving), angles)
+
+    @property
+    def steps(self) -> Array:
+        """How many even steps each arc has."""
+        return np.maximum(np.ceil(-self.angles / ARC_STEP - 1e-3), 1).astype(np.int64)
+
+
+class _Gaps(Struct):
+    points: Array = array(POINT)
+    normals: Array = array(POINT)
+    angles: Array = array(np.float64)
+    walls: Array = array(_WALL)
+    tree: BoxTree
+    radius: float
+    found: List = growing(_TIGHT)
+
+
+def tight_gaps(turns: Turns, walls: Array, radius: float, slack: float) -> tuple[Array, Array]:
+    """The corners that need another tangent, and its angle from their normal.
+
+    `walls` has rows of (x0, y0, x1, y1). An arc may stick out by `slack`.
+    """
+    job = _Gaps(points=turns.points.view(np.float64), normals=turns.normals.view(np.float64))
+    job.angles, job.walls, job.tree, job.radius = (
+        turns.angles,
+        walls,
+        tree_of_segments(walls),
+        radius,
+    )
+    _find_gaps(job)
+    # Both walls at a vertex give the same tangent.
+    found = np.unique(job.found.view()["corner"] + 1j * job.found.view()["angle"])
+    corners, angles = found.real.astype(np.int64), found.imag
+    step = turns.angles[corners] / turns.steps[corners]
+    needed = np.abs(angles - step * np.rint(angles / step)) * radius * ARC_STEP / 2 > slack
+    return corners[needed], angles[needed]
+
+
+@inner
+def _has_room(job: _Gaps, x: float, y: float) -> bool:
+    r, node = job.radius, 0
+    while True:
+        node = next_leaf(job.tree, node, x - r, y - r, x + r, y + r)
+        if node == 0:
+            return True
+        wall = job.walls[job.tree.items[node - job.tree.branches]]
+        if segment_distance(x, y, wall.ax, wall.ay, wall.bx, wall.by) < r:
+            return False
+
+
+@kernel
+def _find_gaps(job: _Gaps) -> None:
+    reach = 2 * BULGE * job.radius
+    for i in range(len(job.points)):
+        p, normal, node = job.points[i], job.normals[i], 0
+        while job.angles[i] < 0:
+            node = next_leaf(job.tree, node, p.x - reach, p.y - reach, p.x + reach, p.y + reach)
+            if node == 0:
+                break
+            wall = job.walls[job.tree.items[node - job.tree.branches]]
+            x, y = nearest_on_segment(p.x, p.y, wall.ax, wall.ay, wall.bx, wall.by)
+            if not 2 * job.radius <= distance(p.x, p.y, x, y) <= reach:
+                continue
+            dx, dy = x - p.x, y - p.y
+            angle = math.atan2(normal.x * dy - normal.y * dx, normal.x * dx + normal.y * dy)
+            if job.angles[i] < angle < 0 and _has_room(job, p.x + dx / 2, p.y + dy / 2):
+                tight = job.found.push()
+                tight.corner, tight.angle = i, angle

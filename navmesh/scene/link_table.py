@@ -1,0 +1,40 @@
+"""The links that one kind of agent can use, placed on its mesh."""
+
+from math import dist
+
+import numpy as np
+
+from ..core.runs import offsets_of
+from ..mesh.query.places import given_points
+from ..search.links import Links
+from .placing import Placer
+
+
+def place_links(placer: Placer, least_price: float) -> Links | None:
+    """Each direction of each link, between all the places where the agent stands to use it."""
+    links = list(placer.snapshot.links.values())
+    if not links:
+        return None
+    stands = placer.stands(np.array([(link.start, link.end) for link in links]).reshape(-1, 2))
+    forth = 2 * np.arange(len(links))
+    entries = np.append(forth, forth[[link.two_way for link in links]] + 1)
+    counts, offsets = stands.counts, stands.offsets
+    pairs = counts[entries] * counts[entries ^ 1]
+    if not pairs.any():
+        return None
+    entry = np.repeat(entries, pairs)
+    one, other = np.divmod(
+        np.arange(len(entry)) - np.repeat(offsets_of(pairs)[:-1], pairs), counts[entry ^ 1]
+    )
+    starts, ends = stands.places[offsets[entry] + one], stands.places[offsets[entry ^ 1] + other]
+    costs = np.array([link.cost for link in links])[entry // 2]
+    # A link that costs its length does so from where the agent stands.
+    by_length = np.array([link.cost == dist(link.start, link.end) for link in links])[entry // 2]
+    costs[by_length] = np.hypot(*(given_points(ends) - given_points(starts)).T)[by_length]
+    mesh = placer.mesh
+    components = mesh.polygons["component"][ends["polygon"]]
+    order = np.argsort(components, kind="stable")
+    table = Links(mesh=mesh, starts=starts[order], ends=ends[order], costs=costs[order])
+    table.offsets = offsets_of(np.bincount(components, minlength=mesh.components))
+    table.walks, table.least_price = np.zeros(len(costs) ** 2), least_price
+    return table

@@ -1,0 +1,69 @@
+"""The error for a point that is off the mesh, which says why and what helps."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+import shapely
+
+from ..core.errors import OutsideMeshError, outside_error
+from ..jit.structs import Array
+from ..mesh.edit.tangents import BULGE
+from ..mesh.layout import BLOCKED
+from ..mesh.query.nearest import nearest_walls
+from ..mesh.query.places import given_points, places_of
+from ..mesh.query.settle import LOST, MARGIN
+from .placing import Endpoints, Placer
+
+
+def refuse_lost(
+    placer: Placer, options: Collection[str], *, batch: bool = True, **ends: Endpoints
+) -> None:
+    """Raise for the first row with an end that is lost. `options` are those that the call takes."""
+    lost = {name: found.states == LOST for name, found in ends.items()}
+    firsts = [(int(rows.argmax()), name) for name, rows in lost.items() if rows.any()]
+    if firsts:
+        row, name = min(firsts, key=lambda first: first[0])
+        raise off_mesh_error(placer, name, ends[name].given[row], row if batch else None, options)
+
+
+def off_mesh_error(
+    placer: Placer, end: str, point: Array, row: int | None, options: Collection[str]
+) -> OutsideMeshError:
+    """The error for a point in the plane."""
+    points, to_user = point[None], placer.base_map.frame.to_user
+    snapped = placer.place(points, math.inf)
+    found = snapped.moved
+    if snapped.states[0] > MARGIN:  # nothing is in sight
+        places = nearest_walls(placer.mesh, points, lists_ties=1).places.copy()
+        found, options = given_points(places)[:1], set(options) - {"snap"}
+    nearest = tuple(to_user(found)[0].tolist()) if len(found) else None
+    distance = math.dist(point, found[0]) if len(found) else math.inf
+    what = f"mesh for radius {placer.radius:g}" if placer.radius else "mesh"
+    given, cause = to_user(points)[0], _cause(placer, points)
+    return outside_error(
+        what, end, given, nearest, row, distance=distance, cause=cause, options=options
+    )
+
+
+def _cause(placer: Placer, points: Array) -> str:
+    """What covers a point."""
+    base_map, snapshot = placer.base_map, placer.snapshot
+    if not places_of(base_map.map_mesh, points).counts[0]:
+        (x, y), (x0, y0, x1, y1) = points[0], base_map.map_mesh.layout.bounds
+        within = x0 <= x <= x1 and y0 <= y <= y1
+        return f"it is {'inside an obstacle of the map, or ' if within else ''}outside the boundary"
+    if placer.are_dropped(points)[0]:
+        return "it is in a part that islands= dropped"
+    names = {snapshot.areas[name].handle: name for name in placer.avoid}
+    overlay = snapshot.overlay
+    overlay = overlay.take((overlay.zones == BLOCKED) | np.isin(overlay.handles, list(names)))
+    gaps = shapely.distance(overlay.parts, shapely.points(points[0]))
+    wall = nearest_walls(base_map.map_mesh, points).distances[0]
+    if gaps.min(initial=np.inf) <= min(placer.radius, wall):
+        handle, gap = int(overlay.handles[gaps.argmin()]), gaps.min()
+        what = f"avoided area {names[handle]!r}" if handle in names else f"added obstacle {handle}"
+        return f"it is only {gap:.3g} from {what}" if gap else f"{what} covers it"
+    if wall < BULGE * placer.radius or not base_map.trimmed:
+        return f"it is only {wall:.3g} from a wall"
+    return "it is in a dent that simplify= filled"
