@@ -48,6 +48,7 @@ _OPTIONS = [
         callback=_as_islands,
         help="The connected parts to keep.",
     ),
+    click.option("--tolerance", metavar="SIZE", type=float, help="Close gaps up to this size."),
     click.option("--crs", metavar="CRS", help="Such as EPSG:3067, or planar for plain x and y."),
 ]
 
@@ -76,6 +77,7 @@ class MapFile:
     agent_radius: float
     simplify: float
     islands: Any
+    tolerance: float | None
     crs: str | None
 
     def _options(self) -> dict[str, Any]:

@@ -42,6 +42,7 @@ class _Options(NamedTuple):
     agent_radius: Any = 0
     simplify: Any = 0
     islands: Any = "all"
+    tolerance: Any = None
     crs: Any = None
 
     def given(self) -> list[str]:
@@ -72,6 +73,7 @@ def load(
     agent_radius: float = 0,
     simplify: float = 0,
     islands: Any = "all",
+    tolerance: float | None = None,
     crs: Any = None,
 ) -> NavMesh:
     """Open a map or a saved mesh.
@@ -86,12 +88,14 @@ def load(
     obstacles, walkable : optional
         Layers of a Tiled map or a GeoPackage, or pixel values of a picture: one or a list.
         `walkable=True` makes a GIS file's polygons the walkable area.
-    agent_radius, simplify, islands
+    agent_radius, simplify, islands, tolerance
         As for `NavMesh`.
     crs : optional
         Overrides the file's coordinate reference system; "planar" is plain x and y.
     """
-    options = _Options(boundary, obstacles, walkable, agent_radius, simplify, islands, crs)
+    options = _Options(
+        boundary, obstacles, walkable, agent_radius, simplify, islands, tolerance, crs
+    )
     return load_with_cell_size(path, **options._asdict())[0]
 
 
@@ -188,9 +192,8 @@ def _mesh_of(found: _Found, options: _Options) -> NavMesh:
     if isinstance(found, NavMesh):
         return found
     source = partial(_free_space_of, found, options)
-    return NavMesh._built(
-        source, BuildOptions(options.agent_radius, options.simplify, options.islands)
-    )
+    build = BuildOptions(options.agent_radius, options.simplify, options.islands, options.tolerance)
+    return NavMesh._built(source, build)
 
 
 def _free_space_of(found: _Unbuilt, options: _Options) -> FreeSpace:

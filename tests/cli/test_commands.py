@@ -285,3 +285,13 @@ def test_compare_reads_a_map_once(run, monkeypatch):
     read = mock.Mock(wraps=loading.read_map)
     monkeypatch.setattr(loading, "read_map", read)
     assert "5 x 2" in run("compare a.map --count 2 --method jps")[1] and read.call_count == 1
+
+
+@pytest.mark.parametrize("method", ["shortest", "jps --cell-size 1"])
+def test_tolerance_joins_floors(run, method):
+    pathlib.Path("a.wkt").write_text(
+        "POLYGON((0 0, 2.49 0, 2.49 1, 0 1, 0 0)) POLYGON((2.51 0, 5 0, 5 1, 2.51 1, 2.51 0))"
+    )
+    query = f"path a.wkt --all-walkable --start 0.5 0.5 --goal 4.5 0.5 --method {method}"
+    assert run(query)[0] == 1
+    assert run(f"{query} --tolerance 0.05")[1].startswith("length 4.0\n")

@@ -9,7 +9,20 @@ import zlib
 
 import numpy as np
 import pytest
-from map_samples import FREE, GOAL, LENGTH, NAMES, START, TEXTS, YAML, packed, tiled_json, write_all
+import shapely
+from map_samples import (
+    FREE,
+    GOAL,
+    LENGTH,
+    NAMES,
+    START,
+    TEXTS,
+    YAML,
+    packed,
+    tiled_json,
+    tmx,
+    write_all,
+)
 
 import navmesh
 from navmesh import NavMeshError
@@ -36,6 +49,30 @@ def test_build_options(room, name):
     path, options = room(name)
     assert navmesh.load(path, agent_radius=0.6, **options).components == 2
     assert navmesh.load(path, agent_radius=0.6, islands=START, **options).locate((5, 1)) is None
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "room.navmesh"])
+def test_a_tolerance_below_the_gaps_changes_nothing(room, name):
+    path, options = room(name)
+    mesh = navmesh.load(path, tolerance=0.1, **options)
+    assert mesh.tolerance == 0.1 and mesh.find_path(START, GOAL).length == pytest.approx(LENGTH)
+
+
+def test_tolerance_closes_a_crack(tmp_path):
+    walls = (
+        '<object x="20" width="10" height="19.9"/><object x="20" y="20" width="10" height="20"/>'
+    )
+    (tmp_path / "a.tmx").write_text(tmx(f'<objectgroup name="o">{walls}</objectgroup>'))
+    for tolerance, leaks in ((None, True), (0.05, True), (0.2, False)):
+        mesh = navmesh.load(tmp_path / "a.tmx", obstacles="o", tolerance=tolerance)
+        assert mesh.reachable((5, 5), (55, 5)) == leaks
+    floors = shapely.box(0, 0, 2.49, 1), shapely.box(2.51, 0, 5, 1)
+    (tmp_path / "a.wkt").write_text(shapely.MultiPolygon(floors).wkt)
+    for tolerance, joins in ((None, False), (0.05, True)):
+        grid = navmesh.load_grid(
+            tmp_path / "a.wkt", cell_size=1, walkable=True, tolerance=tolerance
+        )
+        assert grid.walkable.tolist() == [[True, True, joins, True, True]]
 
 
 VARIANTS = {
@@ -174,6 +211,8 @@ def test_small_files_that_claim_too_much(tmp_path, name):
         ("room.wkt", {"crs": "EPSG:0"}, "unknown"),
         ("room.navmesh", {"agent_radius": 0.1}, "agent_radius does not apply to a saved mesh"),
         ("room.navmesh", {"islands": np.array([1, 1])}, "islands does not apply"),
+        ("room.navmesh", {"tolerance": 0}, "tolerance does not apply"),
+        ("room.wkt", {"tolerance": -1}, "tolerance must be"),
         ("room.navmesh", {"crs": 3067}, "crs does not apply"),
     ],
 )

@@ -245,3 +245,10 @@ def test_a_drawn_boundary_file_follows_crs(load, tmp_path):
     (tmp_path / "room.geojson").write_text(collection(ROOM))
     mesh = load("a.geojson", collection(WALL), boundary=tmp_path / "room.geojson", crs="planar")
     assert mesh.find_path(START, GOAL).length == pytest.approx(LENGTH)
+
+
+def test_tolerance_is_in_metres(load):
+    # The crack is 0.00001 degrees wide, or 0.56 m.
+    text = collection(BLOCK, shapely.box(24.95101, 60.169, 24.953, 60.171))
+    for tolerance, parts in ((0.4, 2), (0.7, 1)):
+        assert load("a.geojson", text, walkable=True, tolerance=tolerance).components == parts
