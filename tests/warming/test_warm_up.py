@@ -123,7 +123,7 @@ def test_no_script_and_a_cache_that_cannot_be_written(run, tmp_path, warm_cache)
     [
         "sys.frozen = True",
         "sys.executable = '/nowhere/python'",
-        "sys.executable = None",
+        "sys.executable = None; import multiprocessing as m; m.set_start_method('spawn')",
         "tempfile.tempdir = '/nowhere'",
         "os.sched_getaffinity = lambda _: [0]",
     ],
