@@ -42,6 +42,8 @@ def _questions() -> None:
             ask(start)
         for ask_pair in mesh.reachable, mesh.raycast, mesh.move_along:
             ask_pair(start, _GOAL)
+    mesh.add_obstacle(box(1, 1, 2, 2))
+    mesh.find_path((4.1, 5), _GOAL, snap=1, radius=0.5)
     paths: Any = mesh.find_paths(_START, [_GOAL])
     mesh.is_clear(mesh.smooth(paths[0]))
     paths.position_at(1)

@@ -172,8 +172,8 @@ class Stalls(event.Listener):
         self.calls = set()
 
     def on_start(self, _event):
-        frames = [frame for frame in traceback.extract_stack() if "numba" not in frame.filename]
-        self.calls.add(" > ".join(frame.name for frame in frames))
+        names = [frame.name for frame in traceback.extract_stack()]
+        self.calls.add(" > ".join(itertools.takewhile("compile".__ne__, names)))
 
     def on_end(self, _event):
         pass
