@@ -33,7 +33,7 @@ from numba.extending import (
 )
 from numpy.typing import DTypeLike, NDArray
 
-from .spans import ADDRESS, LENGTH, WORD, ListType, SlotModel, SpanType, word
+from .spans import ADDRESS, CAPACITY, LENGTH, WORD, ListType, SlotModel, SpanType, word
 
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -72,6 +72,11 @@ class List:
 
     def __len__(self) -> int:
         return self._slot[LENGTH]
+
+    @property
+    def capacity(self) -> int:
+        """The bytes that it holds on to."""
+        return self._slot[CAPACITY] * self._dtype.itemsize
 
     def view(self) -> Array:
         """The items themselves, good until the next kernel runs or the struct goes."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arguments import NO_LIMIT
-from ..core.batch import run_rows
+from ..core.batch import SLICE_WORK, run_rows
 from ..core.geometry import rows as as_rows
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
@@ -78,13 +78,16 @@ def _one_by_one(
     batch = Batch(starts=starts.located, goals=goals.located, answers=blank.rows)
     batch.start_of, batch.goal_of = starts.point_of, goals.point_of
     batch.needs_lines, batch.budget, batch.tracing = options.lines, options.budget, options.tracing
-    engine = context.search if options.tracing else context.engine
+    stepwise = options.tracing or (options.budget < NO_LIMIT and not context.agent_mesh.index)
+    engine = context.search if stepwise else context.engine
 
     def run(first: int, end: int) -> tuple[int, tuple[Array, Array]]:
         work = engine.workspace.of_thread()
         reached = route_rows(context.travel_mode(), engine, work, batch, first, end)
         jumps = np.zeros(len(work.out), bool)
         jumps[work.link_legs.view()] = True
+        if work.expanded > 2 * SLICE_WORK:  # some row was long
+            work.shrink()
         return reached, (as_rows(work.out.copy()), jumps)
 
     slices = [blank[1:], *run_rows(len(blank.rows), run, options.workers)]

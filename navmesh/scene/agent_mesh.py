@@ -14,6 +14,8 @@ from ..mesh.edit.fitting import Surroundings
 from ..mesh.edit.patch import NO_OVERLAY, Change, Overlay, patched
 from ..mesh.layout import Layout, fan_triangles
 from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
+from ..search.arcs import arcs_nbytes, make_arcs
+from ..search.corner_graph import CornerGraph
 from ..search.corridor import Corridors
 from ..search.exact import Exact
 from ..search.landmarks import Landmarks
@@ -48,6 +50,12 @@ class AgentMesh:
     @cached_property
     def exact(self) -> Exact:
         return Exact(mesh=self.mesh, landmarks=self.landmarks)
+
+    @cached_property
+    def corner_graph(self) -> CornerGraph:
+        engine = CornerGraph(mesh=self.mesh, base=self.base, landmarks=self.landmarks)
+        engine.arcs, engine.edited = make_arcs(self.mesh), self.mesh is not self.base
+        return engine
 
     @cached_property
     def corridors(self) -> dict[str, Corridors]:
@@ -86,6 +94,8 @@ class AgentMesh:
         meshes = [self.base, *([self.mesh] if "mesh" in vars(self) else [])]
         others = [self.layout, self.landmarks, self.index, *(mesh.layout for mesh in meshes)]
         sizes = {id(mesh): mesh_nbytes(mesh) - mesh.layout.nbytes for mesh in meshes}
+        if graph := vars(self).get("corner_graph"):
+            sizes[id(graph)] = arcs_nbytes(graph.arcs)
         return sizes | {id(other): other.nbytes for other in others if other is not None}
 
 

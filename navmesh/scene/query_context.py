@@ -112,19 +112,25 @@ class QueryContext:
 
     @cached_property
     def search(self) -> Engine:
-        """The engine that searches, for traces and for meshes without an index."""
+        """The engine that goes from polygon to polygon, for traces and budgets."""
         agent_mesh, exact = self.agent_mesh, self.method == "shortest"
         if not len(self.prices):
             return agent_mesh.exact if exact else agent_mesh.corridors[self.method]
         corridors = agent_mesh.priced_corridors(self.method, self.prices)
         return Priced(
-            mesh=self.mesh, exact=agent_mesh.exact, corridors=corridors, thorough=int(exact)
+            mesh=self.mesh,
+            exact=agent_mesh.exact,
+            graph=agent_mesh.corner_graph,
+            corridors=corridors,
+            thorough=int(exact),
         )
 
     @cached_property
     def engine(self) -> Engine:
-        index = self.agent_mesh.index
-        return index if index and self.search is self.agent_mesh.exact else self.search
+        """The quickest engine that gives the same answers."""
+        if self.search is not self.agent_mesh.exact:
+            return self.search
+        return self.agent_mesh.index or self.agent_mesh.corner_graph
 
     @cached_property
     def route(self) -> Callable[..., tuple[float, float]] | None:

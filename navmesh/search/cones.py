@@ -118,7 +118,7 @@ def cross_polygon(mesh: Mesh, work: ConeWorkspace, index: int) -> None:
 
 
 @inner
-def _open_start(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
+def open_start(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
     """Look all round from a point, which may lie on edges and so in several polygons."""
     x, y = work.roots[root].x, work.roots[root].y
     work.fan.append(~work.roots[root].site)
@@ -186,6 +186,6 @@ def open_root(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
     """Take the first step from a root. It sees the whole of each polygon in `work.fan`."""
     work.fan.resize(0)
     if work.roots[root].site < 0:
-        _open_start(mesh, work, root)
+        open_start(mesh, work, root)
     else:
         _open_corner(mesh, work, root)

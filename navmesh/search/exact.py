@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.geometry import cross, distance, nearest_on_segment, orient
 from ..core.heap import heap_pop, heap_push
-from ..jit.decorators import inline, inner
+from ..jit.decorators import inline, inner, shared
 from ..jit.structs import method
 from ..mesh.mesh import Mesh
 from .cones import LEFT, RIGHT, ConeWorkspace, cross_polygon, open_root, sides_of
@@ -142,7 +142,7 @@ def _end_line(work: ConeWorkspace, root: int, x: float, y: float) -> float:
 
 
 @method(Exact, "solve")
-@inner
+@shared
 def shortest(engine: Exact, work: ConeWorkspace, start: Any, goal: Any) -> float:
     """Search between two spots."""
     mesh = engine.mesh

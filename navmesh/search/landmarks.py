@@ -12,14 +12,18 @@ import numpy as np
 from ..core.geometry import distance
 from ..core.heap import heap_push
 from ..jit.decorators import inline, inner, kernel
-from ..jit.structs import Array, Struct, array
+from ..jit.structs import Array, List, Struct, array
 from ..mesh.mesh import Mesh
+from ..mesh.query.locate import locate
+from .cones import ConeWorkspace
 from .flood import FloodWorkspace, flood_step
 from .roots import add_root, clear_roots
+from .sweep import look_round
 from .workspace import Workspace
 
 LANDMARKS = 8
 _LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
+_WINDING = 1.15  # on a straighter way, the corners near its ends say too little about the landmarks
 _BUDGET = 12_000_000  # expansions that a build may spend
 
 
@@ -102,14 +106,88 @@ def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: Any) -> None:
     marks.resize(2 * LANDMARKS)
     for k in range(LANDMARKS):
         marks[k], marks[LANDMARKS + k] = -math.inf, math.inf
-    for i in range(polygon.first, polygon.end):
+    _bracket_by_polygon(mesh, landmarks, work, goal.polygon)
+
+
+@inner
+def _bracket_by_polygon(mesh: Mesh, landmarks: Landmarks, work: Workspace, polygon: int) -> None:
+    for i in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
+        _bracket(mesh, landmarks, work, mesh.edges[i].corner)
+
+
+@inner
+def _bracket(mesh: Mesh, landmarks: Landmarks, work: Workspace, corner: int) -> None:
+    """Narrow the goal's distances to the landmarks by those of a corner that it sees."""
+    row, marks, distances = _row_of(mesh, landmarks, corner), work.goal_marks, landmarks.distances
+    if row >= 0:
+        seen = mesh.corners[corner]
+        gap = np.float32(distance(seen.x, seen.y, work.goal_x, work.goal_y) + landmarks.slack)
+        for k in range(LANDMARKS):
+            marks[k] = max(marks[k], distances[row + k] - gap)
+            marks[LANDMARKS + k] = min(marks[LANDMARKS + k], distances[row + k] + gap)
+
+
+@inner
+def aim_by_sight(
+    mesh: Mesh, landmarks: Landmarks, work: Workspace, seen: List, whole: bool
+) -> None:
+    """After `aim`, narrow the bracket by the corners that the goal sees on the landmarks' own mesh.
+
+    If that is the `whole` view, the way from each landmark ends by one of them, which closes it.
+    """
+    for i in range(len(seen)):
+        _bracket(mesh, landmarks, work, seen[i])
+    if whole and len(seen) and _row_of(mesh, landmarks, seen[0]) >= 0:
+        for k in range(LANDMARKS):
+            work.goal_marks[k] = work.goal_marks[LANDMARKS + k] - 2 * landmarks.slack
+
+
+@inner
+def aim_from_afar(
+    base: Mesh,
+    landmarks: Landmarks,
+    work: Workspace,
+    outlook: ConeWorkspace,
+    goal: Any,
+    reach: float,
+) -> None:
+    """As `aim_by_sight`, after looking round from the goal on the landmarks' own mesh."""
+    probe, first = outlook.probe, len(outlook.probe.places)
+    if len(landmarks.distances) and locate(base, probe, goal.x, goal.y) == 1:
+        outlook.gate_mask = 0
+        _bracket_by_polygon(base, landmarks, work, probe.places[first].polygon)
+        whole = look_round(base, outlook, probe.places[first], reach)
+        aim_by_sight(base, landmarks, work, outlook.met, whole)
+    probe.places.resize(first)
+
+
+@inner
+def _corner_row(mesh: Mesh, landmarks: Landmarks, place: Any) -> int:
+    """The row of the corner nearest a place among those of its polygon, or -1."""
+    best, least = -1, math.inf
+    for i in range(mesh.polygons[place.polygon].first, mesh.polygons[place.polygon].end):
         vertex = mesh.edges[i]
-        row = _row_of(mesh, landmarks, vertex.corner)
-        if row >= 0:
-            gap = distance(vertex.x, vertex.y, goal.x, goal.y) + landmarks.slack
-            for k in range(LANDMARKS):
-                marks[k] = max(marks[k], landmarks.distances[row + k] - gap)
-                marks[LANDMARKS + k] = min(marks[LANDMARKS + k], landmarks.distances[row + k] + gap)
+        row, gap = (
+            _row_of(mesh, landmarks, vertex.corner),
+            distance(vertex.x, vertex.y, place.x, place.y),
+        )
+        if row >= 0 and gap < least:
+            best, least = row, gap
+    return best
+
+
+@inner
+def is_better_backward(mesh: Mesh, landmarks: Landmarks, start: Any, goal: Any) -> bool:
+    """Whether the best landmark lies behind the start.
+
+    Only one beyond the goal shows the way. One behind makes every way from it look equally good.
+    """
+    one, other = _corner_row(mesh, landmarks, start), _corner_row(mesh, landmarks, goal)
+    beyond, behind = 0.0, 0.0
+    for k in range(LANDMARKS if min(one, other) >= 0 else 0):
+        lead = landmarks.distances[one + k] - landmarks.distances[other + k]
+        beyond, behind = max(beyond, lead), max(behind, -lead)
+    return behind > max(beyond, _WINDING * distance(start.x, start.y, goal.x, goal.y))
 
 
 @inline

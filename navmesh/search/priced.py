@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arguments import NO_LIMIT
 from ..core.geometry import POINT, cross, distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing, method
 from ..mesh.mesh import Mesh
 from ..mesh.query.sight import extend_line, start_line
-from .cones import ConeWorkspace
+from .corner_graph import CornerGraph, GraphWorkspace, shortest_by_arcs
 from .corridor import (
     Corridors,
     add_node,
@@ -28,7 +29,7 @@ from .corridor import (
 )
 from .engine import MeshEngine
 from .exact import Exact, shortest
-from .landmarks import aim
+from .landmarks import aim, aim_from_afar
 from .refract import RefractWorkspace, refract
 from .workspace import copy_points, count_visit
 
@@ -37,7 +38,7 @@ _MOST_SAMPLES = 16
 
 
 class PricedWorkspace(RefractWorkspace):
-    exact: ConeWorkspace
+    exact: GraphWorkspace
     legs: List = growing(np.int32)  # for each step of a line over the mesh, the leg that made it
     kept: List = growing(POINT)
 
@@ -45,6 +46,7 @@ class PricedWorkspace(RefractWorkspace):
 class Priced(MeshEngine):
     workspace = PricedWorkspace
     exact: Exact
+    graph: CornerGraph
     corridors: Corridors  # holds the prices
     thorough: int  # 0 for the funnel and centres methods
 
@@ -97,11 +99,12 @@ def _relax(
 
 @inner
 def _find_cheap_corridor(
-    engine: Corridors, work: PricedWorkspace, start: Any, goal: Any, spacing: float
+    engine: Corridors, base: Mesh, work: PricedWorkspace, start: Any, goal: Any, spacing: float
 ) -> None:
     mesh = engine.mesh
     start_nodes(mesh, work, start)
     aim(mesh, engine.landmarks, work, goal)
+    aim_from_afar(base, engine.landmarks, work, work.exact, goal, 4 * _SAMPLES_PER_TRIP * spacing)
     best, least = -1, math.inf
     while len(work.heap) and work.heap[0].key < least:
         index = heap_pop(work.heap)
@@ -177,7 +180,10 @@ def _shortest_line(engine: Priced, work: PricedWorkspace, start: Any, goal: Any)
         1,
     )
     own.visited.resize(0)
-    length = shortest(engine.exact, own, start, goal)
+    if work.tracing or work.budget < NO_LIMIT:
+        length = shortest(engine.exact, own, start, goal)
+    else:
+        length = shortest_by_arcs(engine.graph, own, start, goal)
     work.expanded, work.complete = own.expanded, own.complete
     copy_points(own.line, work.line)
     for i in range(len(own.visited)):
@@ -201,7 +207,9 @@ def _solve(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> floa
         return cost
     surcharge = work.surcharge
     copy_points(work.line, work.kept)
-    _find_cheap_corridor(corridors, work, start, goal, length / _SAMPLES_PER_TRIP)
+    _find_cheap_corridor(
+        corridors, engine.graph.base, work, start, goal, length / _SAMPLES_PER_TRIP
+    )
     rival = refract(corridors, work, polygon) if work.complete else math.inf
     if rival < cost:
         return rival

@@ -6,7 +6,7 @@ from ..mesh.mesh import Mesh
 from .cones import EITHER, LEFT, RIGHT, ConeWorkspace
 from .workspace import add_point
 
-_TIE = 1e-13  # costs this close, relatively, differ only by rounding
+TIE = 1e-13  # costs this close, relatively, differ only by rounding
 
 
 @inline
@@ -40,7 +40,7 @@ def best_root(work: ConeWorkspace, corner: int) -> int:
 def is_outdone(work: ConeWorkspace, root: int) -> bool:
     """Whether a cheaper way to the same corner has been found since."""
     here = work.roots[root]
-    return here.site >= 0 and here.cost > work.roots[work.root_of[here.site]].cost * (1 + _TIE)
+    return here.site >= 0 and here.cost > work.roots[work.root_of[here.site]].cost * (1 + TIE)
 
 
 @inline
@@ -59,9 +59,9 @@ def turn_at(mesh: Mesh, work: ConeWorkspace, parent: int, corner: int) -> int:
         return -1
     cost = origin.cost + distance(origin.x, origin.y, c.x, c.y)
     rival = best_root(work, corner)
-    if rival >= 0 and cost >= work.roots[rival].cost * (1 - _TIE):
+    if rival >= 0 and cost >= work.roots[rival].cost * (1 - TIE):
         best = work.roots[rival]
-        if cost > best.cost * (1 + _TIE) or turn & ~best.turns == 0:
+        if cost > best.cost * (1 + TIE) or turn & ~best.turns == 0:
             return -1
         best.turns |= turn
     else:

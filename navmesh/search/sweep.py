@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from ..core.geometry import cross, distance
+from ..core.geometry import cross, distance, segment_distance
 from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
-from .cones import ConeWorkspace, cross_polygon, open_root
-from .roots import best_root
+from .cones import ConeWorkspace, cross_polygon, open_root, open_start
+from .roots import add_root, best_root
+
+_FEW_CONES = 32
 
 
 @inline
@@ -38,6 +40,30 @@ def _is_beaten(mesh: Mesh, work: ConeWorkspace, index: int) -> bool:
     return _is_beaten_by(mesh, work, root, cone.right_x, cone.right_y, left, right) or (
         _is_beaten_by(mesh, work, root, cone.left_x, cone.left_y, right, left)
     )
+
+
+@inner
+def look_round(mesh: Mesh, work: ConeWorkspace, place: Any, reach: float) -> bool:
+    """Fill `work.met` with the corners that a place sees, and say whether that is all of them.
+
+    Where there is much to see, it leaves out some that are beyond `reach`.
+    """
+    work.roots.resize(0)
+    work.cones.resize(0)
+    work.met.resize(0)
+    work.fan.resize(0)
+    open_start(mesh, work, add_root(work, place.x, place.y, 0.0, -1, ~place.polygon, 0))
+    done, whole = 0, True
+    while done < len(work.cones):
+        a = mesh.edges[work.cones[done].edge]
+        b = mesh.edges[a.next]
+        if done < _FEW_CONES or segment_distance(place.x, place.y, a.x, a.y, b.x, b.y) <= reach:
+            cross_polygon(mesh, work, done)
+        else:
+            whole = False
+        done += 1
+    work.expanded += 1 + done
+    return whole
 
 
 @inner

@@ -1,0 +1,83 @@
+"""The search over remembered arcs, against the search that remembers nothing."""
+
+import numpy as np
+import pytest
+import shapely
+from oracle import seeds
+from shapely import box
+
+from navmesh import NavMesh
+from navmesh.core import scratch
+from navmesh.search import arcs
+from navmesh.search.cones import ConeWorkspace
+from navmesh.search.corner_graph import GraphWorkspace
+
+BY_CONES = {"max_expansions": 10**12}
+
+
+def busy_map(seed):
+    """Tiles that line up, curves and thin walls: enough corners for landmarks."""
+    rng = np.random.default_rng(seed)
+    tiles = [box(x, y, x + 1, y + 1) for y, x in np.argwhere(rng.random((40, 40)) < 0.15)]
+    discs = shapely.buffer(shapely.points(rng.uniform(0, 40, (8, 2))), rng.uniform(0.5, 3, 8))
+    starts = rng.integers(0, 40, (25, 1, 2))
+    walls = shapely.linestrings(starts + np.cumsum(rng.integers(-2, 3, (25, 3, 2)), axis=1))
+    mesh = NavMesh.from_shapes(box(0, 0, 40, 40), [*tiles, *discs, *walls])
+    for k, corner in enumerate(rng.integers(0, 38, (12 * (seed % 2), 2))):
+        shape = box(*corner, *(corner + rng.integers(1, 4, 2)))
+        mesh.add_obstacle(shape) if k % 3 else mesh.add_area(str(k), shape)
+    return mesh, rng
+
+
+@pytest.mark.parametrize("radius", [0, 0.3, 0.5])
+@pytest.mark.parametrize("seed", seeds(6))
+def test_it_agrees_with_the_search_over_cones(seed, radius):
+    mesh, rng = busy_map(seed)
+    starts, goals = rng.integers(0, 81, (2, 300, 2)) / 2
+    goals[::3] = starts[::3] + rng.integers(-3, 4, (100, 2))
+    options = {"radius": radius, "outside": "skip"}
+    paths = mesh.find_paths(starts, goals, **options)
+    expected = mesh.distances(starts, goals, **options, **BY_CONES)
+    np.testing.assert_allclose(paths.lengths, expected, rtol=1e-11)
+    assert paths.complete.sum() > 20 and (mesh.is_clear(paths) == paths.complete).all()
+
+
+def test_a_path_does_not_depend_on_what_is_remembered(monkeypatch):
+    def lines(order, **options):
+        mesh, _ = busy_map(0)
+        ends = np.floor(mesh.random_points(800, seed=0)).reshape(2, -1, 2)[:, order] + 0.5
+        paths = mesh.find_paths(*ends, radius=0.25, outside="skip", **options)[np.argsort(order)]
+        return [path and list(path) for path in paths]
+
+    rows = np.arange(400)
+    first = lines(rows)
+    assert lines(rows[::-1]) == first and lines(rows, workers=4) == first
+    monkeypatch.setattr(arcs, "_MOST_ARCS", 500)
+    assert lines(rows) == first
+
+
+def round_a_disc(vertices):
+    return NavMesh.from_shapes(box(-2, -2, 2, 2), shapely.Point(0, 0).buffer(1, vertices // 4))
+
+
+def test_the_work_round_a_disc_grows_with_its_vertices():
+    work, counts = GraphWorkspace.of_thread(), []
+    for vertices in (400, 4000):
+        mesh, before = round_a_disc(vertices), work.arcs.shadows.crossed
+        length = mesh.find_path((-1.25, 0), (1.25, 0)).length
+        assert length == pytest.approx(1.5 + np.pi - 2 * np.arccos(0.8), rel=1e-4)
+        counts.append(work.expanded + work.arcs.shadows.crossed - before)
+    assert counts[1] < 20 * counts[0]
+
+
+def test_a_workspace_shrinks_after_a_large_query():
+    assert round_a_disc(8000).find_path((-1.01, 0), (1.01, 0), **BY_CONES).complete
+    assert ConeWorkspace.of_thread().capacity <= scratch.KEPT_BYTES
+
+
+def test_an_unreachable_goal_among_many_links_takes_no_search():
+    mesh = NavMesh.from_shapes([box(0, 0, 50, 50), box(60, 0, 70, 10)], [box(10, 10, 40, 40)])
+    for a, b in mesh.random_points(400, seed=0, reachable_from=(1, 1)).reshape(-1, 2, 2):
+        mesh.add_link(a, b)
+    trace = mesh.trace((1, 1), (65, 5))
+    assert trace.path is None and trace.expanded == 0
