@@ -11,13 +11,15 @@ from ..core.arguments import Point, as_distance, as_positive, as_switch
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, polygons_of, repaired
-from ..mesh.edit.patch import Overlay
+from ..mesh.edit.overlay import Overlay
 from ..mesh.layout import BLOCKED
 from ..scene.free_space import noise_of
 from ..scene.off_mesh import off_mesh_error
 from ..scene.query_context import as_area_names, context_for
 from ..scene.snapshot import MAX_LINKS, Area, Link, Snapshot
 from .holder import Holder
+
+_LARGE = 10_000  # vertices: such a shape may be too much, which its own edit should find
 
 
 class Edits(Holder):
@@ -34,7 +36,7 @@ class Edits(Holder):
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
             overlay = snapshot.overlay.plus(Overlay.of(parts, BLOCKED, handle, gap))
-            self._lay(overlay, next_handle=handle + 1)
+            self._lay(overlay, parts, next_handle=handle + 1)
         return handle
 
     def remove_obstacle(self, handle: int) -> None:
@@ -62,7 +64,10 @@ class Edits(Holder):
                 raise NavMeshError(f"name {name!r} is taken; give all of an area's shapes at once")
             overlay = snapshot.overlay.plus(Overlay.of(parts, handle, handle, gap))
             self._lay(
-                overlay, areas=snapshot.areas | {name: Area(handle, cost)}, next_handle=handle + 1
+                overlay,
+                parts,
+                areas=snapshot.areas | {name: Area(handle, cost)},
+                next_handle=handle + 1,
             )
 
     def remove_area(self, name: str) -> None:
@@ -148,11 +153,16 @@ class Edits(Holder):
         noise = noise_of(frame, shapely.get_coordinates(given))
         return parts, max(self._snapshot.base_map.gap, noise)
 
-    def _lay(self, overlay: Overlay, **changes: Any) -> None:
-        agent_mesh = self._snapshot.agent_mesh.with_overlay(overlay)
-        if not (agent_mesh.layout.zones != BLOCKED).any():
+    def _lay(self, overlay: Overlay, added: Array | None = None, **changes: Any) -> None:
+        """Swap in a snapshot with other shapes. It is patched at once only if that may fail."""
+        snapshot = self._snapshot.with_overlay(overlay, **changes)
+        may_fail = added is not None and (
+            shapely.get_num_coordinates(added).sum() > _LARGE
+            or not snapshot.own.latest.keeps_room(overlay)
+        )
+        if may_fail and (snapshot.agent_mesh.layout.zones == BLOCKED).all():
             raise NavMeshError("shape covers the whole mesh, which would leave no free space")
-        self._snapshot = replace(self._snapshot, agent_mesh=agent_mesh, overlay=overlay, **changes)
+        self._snapshot = snapshot
 
 
 def _user_shape(snapshot: Snapshot, parts: Array) -> Any:

@@ -2,12 +2,13 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..core.arguments import Names, Point, as_positive
+from ..core.arguments import Names, Point, as_distance, as_positive
+from ..core.errors import NavMeshError
 from ..grid.grid import Grid
 from ..index.build import build_index
 from ..jit.structs import Array
@@ -163,21 +164,45 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
 
     @property
     def prepared(self) -> bool:
-        """Whether there is an index."""
-        return self._snapshot.agent_mesh.index is not None
+        """Whether an index is in use, for any radius."""
+        return bool(self.prepared_radii)
 
-    def prepare(self, *, max_bytes: float = 500e6, progress: bool = True) -> "NavMesh":
-        """Build an index that makes exact queries many times quicker, until the next edit.
+    @property
+    def prepared_radii(self) -> tuple[float, ...]:
+        """The radii whose index is in use, in rising order."""
+        snapshot = self._snapshot
+        meshes = sorted(snapshot.prepared.items())
+        return tuple(r for r, mesh in meshes if mesh.index and mesh.has_just(snapshot.overlay))
 
-        It serves queries for the mesh's own radius that meet no area costs. On a terminal it shows
-        its `progress`. If it is interrupted, or would outgrow `max_bytes` (a NavMeshError), the
-        mesh works as before. Returns the mesh.
+    def prepare(
+        self,
+        *,
+        radius: float | Iterable[float] = 0,
+        max_bytes: float = 500e6,
+        progress: bool = True,
+    ) -> "NavMesh":
+        """Build an index that makes exact queries many times quicker, for a radius or several.
+
+        It serves queries for that radius that avoid nothing and meet no area costs. An edit puts
+        it out of use until that edit is undone. Calls add up. On a terminal it shows its
+        `progress`. If it is interrupted, or an index would outgrow `max_bytes` (a NavMeshError),
+        the mesh works as before. Returns the mesh.
+
+        >>> NavMesh.from_shapes(box(0, 0, 10, 10)).prepare(radius=[0, 0.4]).prepared_radii
+        (0.0, 0.4)
         """
-        agent_mesh, limit = self._snapshot.agent_mesh, as_positive(max_bytes, "max_bytes")
-        if agent_mesh.index is None:
-            agent_mesh.index = build_index(agent_mesh.mesh, limit, progress)
-            with self._lock:
-                self._snapshot = replace(self._snapshot)  # forgets the engines chosen without it
+        limit = as_positive(max_bytes, "max_bytes")
+        is_many = isinstance(radius, Iterable) and getattr(radius, "ndim", 1) > 0
+        given: Any = radius if is_many and not isinstance(radius, str) else [radius]
+        for each in [as_distance(value, "radius") for value in given]:
+            agent_mesh = self._snapshot.agent_mesh_for(each, frozenset())
+            if not len(agent_mesh.mesh.polygons):
+                raise NavMeshError(f"there is no free space for radius {each:g}")
+            if agent_mesh.index is None:
+                agent_mesh.index = build_index(agent_mesh.mesh, limit, progress)
+            with self._lock:  # a new snapshot also forgets the engines chosen without the index
+                prepared = self._snapshot.prepared | {agent_mesh.radius: agent_mesh}
+                self._snapshot = replace(self._snapshot, prepared=prepared)
         return self
 
     def rasterize(self, cell_size: float, *, radius: float = 0, avoid: Names = ()) -> Grid:
@@ -215,7 +240,7 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         return plot_mesh(context, ax, polygons=polygons, indices=indices, neighbors=neighbors)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the mesh, with its edits and its index, to one file that `navmesh.load` opens."""
+        """Write the mesh, with its edits and indexes, to one file that `navmesh.load` opens."""
         from ..formats.saved import save_mesh
 
         save_mesh(self, path)
@@ -227,7 +252,7 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         return mesh_to_geojson(self._snapshot, file)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_state, state_of(self._snapshot)
+        return from_state, state_of(self._snapshot, with_cache=True)
 
     def _repr_png_(self) -> bytes:
         from ..plot.notebook import map_png

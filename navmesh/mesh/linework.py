@@ -66,7 +66,7 @@ class Loops(NamedTuple):
     points: Array
     offsets: Array
 
-    def linework(self, tags: int, weight: int = 1) -> Linework:
+    def linework(self, tags: int | Array, weight: int = 1) -> Linework:
         following = successors(self.offsets)
         return Linework(
             self.points, segments_of(np.arange(len(following)), following, weight, tags)

@@ -5,7 +5,7 @@ import numpy as np
 from ..core.geometry import POINT, rows
 from ..jit.decorators import kernel
 from ..jit.structs import Array, List, Struct, array, growing
-from .boxes import next_leaf
+from .boxes import BOX, next_leaf
 from .linework import Loops
 from .mesh import Mesh
 
@@ -24,32 +24,35 @@ def outline_of(mesh: Mesh) -> Loops:
 
 
 class _Near(Struct):
+    boxes: Array = array(BOX)
     walls: List = growing(np.int64)
 
 
-def walls_near(mesh: Mesh, box: Array) -> Array:
-    """The walls of the polygons that meet a box (x0, y0, x1, y1), as numbers of edges."""
-    job = _Near()
-    _list_walls(mesh, job, *box.tolist())
-    return job.walls.copy()
+def walls_near(mesh: Mesh, boxes: Array) -> Array:
+    """The walls of the polygons that meet some boxes (x0, y0, x1, y1), as numbers of edges."""
+    job = _Near(boxes=boxes)
+    _list_walls(mesh, job)
+    return np.unique(job.walls.view())
 
 
 def wall_ends(mesh: Mesh, walls: Array) -> Array:
     """Rows of (x0, y0, x1, y1)."""
-    a = mesh.edges[walls]
-    b = mesh.edges[a["next"]]
+    a = mesh.edges.take(walls)
+    b = mesh.edges.take(a["next"])
     return np.column_stack([a["x"], a["y"], b["x"], b["y"]])
 
 
 @kernel
-def _list_walls(mesh: Mesh, job: _Near, x0: float, y0: float, x1: float, y1: float) -> None:
-    node = next_leaf(mesh.tree, 0, x0, y0, x1, y1)
-    while node:
-        polygon = mesh.polygons[mesh.tree.items[node - mesh.tree.branches]]
-        for edge in range(polygon.first, polygon.end):
-            if mesh.edges[edge].twin < 0:
-                job.walls.append(edge)
-        node = next_leaf(mesh.tree, node, x0, y0, x1, y1)
+def _list_walls(mesh: Mesh, job: _Near) -> None:
+    for i in range(len(job.boxes)):
+        box = job.boxes[i]
+        node = next_leaf(mesh.tree, 0, box.x0, box.y0, box.x1, box.y1)
+        while node:
+            polygon = mesh.polygons[mesh.tree.items[node - mesh.tree.branches]]
+            for edge in range(polygon.first, polygon.end):
+                if mesh.edges[edge].twin < 0:
+                    job.walls.append(edge)
+            node = next_leaf(mesh.tree, node, box.x0, box.y0, box.x1, box.y1)
 
 
 @kernel

@@ -1,18 +1,18 @@
-"""The mesh that one kind of agent sees at one moment, and a bounded cache of such meshes."""
+"""The mesh that one kind of agent sees at one moment."""
 
 import threading
-from collections import OrderedDict
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from ..index.query import Index
 from ..jit.structs import Array
+from ..mesh.edit.cover import meeting, shut
 from ..mesh.edit.fitting import Surroundings
-from ..mesh.edit.patch import NO_OVERLAY, Change, Overlay, patched
-from ..mesh.layout import Layout, fan_triangles
+from ..mesh.edit.overlay import NO_FOOTPRINTS, Footprints, Overlay, among
+from ..mesh.edit.patch import Change, patched
+from ..mesh.edit.tangents import BULGE
+from ..mesh.layout import BLOCKED, Layout, fan_triangles
 from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
 from ..search.arcs import arcs_nbytes, make_arcs
 from ..search.corner_graph import CornerGraph
@@ -20,9 +20,6 @@ from ..search.corridor import Corridors
 from ..search.exact import Exact
 from ..search.landmarks import Landmarks
 from .base_map import BaseMap
-
-CACHE_BYTES = 256 * 2**20
-CACHE_MESHES = 16
 
 
 class AgentMesh:
@@ -34,17 +31,16 @@ class AgentMesh:
         base: Mesh,
         landmarks: Landmarks,
         radius: float,
-        overlay: Overlay = NO_OVERLAY,
+        footprints: Footprints = NO_FOOTPRINTS,
         layout: Layout | None = None,
     ) -> None:
         self.base_map, self.base, self.landmarks, self.radius = base_map, base, landmarks, radius
-        self.overlay = overlay  # with its obstacles grown by the radius
-        self.layout = layout or base.layout
+        self.footprints, self.layout = footprints, layout or base.layout
         self.index: Index | None = None
 
     @cached_property
     def mesh(self) -> Mesh:
-        """Made on first use, so a run of edits pays for it once."""
+        """Made on first use: a layout that is only patched or shut needs none."""
         return self.base if self.layout is self.base.layout else make_mesh(self.layout)
 
     @cached_property
@@ -72,22 +68,55 @@ class AgentMesh:
     def triangles(self) -> tuple[Array, Array, Array]:
         return fan_triangles(self.mesh.layout)
 
+    def laid(
+        self, footprints: Footprints = NO_FOOTPRINTS, layout: Layout | None = None
+    ) -> "AgentMesh":
+        """The same base with other shapes on it, or none."""
+        return AgentMesh(self.base_map, self.base, self.landmarks, self.radius, footprints, layout)
+
+    @cached_property
+    def _handles(self) -> Array:
+        return np.unique(self.footprints.handles)
+
+    def has_just(self, wanted: Overlay) -> bool:
+        """Whether these are the shapes on it. A handle is never used for another shape."""
+        return np.array_equal(self._handles, np.unique(wanted.handles))
+
     def with_overlay(self, wanted: Overlay) -> "AgentMesh":
         """This mesh brought up to date, by patching only where the shapes differ."""
-        stays = np.isin(self.overlay.handles, wanted.handles, kind="sort")
-        added = wanted.take(~np.isin(wanted.handles, self.overlay.handles, kind="sort"))
-        if stays.all() and not len(added.parts):
+        if self.has_just(wanted):
             return self
-        unedited = self.base_map, self.base, self.landmarks, self.radius
         if not len(wanted.parts):
-            return AgentMesh(*unedited)
+            return self.laid()
         clearance = self.base_map.clearance(self.radius)._replace(tolerance=self.base.tolerance)
         surroundings = Surroundings(self.base_map.map_mesh, self.base, clearance, wanted)
-        added, notches = surroundings.fitted(added, self.overlay.take(stays))
-        stays &= ~np.isin(self.overlay.handles, added.handles, kind="sort")
-        change = Change(self.overlay.take(stays), added, self.overlay.take(~stays), notches)
+        old = self.footprints
+        goes = among(old.groups, old.groups[~among(old.handles, wanted.handles)])
+        is_new = ~among(wanted.handles, old.handles[~goes])
+        added, notches, again = surroundings.fitted(wanted.take(is_new))
+        if len(again) and (stale := among(old.handles, again) & ~goes).any():
+            goes |= among(old.groups, old.groups[stale])
+            added = surroundings.fitted(wanted.take(~among(wanted.handles, old.handles[~goes])))[0]
+        change = Change(old.take(~goes), added, old.take(goes), notches)
         layout = patched(self.layout, change, len(self.base.layout.points))
-        return AgentMesh(*unedited, change.kept.plus(added), layout)
+        return self.laid(change.kept.plus(added), layout)
+
+    def with_shut(self, doors: list[int]) -> "AgentMesh":
+        """This mesh with some of its doors shut, which takes no triangulation."""
+        chosen = self.footprints.take(among(self.footprints.handles, np.array(doors)))
+        return self.laid(self.footprints, shut(self.layout, chosen.drawn()))
+
+    @cached_property
+    def _free_box(self) -> Array:
+        """The box of a walkable polygon, as one row; no row if there is none."""
+        first = np.flatnonzero(self.layout.zones != BLOCKED)[:1]
+        return self.layout.boxes[first].view(np.float64).reshape(-1, 4)
+
+    def keeps_room(self, wanted: Overlay) -> bool:
+        """Whether it is plain, with no patching, that some space is free among the shapes."""
+        reach = 2 * BULGE * self.radius + 8 * self.base_map.tolerance + wanted.gaps.max(initial=0)
+        near = meeting(wanted.boxes, self._free_box, reach) & (wanted.zones == BLOCKED)
+        return len(self._free_box) > 0 and bool(among(wanted.handles[near], self._handles).all())
 
     def parts(self) -> dict[int, int]:
         """The bytes of each thing held, by identity, as meshes share things."""
@@ -99,34 +128,15 @@ class AgentMesh:
         return sizes | {id(other): other.nbytes for other in others if other is not None}
 
 
-class AgentMeshes:
-    """The agent meshes last used, which outlive edits and catch up when next asked for."""
+class Deferred:
+    """An agent mesh that is patched on first use, so that a run of edits takes one patch."""
 
-    def __init__(self) -> None:
-        self._agent_meshes: OrderedDict[Any, AgentMesh] = OrderedDict()
-        self._lock = threading.RLock()
+    def __init__(self, start: AgentMesh, wanted: Overlay | None = None) -> None:
+        self.latest, self._wanted = start, wanted
+        self._lock = threading.Lock()
 
-    def get(self, key: Any, wanted: Overlay, make: Callable[[], AgentMesh]) -> AgentMesh:
-        """The mesh for a key with the wanted shapes on it; `make` gives one to start from."""
+    def get(self) -> AgentMesh:
         with self._lock:
-            agent_mesh = self._agent_meshes[key] = (
-                self._agent_meshes.get(key) or make()
-            ).with_overlay(wanted)
-            self._agent_meshes.move_to_end(key)
-            while len(self._agent_meshes) > 2 and (
-                len(self._agent_meshes) > CACHE_MESHES or sum(self.parts().values()) > CACHE_BYTES
-            ):
-                self._agent_meshes.popitem(last=False)
-            return agent_mesh
-
-    def holds(self, agent_mesh: AgentMesh) -> bool:
-        with self._lock:
-            return agent_mesh in self._agent_meshes.values()
-
-    def parts(self) -> dict[int, int]:
-        with self._lock:
-            return {
-                key: size
-                for agent_mesh in self._agent_meshes.values()
-                for key, size in agent_mesh.parts().items()
-            }
+            if self._wanted is not None:
+                self.latest, self._wanted = self.latest.with_overlay(self._wanted), None
+            return self.latest

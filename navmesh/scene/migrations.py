@@ -3,8 +3,11 @@
 from typing import Any
 
 import numpy as np
+import shapely
 
 from ..jit.structs import Array
+from ..mesh.build.shapes import as_shapes
+from ..mesh.edit.overlay import Overlay
 
 VERSION = 2
 
@@ -13,6 +16,17 @@ def migrate(facts: dict[str, Any], arrays: dict[str, Array]) -> None:
     """Add in place what later versions have. Pickles carry no version, so this goes by content."""
     if "gap" not in facts:  # version 1
         facts |= {"gap": 0.0, "base_tolerance": facts["tolerance"]}
-        for prefix in ("shapes", "grown"):
-            if f"{prefix}.zones" in arrays:
-                arrays[f"{prefix}.gaps"] = np.zeros(len(arrays[f"{prefix}.zones"]))
+        if "shapes.zones" in arrays:
+            arrays["shapes.gaps"] = np.zeros(len(arrays["shapes.zones"]))
+    if "radii" not in facts:  # version 1
+        facts |= {"radii": [], "meshes": []}
+        if "grown.wkb" in arrays:
+            _grown_as_loops(arrays, float(facts["tolerance"]))
+
+
+def _grown_as_loops(arrays: dict[str, Array], tolerance: float) -> None:
+    parts = as_shapes(shapely.from_wkb(arrays["grown.wkb"].tobytes()), "grown")
+    (points, offsets), rows = Overlay.of(parts, 0, 0).loops(tolerance)
+    arrays |= {"grown.points": points.reshape(-1), "grown.offsets": offsets}
+    arrays["grown.zones"] = arrays["grown.zones"][rows]
+    arrays["grown.handles"] = arrays["grown.groups"] = arrays["grown.handles"][rows]

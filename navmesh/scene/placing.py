@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit.structs import Array
-from ..mesh.edit.patch import NO_OVERLAY
 from ..mesh.edit.tangents import BULGE
 from ..mesh.mesh import Mesh
 from ..mesh.query.places import Places, given_points, places_of
@@ -93,7 +92,7 @@ class Placer:
         """Which rows are lost only because of an added obstacle or an avoided area."""
         covered = ends.states == LOST
         if covered.any():
-            bare = self.agent_mesh.with_overlay(NO_OVERLAY)
+            bare = self.agent_mesh.laid()
             placer = Placer(Snapshot.of(self.base_map), bare, frozenset())
             covered[covered] = placer.place(ends.given[covered]).states != LOST
         return covered

@@ -18,11 +18,11 @@ class MeshProvenance(Provenance):
         self, snapshot: Snapshot, radius: float, avoid: frozenset[str], prices: dict[str, float]
     ) -> None:
         super().__init__(snapshot.base_map.frame)
-        self._agent_mesh = snapshot.agent_mesh
+        self._own = snapshot.own
         self.radius, self.avoid, self.prices = radius, avoid, prices
 
     def polygons(self, line: Array, links: tuple[int, ...]) -> Array:
-        return polygons_under(self._agent_mesh, line, links)
+        return polygons_under(self._own.get(), line, links)
 
 
 def polygons_under(agent_mesh: AgentMesh, line: Array, links: tuple[int, ...]) -> Array:

@@ -24,7 +24,7 @@ from .provenance import MeshProvenance
 from .snapshot import Snapshot
 
 METHODS = ("shortest", "funnel", "centers")
-_REMEMBERED = 64  # contexts in one snapshot
+_REMEMBERED = 512  # contexts in one snapshot
 _ON_FOOT = OnFoot()
 
 
@@ -69,11 +69,9 @@ def context_for(
         key += frozenset(prices.items()), shut
     if (context := snapshot.contexts.get(key)) is None:
         context = QueryContext(snapshot, method, radius, prices, shut)
+        held = snapshot.held()
         for old, other in list(snapshot.contexts.items()):  # let go of what the cache let go
-            kept = other.agent_mesh is snapshot.agent_mesh or snapshot.agent_meshes.holds(
-                other.agent_mesh
-            )
-            if not kept or len(snapshot.contexts) >= _REMEMBERED:
+            if other.agent_mesh not in held or len(snapshot.contexts) >= _REMEMBERED:
                 snapshot.contexts.pop(old, None)
         snapshot.contexts[key] = context
     return context

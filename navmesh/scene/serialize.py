@@ -15,24 +15,32 @@ from ..index.query import Index
 from ..jit.structs import Array
 from ..mesh.build.imported import is_convex
 from ..mesh.build.shapes import as_shapes
-from ..mesh.edit.patch import Overlay
-from ..mesh.layout import BLOCKED, Layout, make_layout
-from ..mesh.linework import BARRIER, BORDER, WALL, check_size, successors
+from ..mesh.edit.overlay import NO_OVERLAY, Footprints, Overlay
+from ..mesh.layout import BLOCKED, PLAIN, Layout, make_layout
+from ..mesh.linework import BARRIER, BORDER, WALL, Loops, check_size, successors
 from ..mesh.mesh import Mesh, make_mesh
 from ..search.landmarks import LANDMARKS, Landmarks
-from .agent_mesh import AgentMesh
+from .agent_mesh import AgentMesh, Deferred
 from .base_map import BaseMap
+from .mesh_cache import REAL, Doors, MeshCache
 from .migrations import migrate
 from .snapshot import MAX_LINKS, Area, Link, Snapshot
 
 _LAYOUT = "points", "offsets", "starts", "twins", "tags", "zones"
+_FOOTPRINTS = "zones", "handles", "groups"
 _INDEX = "offsets", "groups", "vias", "windows", "labels"
 
 
-def state_of(snapshot: Snapshot) -> tuple[dict[str, Any], dict[str, Array]]:
-    """Facts that JSON can hold, and arrays of numbers."""
+def state_of(
+    snapshot: Snapshot, *, with_cache: bool = False
+) -> tuple[dict[str, Any], dict[str, Array]]:
+    """Facts that JSON can hold, and arrays of numbers.
+
+    How a mesh is cut up depends on the order of its patches, and the last bits of answers do too.
+    So a copy that must go on just as the original does needs the cached meshes that were patched.
+    """
     base_map, agent_mesh = snapshot.base_map, snapshot.agent_mesh
-    facts = {
+    facts: dict[str, Any] = {
         "frame": frame_to_facts(base_map.frame),
         "extent": base_map.extent and list(base_map.extent),
         "bounds": base_map.map_mesh.layout.bounds.tolist(),
@@ -52,13 +60,46 @@ def state_of(snapshot: Snapshot) -> tuple[dict[str, Any], dict[str, Array]]:
     if base_map.base is not base_map.map_mesh:
         arrays |= _named("base", base_map.base.layout, _LAYOUT)
     if len(snapshot.overlay.parts):
-        arrays |= _named("edited", agent_mesh.layout, _LAYOUT)
-        arrays |= _overlay_arrays("shapes", snapshot.overlay) | _overlay_arrays(
-            "grown", agent_mesh.overlay
-        )
-    if agent_mesh.index:
-        arrays |= _named("index", agent_mesh.index, _INDEX)
+        arrays |= _overlay_arrays("shapes", snapshot.overlay)
+    arrays |= _mesh_arrays("", agent_mesh)
+    facts["radii"], facts["meshes"] = [], []
+    for number, (other, roles) in enumerate(_other_meshes(snapshot, with_cache).items()):
+        facts["meshes"].append(roles)
+        arrays |= _mesh_arrays(f"mesh{number}.", other)
+        if other.radius > base_map.agent_radius and all(
+            other.radius != r[0] for r in facts["radii"]
+        ):
+            prefix = f"radius{len(facts['radii'])}"
+            facts["radii"].append([other.radius, other.base.tolerance, other.landmarks.slack])
+            arrays |= _named(prefix, other.base.layout, _LAYOUT)
+            arrays[f"{prefix}.landmarks"] = other.landmarks.distances
     return facts, arrays
+
+
+def _other_meshes(snapshot: Snapshot, with_cache: bool) -> dict[AgentMesh, dict[str, Any]]:
+    """The meshes to keep beside the snapshot's own, and where each belongs."""
+    found: dict[AgentMesh, dict[str, Any]] = {}
+    cache = snapshot.agent_meshes.copy() if with_cache else MeshCache()
+    for radius, mesh in cache.sizes.items():
+        if len(mesh.footprints.rings) and len(mesh.layout.zones):
+            found[mesh] = {"radius": radius, "cached": True}
+    for key, mesh in cache.doors.items():
+        if not key.shut and len(mesh.layout.zones):
+            found[mesh] = {"radius": key.radius, "doors": sorted(key.extra)}
+    for radius, mesh in snapshot.prepared.items():
+        if mesh is not snapshot.agent_mesh:
+            found.setdefault(mesh, {"radius": radius})["prepared"] = True
+    return found
+
+
+def _mesh_arrays(prefix: str, agent_mesh: AgentMesh) -> dict[str, Array]:
+    arrays = _named(f"{prefix}index", agent_mesh.index, _INDEX) if agent_mesh.index else {}
+    if len((footprints := agent_mesh.footprints).rings):
+        points, offsets = footprints.loops()
+        arrays |= {f"{prefix}grown.points": points.reshape(-1), f"{prefix}grown.offsets": offsets}
+        arrays |= _named(f"{prefix}grown", footprints, _FOOTPRINTS)
+        arrays |= _named(f"{prefix}edited", agent_mesh.layout, _LAYOUT)
+    return arrays
 
 
 def _named(prefix: str, owner: Any, names: tuple[str, ...]) -> dict[str, Array]:
@@ -97,37 +138,30 @@ def _is_within(values: Array, low: float, end: float) -> bool:
 
 
 def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
-    map_mesh = make_mesh(_layout("ground", facts, arrays))
-    base = make_mesh(_layout("base", facts, arrays)) if "base.points" in arrays else map_mesh
-    _require(not map_mesh.layout.zones.any() and not base.layout.zones.any(), "zones")
-    landmarks = Landmarks(distances=_typed(arrays, "landmarks", np.dtype(np.float32)))
-    landmarks.slack = as_distance(facts["landmark_slack"], "landmark_slack")
-    _require(len(landmarks.distances) in (0, LANDMARKS * len(base.layout.points)), "landmarks")
-    _require(np.isfinite(landmarks.distances).all(), "landmarks")
+    bounds = np.array(facts["bounds"], float).reshape(4)
+    base = map_mesh = _base("ground", arrays, bounds, facts["tolerance"])
+    if "base.points" in arrays:
+        base = _base("base", arrays, bounds, facts["base_tolerance"])
+    landmarks = _landmarks("landmarks", arrays, base, facts["landmark_slack"])
     radius = as_distance(facts["agent_radius"], "agent_radius")
     gap = as_distance(facts["gap"], "gap")
     extent = facts["extent"] and Extent(*map(float, facts["extent"]))
     frame = frame_from_facts(facts["frame"])
-    snapshot = Snapshot.of(
-        BaseMap(map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap)
+    base_map = BaseMap(
+        map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap
     )
-    overlay, agent_mesh = snapshot.overlay, snapshot.agent_mesh
+    bare = AgentMesh(base_map, base, landmarks, radius)
+    agent_mesh = _agent_mesh("", arrays, bare)
+    overlay = _overlay("shapes", arrays) if "edited.points" in arrays else NO_OVERLAY
     areas = {
         str(name): Area(int(zone), as_positive(cost, "cost"))
         for name, (zone, cost) in facts["areas"].items()
     }
-    if "edited.points" in arrays:
-        overlay = _overlay("shapes", arrays)
-        agent_mesh = AgentMesh(
-            snapshot.base_map,
-            base,
-            landmarks,
-            radius,
-            _overlay("grown", arrays),
-            _layout("edited", facts, arrays),
-        )
-    zones = np.concatenate([agent_mesh.layout.zones, overlay.zones, agent_mesh.overlay.zones])
-    _require(np.isin(zones, [BLOCKED, 0, *(area.handle for area in areas.values())]).all(), "zones")
+    named = overlay.zones != BLOCKED
+    _require(np.isin(overlay.zones[named], [area.handle for area in areas.values()]).all(), "zones")
+    _require((overlay.zones[named] == overlay.handles[named]).all(), "zones")
+    _require(_is_within(overlay.handles, 1, facts["next_handle"]), "handles")
+    _require(np.isin(agent_mesh.footprints.zones, overlay.zones).all(), "zones")
     _require(len(agent_mesh.mesh.polygons) and len(facts["links"]) <= MAX_LINKS, "size")
     links = {
         int(handle): Link(
@@ -135,9 +169,75 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
         )
         for handle, a, b, cost, two_way in facts["links"]
     }
-    if "index.offsets" in arrays:
-        agent_mesh.index = _index(agent_mesh.mesh, arrays)
-    return Snapshot(snapshot.base_map, agent_mesh, overlay, areas, links, int(facts["next_handle"]))
+    prepared = {radius: agent_mesh} if agent_mesh.index else {}
+    own, handle = Deferred(agent_mesh, overlay), int(facts["next_handle"])
+    snapshot = Snapshot(base_map, own, overlay, areas, links, handle, prepared)
+    _add_other_meshes(snapshot, facts, arrays)
+    return snapshot
+
+
+def _add_other_meshes(snapshot: Snapshot, facts: dict[str, Any], arrays: dict[str, Array]) -> None:
+    base_map, cache = snapshot.base_map, snapshot.agent_meshes
+    bare = {radius: snapshot.bare_mesh(radius) for radius in (REAL, base_map.agent_radius)}
+    for number, (radius, tolerance, slack) in enumerate(facts["radii"]):
+        _require(as_distance(radius, "radius") > base_map.agent_radius, "radius")
+        base = _base(f"radius{number}", arrays, base_map.map_mesh.layout.bounds, tolerance)
+        landmarks = _landmarks(f"radius{number}.landmarks", arrays, base, slack)
+        cache.sizes[radius] = bare[radius] = AgentMesh(base_map, base, landmarks, float(radius))
+    for number, roles in enumerate(facts["meshes"]):
+        radius = float(roles["radius"])
+        agent_mesh = _agent_mesh(f"mesh{number}.", arrays, bare[radius])
+        _require(
+            _is_within(np.abs(agent_mesh.footprints.handles), 1, snapshot.next_handle), "handles"
+        )
+        if "prepared" in roles:
+            _require(radius != REAL, "radius")
+            snapshot.prepared[radius] = agent_mesh
+        if "cached" in roles:
+            cache.sizes[radius] = agent_mesh
+        if "doors" in roles:
+            cache.doors[Doors(radius, frozenset(map(int, roles["doors"])))] = agent_mesh
+
+
+def _base(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any) -> Mesh:
+    layout = _layout(prefix, arrays, bounds, tolerance)
+    _require(not layout.zones.any(), "zones")
+    return make_mesh(layout)
+
+
+def _landmarks(name: str, arrays: dict[str, Array], base: Mesh, slack: Any) -> Landmarks:
+    landmarks = Landmarks(distances=_typed(arrays, name, np.dtype(np.float32)))
+    landmarks.slack = as_distance(slack, "landmark_slack")
+    _require(len(landmarks.distances) in (0, LANDMARKS * len(base.layout.points)), name)
+    _require(np.isfinite(landmarks.distances).all(), name)
+    return landmarks
+
+
+def _agent_mesh(prefix: str, arrays: dict[str, Array], bare: AgentMesh) -> AgentMesh:
+    agent_mesh, base = bare.laid(), bare.base.layout
+    if f"{prefix}edited.points" in arrays:
+        layout = _layout(f"{prefix}edited", arrays, base.bounds, base.tolerance)
+        footprints = _footprints(f"{prefix}grown", arrays)
+        _require(len(layout.points) >= len(base.points), f"{prefix}edited.points")
+        _require(np.isin(layout.zones, [BLOCKED, PLAIN, *footprints.zones]).all(), "zones")
+        agent_mesh = bare.laid(footprints, layout)
+    if f"{prefix}index.offsets" in arrays:
+        agent_mesh.index = _index(f"{prefix}index", agent_mesh.mesh, arrays)
+    return agent_mesh
+
+
+def _footprints(prefix: str, arrays: dict[str, Array]) -> Footprints:
+    points = _typed(arrays, f"{prefix}.points", np.dtype(np.float64)).reshape(-1, 2)
+    offsets, zones, handles, groups = (
+        _typed(arrays, f"{prefix}.{name}", np.dtype(np.int64)) for name in ("offsets", *_FOOTPRINTS)
+    )
+    check_coordinates(points, f"{prefix}.points")
+    _require(len(offsets) - 1 == len(zones) == len(handles) == len(groups), prefix)
+    _require(offsets[0] == 0 and offsets[-1] == len(points), f"{prefix}.offsets")
+    _require(_is_within(offsets, 0, len(points) + 1), f"{prefix}.offsets")
+    _require((np.diff(offsets) >= 0).all(), f"{prefix}.offsets")
+    _require(((zones == BLOCKED) | (zones == np.maximum(handles, PLAIN))).all(), "zones")
+    return Footprints.of(Loops(points, offsets), zones, handles, groups)
 
 
 def _typed(arrays: dict[str, Array], name: str, dtype: np.dtype[Any]) -> Array:
@@ -145,7 +245,7 @@ def _typed(arrays: dict[str, Array], name: str, dtype: np.dtype[Any]) -> Array:
     return arrays[name].astype(dtype, copy=False)
 
 
-def _layout(prefix: str, facts: dict[str, Any], arrays: dict[str, Array]) -> Layout:
+def _layout(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any) -> Layout:
     parts = (_typed(arrays, f"{prefix}.{name}", Layout._dtypes[name]) for name in _LAYOUT)
     points, offsets, starts, twins, tags, zones = parts
     check_size(len(points))
@@ -170,10 +270,7 @@ def _layout(prefix: str, facts: dict[str, Any], arrays: dict[str, Array]) -> Lay
         (mirrored & (starts[twins[inner]] == starts[successors(offsets)[inner]])).all(),
         f"{prefix}.twins",
     )
-    bounds = np.array(facts["bounds"], float).reshape(4)
-    tolerance = as_positive(
-        facts["tolerance" if prefix == "ground" else "base_tolerance"], "tolerance"
-    )
+    tolerance = as_positive(tolerance, "tolerance")
     finest = 4 * np.spacing(np.abs(rows(points)[starts]).max())
     _require(np.isfinite(bounds).all() and tolerance >= finest, "tolerance")
     layout = make_layout(points, offsets, starts, twins, tags, bounds, tolerance)
@@ -193,8 +290,8 @@ def _overlay(prefix: str, arrays: dict[str, Array]) -> Overlay:
     return Overlay(parts, shapely.bounds(parts).reshape(-1, 4), zones, handles, gaps)
 
 
-def _index(mesh: Mesh, arrays: dict[str, Array]) -> Index:
-    tables = {name: _typed(arrays, f"index.{name}", Index._dtypes[name]) for name in _INDEX}
+def _index(prefix: str, mesh: Mesh, arrays: dict[str, Array]) -> Index:
+    tables = {name: _typed(arrays, f"{prefix}.{name}", Index._dtypes[name]) for name in _INDEX}
     offsets, groups, vias, windows, labels = tables.values()
     points = len(mesh.layout.points)
     _require(

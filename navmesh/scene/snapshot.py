@@ -3,17 +3,17 @@
 An edit makes a new snapshot and swaps it in, so a query that holds one sees no half-made change.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..mesh.edit.patch import NO_OVERLAY, Overlay
-from ..mesh.layout import BLOCKED
+from ..mesh.edit.overlay import NO_OVERLAY, Overlay, among
 from ..search.landmarks import Landmarks, make_landmarks
-from .agent_mesh import AgentMesh, AgentMeshes
+from .agent_mesh import AgentMesh, Deferred
 from .base_map import BaseMap
+from .mesh_cache import REAL, Doors, MeshCache, bytes_of
 from .polygon_table import PolygonTable
 
 MAX_LINKS = 2000
@@ -36,58 +36,91 @@ class Link(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     base_map: BaseMap
-    agent_mesh: AgentMesh  # for the mesh's own radius, with nothing avoided
+    own: Deferred  # for the mesh's own radius, with nothing avoided
     overlay: Overlay = NO_OVERLAY
     areas: dict[str, Area] = field(default_factory=dict)
     links: dict[int, Link] = field(default_factory=dict)  # in the plane
     next_handle: int = 1
-    agent_meshes: AgentMeshes = field(default_factory=AgentMeshes)
+    # By radius, the mesh as it was prepared. It is back in use whenever its shapes are.
+    prepared: dict[float, AgentMesh] = field(default_factory=dict)
+    agent_meshes: MeshCache = field(default_factory=MeshCache)
     # What has been derived for recent options. It starts empty in each new snapshot.
     contexts: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(base_map: BaseMap) -> "Snapshot":
-        return Snapshot(
-            base_map, AgentMesh(base_map, base_map.base, base_map.landmarks, base_map.agent_radius)
-        )
+        bare = AgentMesh(base_map, base_map.base, base_map.landmarks, base_map.agent_radius)
+        return Snapshot(base_map, Deferred(bare))
+
+    def with_overlay(self, overlay: Overlay, **changes: Any) -> "Snapshot":
+        """The snapshot with other shapes. Each mesh catches up when it is next used."""
+        prepared = {  # an index is of no more use once one of its shapes has gone
+            radius: mesh if among(mesh.footprints.handles, overlay.handles).all() else mesh.laid()
+            for radius, mesh in self.prepared.items()
+        }
+        start = prepared.get(self.base_map.agent_radius)
+        own = Deferred(start if start and start.has_just(overlay) else self.own.latest, overlay)
+        return replace(self, own=own, overlay=overlay, prepared=prepared, **changes)
+
+    @cached_property
+    def agent_mesh(self) -> AgentMesh:
+        """The mesh for the map's own radius, with nothing avoided."""
+        return self.own.get()
 
     def agent_mesh_for(self, radius: float, avoid: frozenset[str]) -> AgentMesh:
         """The mesh of an agent with a radius that stays out of some areas."""
-        radius = max(radius, self.base_map.agent_radius)
-        if avoid:
-            wanted = self._closing(avoid)
-            return self.agent_meshes.get(
-                (radius, avoid), wanted, lambda: self.agent_mesh_for(radius, frozenset())
-            )
-        if radius == self.base_map.agent_radius:
-            return self.agent_mesh
-        return self.agent_meshes.get(radius, self.overlay, lambda: self._offset_mesh(radius))
+        return self._mesh_for(max(radius, self.base_map.agent_radius), avoid)
 
     def real_mesh_for(self, avoid: frozenset[str]) -> AgentMesh:
         """The real free space, whatever the build options left of it."""
-        base_map = self.base_map
-        if base_map.map_mesh is base_map.base:
+        if self.base_map.map_mesh is self.base_map.base:
             return self.agent_mesh_for(0.0, avoid)
-        return self.agent_meshes.get(
-            avoid,
-            self._closing(avoid),
-            lambda: AgentMesh(base_map, base_map.map_mesh, Landmarks(), 0.0),
-        )
+        return self._mesh_for(REAL, avoid)
 
-    def _offset_mesh(self, radius: float) -> AgentMesh:
+    def held(self) -> set[AgentMesh]:
+        """The meshes that are kept."""
+        return {self.own.latest, *self.prepared.values(), *self.agent_meshes.meshes()}
+
+    def _mesh_for(self, radius: float, avoid: frozenset[str]) -> AgentMesh:
+        cache, is_own = self.agent_meshes, radius == self.base_map.agent_radius
+        if is_own and not avoid:
+            return self.agent_mesh
+        with cache.lock:
+            start = self.own.latest if is_own else cache.sizes.get(radius) or self.bare_mesh(radius)
+            if not avoid:
+                ready = self.prepared.get(radius)
+                start = ready if ready and ready.has_just(self.overlay) else start
+                start = start.with_overlay(self.overlay)
+            if not is_own:
+                cache.keep_size(radius, start, self.prepared)
+            return self._with_doors_shut(radius, avoid, start) if avoid else start
+
+    def bare_mesh(self, radius: float) -> AgentMesh:
+        """A mesh with no shapes on it."""
+        if radius == self.base_map.agent_radius:
+            return self.own.latest.laid()
+        if radius in self.prepared:
+            return self.prepared[radius].laid()
+        if radius == REAL:
+            return AgentMesh(self.base_map, self.base_map.map_mesh, Landmarks(), 0.0)
         base = self.base_map.offset(radius)
         return AgentMesh(self.base_map, base, make_landmarks(base), radius)
 
-    def _closing(self, avoid: frozenset[str]) -> Overlay:
-        """The overlay with an obstacle on each avoided area."""
-        if not avoid:
-            return self.overlay
-        shut = self.overlay.take(
-            np.isin(self.overlay.handles, [self.areas[a].handle for a in avoid])
-        )
-        return self.overlay.plus(
-            shut._replace(zones=np.full_like(shut.zones, BLOCKED), handles=-shut.handles)
-        )
+    def _with_doors_shut(self, radius: float, avoid: frozenset[str], start: AgentMesh) -> AgentMesh:
+        """All teams share one layout that has the outline of every door, and so every patch.
+
+        An area with a cost is seldom avoided and may be large, so it is a door only on request.
+        """
+        cache, areas = self.agent_meshes, [self.areas[name] for name in avoid]
+        key = Doors(radius, frozenset(area.handle for area in areas if area.cost != 1))
+        handles = [*key.extra, *(area.handle for area in self.areas.values() if area.cost == 1)]
+        doors = self.overlay.take(among(self.overlay.handles, np.array(handles))).as_doors()
+        shared = cache.doors.get(key, start).with_overlay(self.overlay.plus(doors))
+        cache.keep_doors(key, shared)
+        key = key._replace(shut=frozenset(area.handle for area in areas))
+        team = cache.doors.get(key) or shared.with_shut([-handle for handle in key.shut])
+        cache.keep_doors(key, team)
+        return team
 
     @cached_property
     def polygon_table(self) -> PolygonTable:
@@ -98,6 +131,4 @@ class Snapshot:
     @property
     def nbytes(self) -> int:
         real_mesh = AgentMesh(self.base_map, self.base_map.map_mesh, self.base_map.landmarks, 0.0)
-        return sum(
-            (real_mesh.parts() | self.agent_mesh.parts() | self.agent_meshes.parts()).values()
-        )
+        return bytes_of([real_mesh, self.agent_mesh, *self.held()])

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from shapely import box
+from shapely import MultiPoint, box
 
 from ..api.nav_mesh import NavMesh
 from ..core.arguments import as_choice
@@ -26,6 +26,17 @@ def _building() -> None:
     NavMesh.from_polygons([(0, 0), (1, 0), (0, 1)], [[0, 1, 2]])
     mesh = _room()
     mesh.remove_obstacle(mesh.add_obstacle(box(1, 1, 2, 2)))
+
+
+def _edits() -> None:
+    mesh = _room()
+    mesh.add_area("door", box(4, 0, 6, 3))
+    scan = mesh.add_obstacle(MultiPoint(np.linspace((1, 1), (2, 2), 200)))
+    for radius in 0, 0.2:
+        mesh.reachable(_START, _GOAL, radius=radius, avoid="door")
+    mesh.reachable(_START, _GOAL)
+    mesh.remove_obstacle(scan)
+    mesh.reachable(_START, _GOAL)
 
 
 def _large_map() -> None:
@@ -92,6 +103,7 @@ def _grid_questions() -> None:
 # process works along a stretch of the table.
 EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh"}, _building),
+    ({"mesh"}, _edits),
     ({"mesh"}, _searches),
     ({"mesh"}, _large_map),
     ({"mesh"}, _questions),

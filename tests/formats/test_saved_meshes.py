@@ -53,7 +53,8 @@ def test_a_loaded_mesh_is_the_same(tmp_path, place):
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_the_file_of_each_version(version):
     mesh = navmesh.load(FIXTURES / f"version-{version}.navmesh")
-    assert mesh.prepared and mesh.areas == {"door": 1}
+    assert mesh.prepared_radii == ((0, 0.25) if version > 1 else (0,))
+    assert mesh.areas == {"door": 1}
     assert mesh.find_path((1, 5), (15, 5)).cost == pytest.approx(2 * 13**0.5 + 2 + 1 + 3)
     assert mesh.find_path((1, 5), (9, 5), avoid="door").length == pytest.approx(2 * 18**0.5 + 2)
     mesh.remove_obstacle(1)
@@ -127,6 +128,18 @@ def test_false_contents_are_refused(saved):
     )
     with pytest.raises(NavMeshError, match="claims more"):
         navmesh.load(bomb)
+
+
+def test_false_contents_for_a_radius_are_refused(tmp_path):
+    busy_mesh().prepare(radius=0.3).save(saved := tmp_path / "a.navmesh")
+    numbers = "radius0.starts", "mesh0.edited.twins", "mesh0.grown.offsets", "mesh0.grown.zones"
+    for name in *numbers, "mesh0.edited.zones", "mesh0.index.offsets", "radius0.zones":
+        changed = rewrite(saved, f"{name}.npy", lambda old: as_npy(np.load(io.BytesIO(old)) + 999))
+        with pytest.raises(NavMeshError, match="damaged"):
+            navmesh.load(changed)
+    for old, new in (b'"radius": 0.3', b'"radius": 0.4'), (b"[[0.3,", b"[[-0.3,"):
+        with pytest.raises(NavMeshError, match="damaged"):
+            navmesh.load(rewrite(saved, "navmesh.json", lambda text: text.replace(old, new)))  # noqa: B023
 
 
 def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):

@@ -17,7 +17,7 @@ from oracle import (
 from shapely import box
 
 from navmesh import NavMesh, NavMeshError, OutsideMeshError
-from navmesh.scene import agent_mesh
+from navmesh.scene import mesh_cache
 
 
 def clearance(paths, obstacles):
@@ -113,7 +113,7 @@ def test_an_agent_that_fits_nowhere():
 def test_the_cache_of_offset_meshes_is_bounded():
     mesh = NavMesh.from_shapes(ROOM, [box(4, 4, 8, 8)])
     sizes = []
-    for radius in np.linspace(0.1, 0.9, 3 * agent_mesh.CACHE_MESHES):
+    for radius in np.linspace(0.1, 0.9, 3 * mesh_cache.CACHE_SIZES):
         assert mesh.find_path((1, 1), (11, 11), radius=radius)
         sizes.append(mesh.nbytes)
-    assert sizes[0] < sizes[-1] < 1.1 * sizes[agent_mesh.CACHE_MESHES]
+    assert sizes[0] < sizes[-1] < 1.1 * sizes[mesh_cache.CACHE_SIZES]

@@ -17,7 +17,7 @@ from ..boxes import BoxTree, next_leaf, tree_of_segments
 ARC_STEP = np.pi / 16  # keeps at most 1.0049 radii clear, and adds 0.32% to the length of an arc
 BULGE = 1 / math.cos(ARC_STEP / 2)
 _WALL = record(ax=np.float64, ay=np.float64, bx=np.float64, by=np.float64)
-_TIGHT = record(corner=np.int64, angle=np.float64)
+_TIGHT = record(corner=np.int64, angle=np.float64, wall=np.int64)
 
 
 class Turns(NamedTuple):
@@ -39,35 +39,64 @@ class Turns(NamedTuple):
         return np.maximum(np.ceil(-self.angles / ARC_STEP - 1e-3), 1).astype(np.int64)
 
 
+class Tight(NamedTuple):
+    """Corners that need another tangent, its angle from their normal, and the wall it faces."""
+
+    corners: Array
+    angles: Array
+    walls: Array
+
+    def take(self, chosen: Array) -> "Tight":
+        return Tight(*(column[chosen] for column in self))
+
+    def between(self, first: int, end: int) -> "Tight":
+        """Those of a run of corners, which are then numbered from its start."""
+        found = self.take((first <= self.corners) & (self.corners < end))
+        return found._replace(corners=found.corners - first)
+
+    def distinct(self) -> tuple[Array, Array]:
+        """The corners and angles. Both walls at a vertex give the same tangent."""
+        found = np.unique(self.corners + 1j * self.angles)
+        return found.real.astype(np.int64), found.imag
+
+
+NO_TIGHT = Tight(np.zeros(0, np.int64), np.zeros(0), np.zeros(0, np.int64))
+
+
 class _Gaps(Struct):
     points: Array = array(POINT)
     normals: Array = array(POINT)
     angles: Array = array(np.float64)
     walls: Array = array(_WALL)
     tree: BoxTree
+    lasting: int
     radius: float
     found: List = growing(_TIGHT)
 
 
-def tight_gaps(turns: Turns, walls: Array, radius: float, slack: float) -> tuple[Array, Array]:
-    """The corners that need another tangent, and its angle from their normal.
+def tight_gaps(turns: Turns, walls: Array, lasting: int, radius: float, slack: float) -> Tight:
+    """The tight gaps between corners and walls, which are rows of (x0, y0, x1, y1).
 
-    `walls` has rows of (x0, y0, x1, y1). An arc may stick out by `slack`.
+    A gap needs no tangent if one of the first `lasting` walls closes it anyway, or if its arc
+    sticks out by no more than `slack`.
     """
-    job = _Gaps(points=turns.points.view(np.float64), normals=turns.normals.view(np.float64))
-    job.angles, job.walls, job.tree, job.radius = (
-        turns.angles,
-        walls,
-        tree_of_segments(walls),
-        radius,
+    job = _Gaps(
+        points=turns.points.view(np.float64),
+        normals=turns.normals.view(np.float64),
+        angles=turns.angles,
+        walls=walls,
+        tree=tree_of_segments(walls),
+        lasting=lasting,
+        radius=radius,
     )
     _find_gaps(job)
-    # Both walls at a vertex give the same tangent.
-    found = np.unique(job.found.view()["corner"] + 1j * job.found.view()["angle"])
-    corners, angles = found.real.astype(np.int64), found.imag
-    step = turns.angles[corners] / turns.steps[corners]
-    needed = np.abs(angles - step * np.rint(angles / step)) * radius * ARC_STEP / 2 > slack
-    return corners[needed], angles[needed]
+    if not len(job.found):
+        return NO_TIGHT
+    found = Tight(*(job.found.view()[name] for name in ("corner", "angle", "wall")))
+    step, angles = turns.angles[found.corners] / turns.steps[found.corners], found.angles
+    return found.take(
+        np.abs(angles - step * np.rint(angles / step)) * radius * ARC_STEP / 2 > slack
+    )
 
 
 @inner
@@ -77,8 +106,9 @@ def _has_room(job: _Gaps, x: float, y: float) -> bool:
         node = next_leaf(job.tree, node, x - r, y - r, x + r, y + r)
         if node == 0:
             return True
-        wall = job.walls[job.tree.items[node - job.tree.branches]]
-        if segment_distance(x, y, wall.ax, wall.ay, wall.bx, wall.by) < r:
+        number = job.tree.items[node - job.tree.branches]
+        wall = job.walls[number]
+        if number < job.lasting and segment_distance(x, y, wall.ax, wall.ay, wall.bx, wall.by) < r:
             return False
 
 
@@ -91,7 +121,8 @@ def _find_gaps(job: _Gaps) -> None:
             node = next_leaf(job.tree, node, p.x - reach, p.y - reach, p.x + reach, p.y + reach)
             if node == 0:
                 break
-            wall = job.walls[job.tree.items[node - job.tree.branches]]
+            number = job.tree.items[node - job.tree.branches]
+            wall = job.walls[number]
             x, y = nearest_on_segment(p.x, p.y, wall.ax, wall.ay, wall.bx, wall.by)
             if not 2 * job.radius <= distance(p.x, p.y, x, y) <= reach:
                 continue
@@ -99,4 +130,4 @@ def _find_gaps(job: _Gaps) -> None:
             angle = math.atan2(normal.x * dy - normal.y * dx, normal.x * dx + normal.y * dy)
             if job.angles[i] < angle < 0 and _has_room(job, p.x + dx / 2, p.y + dy / 2):
                 tight = job.found.push()
-                tight.corner, tight.angle = i, angle
+                tight.corner, tight.angle, tight.wall = i, angle, number
