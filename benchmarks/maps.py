@@ -71,3 +71,47 @@ def load(data: pathlib.Path, name: str) -> Map:
         return Map(build, *build().random_points(2000, seed=0).reshape(2, -1, 2), None)
     rows = np.loadtxt(data / "shortest" / f"{name}.csv", delimiter=",", skiprows=1)
     return Map(build, rows[:, :2].copy(), rows[:, 2:4].copy(), rows[:, 4])
+
+
+def _boxes(columns: int, rows: int, pitch: tuple[float, float], size: tuple[float, float]) -> Any:
+    """A boundary, and equal boxes in rows and columns."""
+    x, y = np.indices((columns, rows)).reshape(2, -1) * np.array(pitch)[:, None] + 5
+    boundary = shapely.box(0, 0, x[-1] + size[0] + 5, y[-1] + size[1] + 5)
+    return boundary, shapely.box(x, y, x + size[0], y + size[1])
+
+
+def pillars(count: int) -> tuple[Any, Any]:
+    """Thin square pillars in a square lattice."""
+    side = round(count**0.5)
+    return _boxes(side, side, (10, 10), (1, 1))
+
+
+def round_pillars(count: int) -> tuple[Any, Any]:
+    """Pillars of twelve sides in a square lattice."""
+    boundary, squares = pillars(count)
+    return boundary, shapely.buffer(shapely.centroid(squares), 1, quad_segs=3)
+
+
+def car_park(count: int) -> tuple[Any, Any]:
+    """Rows of cars, with room to walk between them."""
+    rows = round((count / 4) ** 0.5)
+    return _boxes(count // rows, rows, (2.6, 11), (1.8, 4.5))
+
+
+def shelves(count: int) -> tuple[Any, Any]:
+    """A warehouse: long shelves, with aisles along and across them."""
+    rows = round((count / 4) ** 0.5)
+    return _boxes(count // rows, rows, (4, 23), (1, 20))
+
+
+def row_of_boxes(count: int) -> tuple[Any, Any]:
+    """Boxes whose corners lie in two lines."""
+    return _boxes(count, 1, (3, 3), (1, 1))
+
+
+def slanted_shelves(count: int) -> tuple[Any, Any]:
+    """Shelves side by side at 45 degrees, each as long as the row is wide."""
+    x, length = 3.0 * np.arange(count) + 5, 3.0 * count
+    outline = np.array([(0, 5), (1, 5), (1 + length, 5 + length), (length, 5 + length)])
+    corners = outline + np.column_stack([x, 0 * x])[:, None]
+    return shapely.box(0, 0, 2 * length + 10, length + 10), shapely.polygons(corners)

@@ -14,22 +14,30 @@ from ..mesh.linework import bounds_of
 from ..mesh.mesh import Mesh
 from ..mesh.query.places import places_of
 from ..search.cones import ConeWorkspace
+from ..search.exact import Exact
 from .graph import SIGHT, Graph, Survey, make_graph, survey_corners
 from .labels import Labelling, label_hubs, make_labelling
-from .order import hub_order
+from .order import rank_the_rest
+from .payoff import index_pays
 from .query import GROUP, Index
 from .tables import Tables, tabulate
 from .ways import make_ways
 
 _SAMPLE = 200  # polygons tabulated to foresee the size
 _LEAST_BYTES_PER_LABEL = 40  # with its share of the tables; real and random maps take 45 to 110
+_FIRST_RANKED, _RANK_GROWTH = 100, 6  # how many hubs one sample chooses
 _HINTS_PER_POLYGON = 16
 _MOST_BYTES = 16e9  # beyond this, 32 bits would not number the entries
 
 
-def build_index(mesh: Mesh, max_bytes: float, progress: bool) -> Index:
-    """The index of a mesh, or an error as soon as it is plain that it will be too large."""
-    max_bytes = min(max_bytes, _MOST_BYTES)
+def build_index(search: Exact, max_bytes: float, progress: bool) -> Index:
+    """The index of a search's mesh, which is empty if the search is quicker.
+
+    Raises an error as soon as it is plain that the index will be too large.
+    """
+    mesh, max_bytes = search.mesh, min(max_bytes, _MOST_BYTES)
+    if not index_pays(search):
+        return Index(mesh=mesh)
 
     def check(size: float) -> None:
         if size > max_bytes:
@@ -44,9 +52,7 @@ def build_index(mesh: Mesh, max_bytes: float, progress: bool) -> Index:
             return lambda share: bar.update(int(first + share * (last - first)) - bar.n)
 
         graph, sights = _survey(mesh, check, stage(0, 5))
-        order, labels = hub_order(graph, stage(5, 40))
-        check(_LEAST_BYTES_PER_LABEL * labels)
-        labelling = _label(mesh, graph, order, sights, check, stage(40, 70))
+        labelling = _label(mesh, graph, sights, check, stage(5, 70))
         tables = _tabulate(
             mesh, graph, labelling, sights, np.arange(len(mesh.polygons)), check, stage(70, 100)
         )
@@ -67,7 +73,7 @@ Sights = tuple[Array, Array]  # sorted by polygon, and each polygon's offset
 
 
 def _survey(mesh: Mesh, check: Report, report: Report) -> tuple[Graph, Sights]:
-    survey, done = Survey(), 0
+    survey, done = Survey(corners=np.arange(len(mesh.corners))), 0
     while done < len(mesh.corners):
         done = survey_corners(mesh, ConeWorkspace.of_thread(), survey, done)
         check(len(survey.sights) * SIGHT.itemsize)
@@ -78,14 +84,17 @@ def _survey(mesh: Mesh, check: Report, report: Report) -> tuple[Graph, Sights]:
     return make_graph(mesh, survey.pairs.view()), (sights, offsets)
 
 
-def _label(
-    mesh: Mesh, graph: Graph, order: Array, sights: Sights, check: Report, report: Report
-) -> Labelling:
-    labelling, done, next_look = make_labelling(order), 0, 100_000
+def _label(mesh: Mesh, graph: Graph, sights: Sights, check: Report, report: Report) -> Labelling:
+    count = len(mesh.corners)
+    labelling, ranked, labels, next_look = make_labelling(count), 0, 0.0, 100_000
     sample = np.unique(np.linspace(0, len(mesh.polygons) - 1, _SAMPLE).astype(np.int64))
-    while done < len(order):
-        done = label_hubs(mesh, graph, labelling, done)
-        report((done / len(order)) ** 0.3)  # the first hubs take longest
+    while labelling.done < count:
+        if labelling.done == ranked:
+            ranked = min(_RANK_GROWTH * ranked + _FIRST_RANKED, count)
+            labels = rank_the_rest(graph, labelling, labels)
+            check(_LEAST_BYTES_PER_LABEL * labels)
+        label_hubs(mesh, graph, labelling, ranked)
+        report((labelling.done / count) ** 0.3)  # the first hubs take longest
         if len(labelling.labels) > next_look:
             next_look = int(1.3 * len(labelling.labels))
             tables = _tabulate(mesh, graph, labelling, sights, sample, check, lambda _: None)

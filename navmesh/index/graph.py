@@ -1,5 +1,6 @@
 """The graph of corners that a taut path can go between, and where each corner is seen from."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,10 @@ TURN_SLACK = 1e-6  # radians; a turn this slight counts as taut either way
 
 
 class Survey(Struct):
+    corners: Array = array(np.int64)  # those to survey
     sights: List = growing(SIGHT)
     pairs: List = growing(np.int64)  # two corners, 32 bits each
+    bearings: List = growing(ENTRY)  # a heap of the corners that one sweep met
 
 
 class Graph(Struct):
@@ -52,6 +55,34 @@ def _add_sight(survey: Survey, corner: int, right: int, left: int, turn: int) ->
 def _name_ray(mesh: Mesh, edge: int, x: float, y: float, inherited: int) -> int:
     """The edge itself if it starts at (x, y); otherwise the ray came from the parent cone."""
     return edge if mesh.edges[edge].x == x and mesh.edges[edge].y == y else inherited
+
+
+@inner
+def _add_pairs(mesh: Mesh, work: ConeWorkspace, survey: Survey, index: int) -> None:
+    """Pair a corner with those that it met at a tangent, but only the nearest in each direction.
+
+    The way to the others leads by that one, so a row of corners is a chain and not a clique.
+    """
+    corner, bearings = mesh.corners[index], survey.bearings
+    for i in range(len(work.met)):
+        other = mesh.corners[work.met[i]]
+        side = orient(corner.x, corner.y, other.x, other.y, other.ahead_x, other.ahead_y)
+        if side * orient(corner.x, corner.y, other.x, other.y, other.behind_x, other.behind_y) >= 0:
+            dx, dy = other.x - corner.x, other.y - corner.y
+            # Corners in line have the very same quotient.
+            heap_push(bearings, math.atan(dy / dx) + 4 * (dx < 0), work.met[i])
+    last = math.inf
+    while len(bearings):
+        bearing = bearings[0].key
+        met = heap_pop(bearings)
+        if bearing == last:
+            a, b = mesh.corners[survey.pairs[len(survey.pairs) - 1] & 0xFFFFFFFF], mesh.corners[met]
+            if orient(corner.x, corner.y, a.x, a.y, b.x, b.y) == 0:
+                if (a.x - b.x) * (b.x - corner.x) + (a.y - b.y) * (b.y - corner.y) <= 0:
+                    continue
+                survey.pairs.pop()
+        survey.pairs.append(index << 32 | met)
+        last = bearing
 
 
 @inner
@@ -79,20 +110,16 @@ def _survey_shadow(mesh: Mesh, work: ConeWorkspace, survey: Survey, index: int, 
         own_left = _name_ray(mesh, cone.edge, cone.left_x, cone.left_y, left)
         sight = _add_sight(survey, index, own_right, own_left, turn)
         sight.polygon, sight.edge = mesh.edges[cone.edge].polygon, cone.edge
-    for i in range(len(work.met)):
-        other = mesh.corners[work.met[i]]
-        side = orient(corner.x, corner.y, other.x, other.y, other.ahead_x, other.ahead_y)
-        if side * orient(corner.x, corner.y, other.x, other.y, other.behind_x, other.behind_y) >= 0:
-            survey.pairs.append(index << 32 | work.met[i])
+    _add_pairs(mesh, work, survey, index)
 
 
 @kernel
 def survey_corners(mesh: Mesh, work: ConeWorkspace, survey: Survey, first: int) -> int:
     """Survey corners for a while, and return the first one left."""
     work.expanded = 0
-    while first < len(mesh.corners) and work.expanded < SLICE_WORK:
-        _survey_shadow(mesh, work, survey, first, RIGHT)
-        _survey_shadow(mesh, work, survey, first, LEFT)
+    while first < len(survey.corners) and work.expanded < SLICE_WORK:
+        _survey_shadow(mesh, work, survey, survey.corners[first], RIGHT)
+        _survey_shadow(mesh, work, survey, survey.corners[first], LEFT)
         first += 1
     return first
 

@@ -47,6 +47,10 @@ class Index(MeshEngine):
     scale: float
     columns: int
 
+    def __bool__(self) -> bool:
+        """An empty index answers nothing: it records that the search is quicker on its mesh."""
+        return len(self.offsets) > 0
+
 
 @method(Index, "locate")
 @inner

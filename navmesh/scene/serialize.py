@@ -93,7 +93,9 @@ def _other_meshes(snapshot: Snapshot, with_cache: bool) -> dict[AgentMesh, dict[
 
 
 def _mesh_arrays(prefix: str, agent_mesh: AgentMesh) -> dict[str, Array]:
-    arrays = _named(f"{prefix}index", agent_mesh.index, _INDEX) if agent_mesh.index else {}
+    arrays = (
+        _named(f"{prefix}index", agent_mesh.index, _INDEX) if agent_mesh.index is not None else {}
+    )
     if len((footprints := agent_mesh.footprints).rings):
         points, offsets = footprints.loops()
         arrays |= {f"{prefix}grown.points": points.reshape(-1), f"{prefix}grown.offsets": offsets}
@@ -169,7 +171,7 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
         )
         for handle, a, b, cost, two_way in facts["links"]
     }
-    prepared = {radius: agent_mesh} if agent_mesh.index else {}
+    prepared = {radius: agent_mesh} if agent_mesh.index is not None else {}
     own, handle = Deferred(agent_mesh, overlay), int(facts["next_handle"])
     snapshot = Snapshot(base_map, own, overlay, areas, links, handle, prepared)
     _add_other_meshes(snapshot, facts, arrays)
@@ -292,6 +294,8 @@ def _overlay(prefix: str, arrays: dict[str, Array]) -> Overlay:
 
 def _index(prefix: str, mesh: Mesh, arrays: dict[str, Array]) -> Index:
     tables = {name: _typed(arrays, f"{prefix}.{name}", Index._dtypes[name]) for name in _INDEX}
+    if not any(map(len, tables.values())):
+        return Index(mesh=mesh)
     offsets, groups, vias, windows, labels = tables.values()
     points = len(mesh.layout.points)
     _require(
