@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..jit.decorators import inline, kernel
-from ..jit.structs import Array, Struct, array, record
+from ..jit.structs import Array, Struct, array, method, record
 from .linework import bounds_of
 
 BOX = record(x0=np.float64, y0=np.float64, x1=np.float64, y1=np.float64)
@@ -86,22 +86,35 @@ def _fill_nodes(tree: BoxTree, job: _Boxes) -> None:
 
 
 @inline
+def node_after(node: int) -> int:
+    """The node that follows all of a node's descendants, depth first, or 0."""
+    while node & 3 == 0:
+        node = (node - 1) >> 2
+        if node == 0:
+            return 0
+    return node + 1
+
+
+@inline
 def next_leaf(tree: BoxTree, node: int, x0: float, y0: float, x1: float, y1: float) -> int:
     """The next leaf after `node` that meets a box. Start from 0; 0 also means no more."""
     descend = node == 0
     while True:
-        if descend:
-            node = 4 * node + 1
-        else:
-            while node & 3 == 0:
-                node = (node - 1) >> 2
-                if node == 0:
-                    return 0
-            node += 1
+        node = 4 * node + 1 if descend else node_after(node)
+        if node == 0:
+            return 0
         box = tree.nodes[node]
         descend = (box.x0 <= x1) & (box.x1 >= x0) & (box.y0 <= y1) & (box.y1 >= y0)
         if descend and node >= tree.branches:
             return node
+
+
+@method(BoxTree, "next_near")
+@inline
+def _next_near(tree: BoxTree, node: int, leaf: int, reach: float) -> int:
+    """The next leaf after `node` whose item may be within `reach` of another leaf's, or 0."""
+    box = tree.nodes[leaf]
+    return next_leaf(tree, node, box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach)
 
 
 @inline

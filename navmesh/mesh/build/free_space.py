@@ -11,7 +11,7 @@ from ..layout import Layout
 from ..linework import WALL, Linework, bounds_of, check_size, joined, segments_of, tolerance_of
 from .merge import build_layout
 from .noding import welded
-from .shapes import loops_around, polygons_of, repaired, united
+from .shapes import loops_around, polygons_of, repaired, united, united_obstacles
 from .straighten import straightened
 
 
@@ -24,7 +24,7 @@ def layout_of_shapes(boundary: Array, obstacles: Array, gap: float) -> Layout:
     tolerance = tolerance_of(bounds)
     boxes = shapely.bounds(obstacles).reshape(-1, 4)
     near = (boxes[:, :2] <= bounds[2:] + gap) & (boxes[:, 2:] >= bounds[:2] - gap)
-    obstacles = united(repaired(obstacles[near.all(axis=1)]))
+    obstacles = united_obstacles(repaired(obstacles[near.all(axis=1)]))
     # Closing gaps would shrink these to nothing.
     specks = np.ptp(shapely.bounds(obstacles).reshape(-1, 2, 2), axis=1).max(axis=1) < 2 * gap
     # The boundary is not tagged as a wall, so that parts with a hairline between them join.

@@ -4,13 +4,16 @@ Near points merge, a segment bends to pass through a point that is near it, and 
 cross get a common point. No other point moves, so corners keep their own coordinates.
 """
 
+from typing import Any
+
 import numpy as np
 
+from ...core.arguments import NO_LIMIT
 from ...core.errors import NavMeshError
 from ...core.geometry import POINT, cross, distance, orient, rows, segment_distance
 from ...jit.decorators import inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing, record
-from ..boxes import BoxTree, next_leaf, tree_of_segments
+from ..boxes import tree_of_segments
 from ..linework import (
     FENCE,
     MAX_VERTICES,
@@ -21,9 +24,11 @@ from ..linework import (
     segments_of,
     tidied,
 )
+from ..strips import with_strips
 
 _CUT = record(segment=np.int32, point=np.int32, along=np.float64)
 _PATIENT_ROUNDS, _MAX_ROUNDS = 8, 32
+_FEW_PAIRS, _PAIRS_PER_SEGMENT, _PAIRS_PER_CUT = 50_000, 24, 8  # what boxes may put forward
 
 
 class _Round(Struct):
@@ -36,6 +41,7 @@ class _Round(Struct):
     tolerance: float
     merge_distance: float
     merges: int
+    pairs: int  # of segments, that were compared
 
 
 def noded(lines: Linework, tolerance: float) -> Linework:
@@ -43,12 +49,9 @@ def noded(lines: Linework, tolerance: float) -> Linework:
     points = lines.points
     segments = tidied(lines.segments, first_copies(points))
     for number in range(_MAX_ROUNDS):
-        job = _Round(points=points, segments=segments, merged=np.arange(len(points)))
-        job.leads, job.tolerance = np.zeros(len(points), bool), tolerance
         # Points about a tolerance apart can bend each other's segments for ever: merge them.
-        job.merge_distance = tolerance * 2 ** max(0, number - _PATIENT_ROUNDS)
-        ends = np.hstack([points[segments["a"]], points[segments["b"]]])
-        _find_contacts(job, tree_of_segments(ends))
+        merge_distance = tolerance * 2 ** max(0, number - _PATIENT_ROUNDS)
+        job = _contacts(Linework(points, segments), tolerance, merge_distance)
         if not job.merges and not len(job.cuts):
             return Linework(points, segments)
         check_size(len(points) + len(job.crossings), "the map, with the points where edges cross,")
@@ -57,6 +60,20 @@ def noded(lines: Linework, tolerance: float) -> Linework:
         renamed = np.concatenate([job.merged, np.arange(len(job.merged), len(points))])[renamed]
         segments = tidied(_cut(segments, job.cuts.view()), renamed)
     raise NavMeshError(f"the shapes hold a tangle of detail as small as {tolerance:g}")
+
+
+def _contacts(lines: Linework, tolerance: float, merge_distance: float) -> _Round:
+    """One round of merges and cuts. Boxes find them, until too many boxes meet in vain."""
+    points, segments = lines
+    job = _Round(points=points, segments=segments, merged=np.arange(len(points)))
+    job.leads = np.zeros(len(points), bool)
+    job.tolerance, job.merge_distance = tolerance, merge_distance
+    ends = np.hstack([points[segments["a"]], points[segments["b"]]])
+    tree = tree_of_segments(ends)
+    leaf = _find_contacts(job, tree, tree.branches, _FEW_PAIRS + _PAIRS_PER_SEGMENT * len(ends))
+    if leaf < len(tree.nodes):
+        _find_contacts(job, with_strips(tree, ends), leaf, NO_LIMIT)
+    return job
 
 
 def welded(lines: Linework, gap: float, tolerance: float) -> Linework:
@@ -135,19 +152,21 @@ def _cut_if_crossing(job: _Round, one: int, other: int) -> None:
 
 
 @kernel
-def _find_contacts(job: _Round, tree: BoxTree) -> None:
-    reach = job.merge_distance
-    for leaf in range(tree.branches, len(tree.nodes)):
-        one, box = tree.items[leaf - tree.branches], tree.nodes[leaf]
+def _find_contacts(job: _Round, tree: Any, first: int, pairs: int) -> int:
+    """Go through the leaves until about so many pairs were in vain. Returns the first one left."""
+    for leaf in range(first, len(tree.nodes)):
+        if job.pairs - _PAIRS_PER_CUT * len(job.cuts) > pairs:
+            return leaf
+        one = tree.items[leaf - tree.branches]
         node = leaf  # each pair is met once, from the leaf that comes first
         while one >= 0 and len(job.crossings) <= MAX_VERTICES:
-            node = next_leaf(
-                tree, node, box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
-            )
+            node = tree.next_near(tree, node, leaf, job.merge_distance)
             if node == 0:
                 break
+            job.pairs += 1
             other = tree.items[node - tree.branches]
             s, t = job.segments[one], job.segments[other]
             touching = _attach(job, s.a, other) | _attach(job, s.b, other)
             if not touching | _attach(job, t.a, one) | _attach(job, t.b, one):
                 _cut_if_crossing(job, one, other)
+    return len(tree.nodes)

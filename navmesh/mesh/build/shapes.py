@@ -16,6 +16,7 @@ from ...jit.structs import Array
 from ..linework import Loops, check_size
 
 _POINT, _POLYGON, _MULTI = 0, 3, 4  # shapely's type numbers; lines lie between the first two
+_SLANTED, _CROWD = 16, 64  # a polygon's box over its area, and how many such polygons
 
 
 def as_shapes(value: Any, name: str) -> Array:
@@ -103,6 +104,19 @@ def united(shapes: Array) -> Array:
         whole = shapely.disjoint_subset_union_all(polygons[crowded])
         polygons = np.concatenate([polygons[~crowded], parts_of(whole)])
     return np.concatenate([polygons, shapes[~solid]])
+
+
+def united_obstacles(shapes: Array) -> Array:
+    """As `united`, but a crowd of long slanted polygons is left as it is.
+
+    Shapely would compare each of them with all the others, and obstacles are free to overlap.
+    """
+    areas = shapely.area(shapes)
+    boxes = shapely.bounds(shapes).reshape(-1, 2, 2)
+    slanted = (areas > 0) & ((boxes[:, 1] - boxes[:, 0]).prod(axis=1) > _SLANTED * areas)
+    if slanted.sum() < _CROWD or areas[slanted].sum() > np.ptp(boxes[slanted], axis=(0, 1)).prod():
+        return united(shapes)  # in a heap, most crossings are buried, and uniting drops them
+    return np.concatenate([united(shapes[~slanted]), shapes[slanted]])
 
 
 def padded_box(shapes: Array, margin: float) -> Array:

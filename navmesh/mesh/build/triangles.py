@@ -20,6 +20,7 @@ else:
     import triangle
 
 _UNSET = -(2**30)
+_MANY, _LONG = 500, 4  # segments, and a length over the usual spacing of points
 _CROSSING = "the shapes could not be triangulated: edges still cross"
 
 
@@ -64,6 +65,20 @@ def _by_cdt(points: Array, ends: Array) -> tuple[Array, Array]:
     return found["vertices"], np.roll(found["neighbors"].astype(np.int32), -1, axis=1)
 
 
+def _long_ones_shuffled(points: Array, ends: Array) -> Array:
+    """Segments in an order that is quick to insert.
+
+    Long ones side by side would each cross the edges that the last one left. In a random order
+    they divide the work, as the pivots of a quicksort do.
+    """
+    if len(ends) > _MANY:
+        z = points.view(np.complex128)[:, 0]
+        spacing = np.sqrt(np.ptp(z.real) * np.ptp(z.imag) / len(z))
+        long = np.flatnonzero(np.abs(z[ends[:, 0]] - z[ends[:, 1]]) > _LONG * spacing)
+        ends[long] = np.random.default_rng(0).permutation(ends[long])
+    return ends
+
+
 def triangulate(lines: Linework) -> Triangles:
     """Cover all that noded linework encloses with triangles, and at most its convex hull."""
     segments = lines.segments
@@ -74,7 +89,8 @@ def triangulate(lines: Linework) -> Triangles:
     used[ends] = True
     numbers = np.flatnonzero(used).astype(np.int32)
     triangulator = _by_cdt if USES_CDT else _by_triangle
-    corners, neighbours = triangulator(lines.points[used], (np.cumsum(used) - 1)[ends])
+    points, ends = lines.points[used], (np.cumsum(used) - 1)[ends]
+    corners, neighbours = triangulator(points, _long_ones_shuffled(points, ends))
     count = corners.size
     result = Triangles(
         starts=numbers[corners],
