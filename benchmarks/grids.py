@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from scipy import ndimage
 from timing import ROOT, Job, new_process, race, run, table
 
 import navmesh
@@ -120,15 +121,20 @@ def peers(args: Any) -> None:
 
 
 def costs(args: Any) -> None:
-    """A* against pyastar2d, with a random cost from 1 to 5 in each cell."""
+    """A* against pyastar2d: a random cost from 1 to 5 in each cell, or patches of mud at 3."""
     lines = []
     for name in MAPS if importlib.util.find_spec("pyastar2d") else []:
         walkable, rows = load(args.data, name, args.queries // 4)
-        prices = walkable * np.random.default_rng(0).uniform(1, 5, walkable.shape)
-        jobs = {"ours": ours(Grid(walkable, costs=prices), rows)}
-        times = race(jobs | {"peer": peer("pyastar2d", prices, rows)}, args.rounds)
-        lines.append([name, *(value / len(rows) for value in times.values())])
-    table("With costs, microseconds a query", ["map", "navmesh", "pyastar2d"], lines)
+        noise = np.random.default_rng(0).uniform(1, 5, walkable.shape)
+        mud = np.where(ndimage.gaussian_filter(noise, 8) > 3.04, 3.0, 1.0)
+        for kind, prices in ("random", walkable * noise), ("mud", walkable * mud):
+            jobs = {"ours": ours(Grid(walkable, costs=prices), rows)}
+            own, other = race(
+                jobs | {"peer": peer("pyastar2d", prices, rows)}, args.rounds
+            ).values()
+            lines.append([name, kind, own / len(rows), other / len(rows), other / own])
+    head = ["map", "costs", "navmesh", "pyastar2d", "speed-up"]
+    table("With costs, microseconds a query", head, lines)
 
 
 def methods(args: Any) -> None:

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arguments import NO_LIMIT
 from ..jit.decorators import entry_point
 from ..jit.structs import Array, Struct
 from .bits import Bits, pack, repack
 from .options import Options, settle, tightest_heuristic
 from .padded_cells import PaddedCells
-from .search.astar import general_astar, plain_astar
+from .search.astar import GeneralAStar, general_astar, plain_astar
 from .search.bstar import bstar
 from .search.hierarchical import Hierarchy
 from .search.jps import jump_points
@@ -22,6 +23,7 @@ from .search.query import Query, answer
 from .search.straighten import straightener
 from .search.theta import theta
 from .search.tiles import RoughMap
+from .search.wavefront import wavefront
 from .search.workspace import NODE, GridWorkspace
 
 _PLANS_KEPT = 64
@@ -106,6 +108,10 @@ class Plan:
     ) -> None:
         self.lock, self.work = state.lock, state.work
         search = bstar(tables.padded, False) if purpose == "reachable" else _search(options, tables)
+        # A trace or a budget needs the cells in order.
+        in_any_order = purpose == "path" and options.max_expansions == NO_LIMIT
+        if in_any_order and _is_exact(options) and isinstance(search, GeneralAStar):
+            search = wavefront(state.work, search)
         # An exact path has no detours, and Theta* straightens its own.
         straighten = options.straighten and not _is_exact(options) and options.method != "theta"
         query = Query(work=state.work, budget=options.max_expansions, snap=options.snap)

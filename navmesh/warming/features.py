@@ -90,6 +90,13 @@ def _grid_searches(method: str) -> None:
     grid.find_path(_START, _GOAL, method=method)
 
 
+def _grid_costs() -> None:
+    grid = Grid(np.ones((10, 10), bool), costs=np.full((10, 10), 2.0))
+    for near in False, True:
+        grid.find_path(_START, _GOAL, partial=near)
+        grid.find_paths(_START, [_GOAL], partial=near)
+
+
 def _grid_questions() -> None:
     grid = Grid([[True, False]])
     grid.reachable((0.5, 0.5), (0.5, 0.5))
@@ -116,7 +123,8 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "prepare"}, partial(_searches, prepare=True)),
     ({"grid"}, partial(_grid_searches, "theta")),
     ({"grid"}, partial(_grid_searches, "hierarchical")),
-    ({"grid"}, partial(_grid_searches, "best-first")),  # its kernels also serve costs
+    ({"grid"}, partial(_grid_searches, "best-first")),
+    ({"grid"}, _grid_costs),
     ({"grid"}, partial(_grid_searches, "astar")),
     ({"grid"}, partial(_grid_searches, "jps")),
     ({"grid"}, partial(_grid_searches, "bstar")),

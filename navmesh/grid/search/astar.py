@@ -69,7 +69,8 @@ def general_astar(
 
 
 @inline
-def _box_distance(dx: int, dy: int, slant: float) -> float:
+def box_distance(dx: int, dy: int, slant: float) -> float:
+    """The longer side of a box, and `slant` times the shorter."""
     return max(abs(dx), abs(dy)) + slant * min(abs(dx), abs(dy))
 
 
@@ -78,7 +79,7 @@ def _box_distance(dx: int, dy: int, slant: float) -> float:
 def _plain_priority(
     search: PlainAStar, _work: GridWorkspace, cost: float, dx: int, dy: int
 ) -> float:
-    return cost + search.weight * _box_distance(dx, dy, search.slant)
+    return cost + search.weight * box_distance(dx, dy, search.slant)
 
 
 @method(GeneralAStar, "priority")
@@ -86,9 +87,7 @@ def _plain_priority(
 def _general_priority(
     search: GeneralAStar, work: GridWorkspace, cost: float, dx: int, dy: int
 ) -> float:
-    ahead = (
-        math.sqrt(dx * dx + dy * dy) if search.slant < 0 else _box_distance(dx, dy, search.slant)
-    )
+    ahead = math.sqrt(dx * dx + dy * dy) if search.slant < 0 else box_distance(dx, dy, search.slant)
     return search.memory * cost + search.weight * work.padded.cheapest * ahead
 
 

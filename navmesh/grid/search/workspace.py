@@ -24,7 +24,9 @@ class GridWorkspace(Struct):
     padded: PaddedCells
     nodes: Array = array(NODE)  # one for each cell
     marks: Array = array(np.int32)  # B*'s smaller nodes
+    best_costs: Array = array(np.float64)  # the wavefront's: infinite between its searches
     rough_nodes: List = growing(NODE)  # one for each region of a tile
+    is_spreading: int  # set while `best_costs` is in use
     generation: int
     expanded: int
     budget: int
