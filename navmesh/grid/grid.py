@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.arguments import as_choice, as_positive, as_workers, is_one_point, paired
-from ..core.batch import run_rows
+from ..core.arguments import as_positive, as_skip, as_workers, is_one_point, paired
+from ..core.batch import FOUND, NO_WAY, START_OFF, run_rows
 from ..core.errors import NavMeshError, OutsideMeshError, outside_error
 from ..crs.frame import Frame
 from ..jit.structs import Array
+from ..results.answers import Answers
 from ..results.path import Path
 from ..results.paths import Paths
 from .extent import Extent
@@ -20,7 +21,6 @@ from .planner import Plan, Planner
 from .provenance import GridProvenance
 from .search.locate import nearest_walkable
 from .search.query import GridBatch, answer_rows
-from .search.workspace import FOUND, NO_WAY, START_OFF
 from .trace import GridTrace
 
 if TYPE_CHECKING:
@@ -236,16 +236,16 @@ class Grid:
         an end off the grid gives None and `nan` instead of an error.
         """
         key = ("path", *Options(**options))
-        batch, points = self._find_rows(key, starts, goals, workers, outside, wants_lines=True)
-        numbers = batch.counts, batch.lengths, batch.costs, batch.statuses == FOUND
-        return Paths(self._provenance, points, *numbers).label_like(starts, goals)
+        answers = self._find_rows(key, starts, goals, workers, outside, wants_lines=True)
+        return answers.paths(self._provenance).label_like(starts, goals)
 
     def distances(
         self, starts: Any, goals: Any, *, workers: int = 1, outside: str = "raise", **options: Any
     ) -> Array:
         """The costs of `find_paths` alone: `inf` where there is no way."""
         key = ("path", *Options(**options))
-        return self._find_rows(key, starts, goals, workers, outside, wants_lines=False)[0].costs
+        answers = self._find_rows(key, starts, goals, workers, outside, wants_lines=False)
+        return answers.rows["cost"].copy()
 
     def _find_rows(
         self,
@@ -255,14 +255,13 @@ class Grid:
         workers: int,
         outside: str,
         wants_lines: bool,
-    ) -> tuple[GridBatch, Array]:
+    ) -> Answers:
         self._planner.plan(key)  # refuses bad options, even for no rows
-        skip = as_choice(outside, "outside", ("raise", "skip")) == "skip"
+        skip = as_skip(outside)
         a, b = paired(self.frame.points(starts, "starts"), self.frame.points(goals, "goals"))
         count = len(a)
         batch = GridBatch(starts=a, goals=b, wants_lines=wants_lines, skips_outside=skip, end=count)
-        batch.statuses, batch.counts = np.zeros(count, np.int8), np.zeros(count, np.int64)
-        batch.lengths, batch.costs = np.full(count, np.nan), np.full(count, np.nan)
+        batch.answers = rows = Answers.no_way(count).rows
 
         def run(first: int, end: int) -> tuple[int, Array]:
             plan = self._planner.plan(key)
@@ -273,9 +272,10 @@ class Grid:
 
         lines = run_rows(count, run, as_workers(workers))
         if batch.end < count:
-            row = int(np.argmax(batch.statuses > NO_WAY))
-            raise self._outside(batch.statuses[row], a[row], b[row], row)
-        return batch, np.concatenate([np.empty((0, 2)), *lines])
+            row = int(np.argmax(rows["status"] > NO_WAY))
+            raise self._outside(rows["status"][row], a[row], b[row], row)
+        points = np.concatenate([np.empty((0, 2)), *lines])
+        return Answers(rows, points, np.zeros(len(points), bool))
 
     def reachable(self, start: Any, goal: Any, *, snap: float = 0.0) -> Any:
         """Whether there is a way between two points; an array for many. False off the grid.
@@ -285,8 +285,8 @@ class Grid:
         """
         key = ("reachable", *Options("bstar", snap=snap))
         if not (is_one_point(start) and is_one_point(goal)):
-            batch = self._find_rows(key, start, goal, 1, "skip", wants_lines=False)[0]
-            return batch.statuses == FOUND
+            answers = self._find_rows(key, start, goal, 1, "skip", wants_lines=False)
+            return answers.rows["status"] == FOUND
         plan, point = self._planner.plan(key), self.frame.point
         with plan.lock:
             return plan.answer(*point(start, "start"), *point(goal, "goal")) == FOUND

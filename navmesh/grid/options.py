@@ -1,9 +1,8 @@
 """The options of a query, and which of them go together."""
 
-import reprlib
 from typing import Any, NamedTuple
 
-from ..core.arguments import as_budget, as_choice, as_count, as_distance
+from ..core.arguments import as_budget, as_choice, as_count, as_distance, as_switch
 from ..core.errors import NavMeshError
 from .search.astar import HEURISTICS
 
@@ -25,12 +24,6 @@ class Options(NamedTuple):
     max_expansions: Any = None
 
 
-def _as_switch(value: Any, name: str) -> bool:
-    if getattr(value, "ndim", 0) == 0 and value in (True, False):
-        return bool(value)
-    raise NavMeshError(f"{name} must be True or False, not {reprlib.repr(value)}")
-
-
 def tightest_heuristic(diagonal: bool) -> str:
     """The largest estimate that never exceeds the true length."""
     return "octile" if diagonal else "manhattan"
@@ -39,7 +32,9 @@ def tightest_heuristic(diagonal: bool) -> str:
 def settle(given: Options, has_costs: bool) -> Options:
     """Check the options, and replace "auto" and each None by what it stands for."""
     method = as_choice(given.method, "method", METHODS)
-    diagonal = _as_switch(given.diagonal, "diagonal") and method != "bstar"
+    if given.diagonal is None:  # it would pass for False, which is not the default
+        raise NavMeshError("diagonal must be True or False, not None")
+    diagonal = as_switch(given.diagonal, "diagonal") and method != "bstar"
     weight = as_distance(given.weight, "weight")
     tuned = given.heuristic is not None or weight != 1
     if method == "auto":
@@ -61,8 +56,8 @@ def settle(given: Options, has_costs: bool) -> Options:
         as_choice(heuristic, "heuristic", HEURISTICS),
         weight,
         TILE_SIZE if given.tile_size is None else as_count(given.tile_size, "tile_size"),
-        _as_switch(given.straighten, "straighten"),
+        as_switch(given.straighten, "straighten"),
         as_distance(given.snap, "snap", infinite=True),
-        _as_switch(given.partial, "partial"),
+        as_switch(given.partial, "partial"),
         as_budget(given.max_expansions),
     )

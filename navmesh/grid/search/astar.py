@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.batch import FOUND, NO_WAY, PART_WAY
 from ...jit.decorators import inline, shared
 from ...jit.intrinsics import lowest_bit
 from ...jit.structs import Array, Struct, array, method
@@ -13,9 +14,6 @@ from .bucket_queue import BucketQueue, bucket_queue
 from .moves import ANY, DIAGONAL, move_table, moves_from, step
 from .ring_queue import BUCKETS, RingQueue
 from .workspace import (
-    FOUND,
-    NO_WAY,
-    PART_WAY,
     PLAIN,
     GridWorkspace,
     follow_parents,

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.batch import FOUND, NO_WAY, PART_WAY
 from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import choose
 from ...jit.structs import Array, List, Struct, array, growing, method, record
@@ -22,9 +23,6 @@ from .moves import STEPS
 from .workspace import (
     CELL,
     CRAWLED,
-    FOUND,
-    NO_WAY,
-    PART_WAY,
     PLAIN,
     GridWorkspace,
     extend,

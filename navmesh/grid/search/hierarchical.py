@@ -6,23 +6,14 @@ route without having to pass through any waypoint.
 
 import numpy as np
 
+from ...core.batch import FOUND, NO_WAY, PART_WAY
 from ...core.heap import ENTRY, heap_pop, heap_push
 from ...jit.decorators import inline, inner, shared
 from ...jit.structs import List, Struct, growing, method
 from ..padded_cells import split
 from .astar import PlainAStar, astar
 from .tiles import Tiles, region_at
-from .workspace import (
-    FOUND,
-    NO_WAY,
-    PART_WAY,
-    ROUGH,
-    GridWorkspace,
-    improves,
-    new_generation,
-    reach,
-    spend,
-)
+from .workspace import ROUGH, GridWorkspace, improves, new_generation, reach, spend
 
 _STRIDE = 2  # waypoints from one leg's aim to the next's
 _DETOUR = 1.05  # the guess at how much obstacles lengthen the way across a tile

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from ...core.batch import FOUND, NO_WAY, PART_WAY
 from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import lowest_bit
 from ...jit.structs import Array, Struct, array, method
@@ -17,9 +18,6 @@ from ..padded_cells import split
 from .bucket_queue import BucketQueue, bucket_queue
 from .moves import ANY, DIAGONAL, move_table, moves_from, octile, step
 from .workspace import (
-    FOUND,
-    NO_WAY,
-    PART_WAY,
     PLAIN,
     GridWorkspace,
     extend,

@@ -6,10 +6,8 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from ...core.arguments import NO_LIMIT
-from ...core.batch import SLICE_WORK
+from ...core.batch import ANSWER, FOUND, GOAL_OFF, NO_WAY, PART_WAY, SLICE_WORK, START_OFF
 from ...core.geometry import POINT
 from ...jit.decorators import inner, kernel
 from ...jit.structs import Array, List, Struct, array
@@ -18,7 +16,7 @@ from .bstar import explore
 from .finish import finish
 from .locate import cell_near, locate
 from .partial import list_nearest, take_closest
-from .workspace import FOUND, GOAL_OFF, NO_WAY, PART_WAY, START_OFF, GridWorkspace
+from .workspace import GridWorkspace
 
 _ROW_WORK = 500  # allows for a row's snapping, probing and long jumps, which expand nothing
 
@@ -39,10 +37,7 @@ class GridBatch(Struct):
 
     starts: Array = array(POINT)
     goals: Array = array(POINT)
-    statuses: Array = array(np.int8)
-    counts: Array = array(np.int64)
-    lengths: Array = array(np.float64)
-    costs: Array = array(np.float64)
+    answers: Array = array(ANSWER)  # which start as "no way"
     wants_lines: int
     skips_outside: int
     end: int  # lowered by a row that is off the grid, since later rows are then of no use
@@ -142,13 +137,14 @@ def answer_rows(
     while row < min(end, batch.end) and done < SLICE_WORK:
         a, b = batch.starts[row], batch.goals[row]
         status = answer(query, search, reach_test, straightener, a.x, a.y, b.x, b.y)
-        batch.statuses[row], batch.counts[row] = status, (len(work.line) - query.kept) >> 1
+        found = batch.answers[row]
+        found.status, found.count = status, (len(work.line) - query.kept) >> 1
         if status <= PART_WAY:
-            batch.lengths[row], batch.costs[row] = work.length, work.cost
-        elif status == NO_WAY:
-            batch.lengths[row] = batch.costs[row] = np.inf
-        elif not batch.skips_outside:
-            batch.end = row
+            found.length, found.cost = work.length, work.cost
+        elif status != NO_WAY:
+            found.length = found.cost = math.nan
+            if not batch.skips_outside:
+                batch.end = row
         query.kept = len(work.line) if batch.wants_lines else 0
         done += _ROW_WORK + work.expanded
         row += 1

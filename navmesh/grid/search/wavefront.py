@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.batch import FOUND, NO_WAY
 from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import lowest_bit
 from ...jit.spans import part_of
@@ -17,7 +18,7 @@ from ...jit.structs import Array, List, Struct, array, growing, method, record
 from ..padded_cells import split
 from .astar import GeneralAStar, astar, box_distance
 from .moves import ANY, DIAGONAL, STEPS, moves_from
-from .workspace import FOUND, NO_WAY, GridWorkspace, extend, turn_round
+from .workspace import GridWorkspace, extend, turn_round
 
 _BUCKETS, _BATCH = 2048, 64
 _MOST_ENTRIES = 4  # for each cell reached; more show that the buckets are too wide for the costs

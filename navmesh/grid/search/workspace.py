@@ -2,12 +2,11 @@
 
 import numpy as np
 
+from ...core.batch import FOUND
 from ...jit.decorators import inline, inner
 from ...jit.structs import Array, List, Struct, array, growing, record
 from ..padded_cells import PaddedCells, split
 
-# How a query ends.
-FOUND, PART_WAY, NO_WAY, START_OFF, GOAL_OFF = range(5)
 # The kinds of visit in the log.
 PLAIN, CRAWLED, ROUGH = range(3)
 
