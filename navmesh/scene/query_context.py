@@ -128,7 +128,8 @@ class QueryContext:
         """The quickest engine that gives the same answers."""
         if self.search is not self.agent_mesh.exact:
             return self.search
-        return self.agent_mesh.index or self.agent_mesh.corner_graph
+        index = self.agent_mesh.index
+        return self.agent_mesh.corner_graph if index is None else index or self.search
 
     @cached_property
     def route(self) -> Callable[..., tuple[float, float]] | None:
