@@ -2,17 +2,27 @@
 
 from dataclasses import replace
 from math import dist
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import shapely
 
-from ..core.arguments import Point, as_distance, as_positive, as_switch
+from ..core.arguments import (
+    Names,
+    Point,
+    Points,
+    as_distance,
+    as_positive,
+    as_switch,
+    is_one_point,
+    row_count,
+)
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, polygons_of, repaired
 from ..mesh.edit.overlay import Overlay
 from ..mesh.layout import BLOCKED
+from ..routing.blocking import would_block
 from ..scene.free_space import noise_of
 from ..scene.off_mesh import off_mesh_error
 from ..scene.query_context import as_area_names, context_for
@@ -47,6 +57,42 @@ class Edits(Holder):
             if not whole or not (overlay.zones[overlay.handles == handle] == BLOCKED).any():
                 raise NavMeshError(f"handle {handle!r} is no obstacle of this mesh, or was removed")
             self._lay(overlay.take(overlay.handles != handle))
+
+    @overload
+    def would_block(
+        self, shape: Any, starts: Point, goals: Point, *, radius: float = 0, avoid: Names = ()
+    ) -> bool: ...
+    @overload
+    def would_block(
+        self,
+        shape: Any,
+        starts: Point | Points,
+        goals: Point | Points,
+        *,
+        radius: float = 0,
+        avoid: Names = (),
+    ) -> Array: ...
+    def would_block(
+        self, shape: Any, starts: Any, goals: Any, *, radius: float = 0, avoid: Names = ()
+    ) -> Any:
+        """Whether a pair that has a way would have none with this obstacle; an array for many rows.
+
+        The mesh does not change. Links count, and a pair with an end under the shape is blocked.
+
+        >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 0, 6, 8)])
+        >>> mesh.would_block(box(4, 8, 5, 9), (1, 1), (9, 1))
+        False
+        >>> mesh.would_block(box(4, 8, 5, 9), (1, 1), (9, 1), radius=0.6)
+        True
+        """
+        context = context_for(self._snapshot, radius=radius, avoid=avoid)
+        parts, gap = self._parts(shape)
+        ends = context.frame.points(starts, "starts"), context.frame.points(goals, "goals")
+        rows = np.arange(row_count(*ends))
+        here, there = (rows if len(points) == len(rows) else 0 * rows for points in ends)
+        obstacle = Overlay.of(parts, BLOCKED, context.snapshot.next_handle, gap)
+        found = would_block(context, obstacle, np.vstack(ends), here, len(ends[0]) + there)
+        return bool(found[0]) if is_one_point(starts) and is_one_point(goals) else found
 
     def add_area(self, name: str, shape: Any, *, cost: float = 1) -> None:
         """Name a region, in which a unit of length has a cost. Later areas lie on top.

@@ -11,16 +11,37 @@ from .mesh import Mesh
 
 
 class _Outline(Struct):
-    done: Array = array(np.uint8)
+    positions: Array = array(np.int32)
     points: List = growing(POINT)
     offsets: List = growing(np.int64)
 
 
+class WallOrder(Struct):
+    """The walls as `outline_of` lists them."""
+
+    positions: Array = array(np.int32)  # of each edge in that list; -1 if it is no wall
+    points: Array = array(POINT)  # where each wall starts
+    loops: Array = array(np.int32)
+
+
+def _followed(mesh: Mesh) -> _Outline:
+    job = _Outline(positions=np.full(len(mesh.edges), -1, np.int32))
+    _follow_walls(mesh, job)
+    return job
+
+
 def outline_of(mesh: Mesh) -> Loops:
     """Every wall, in loops with free space on their left."""
-    job = _Outline(done=np.zeros(len(mesh.edges), np.uint8))
-    _follow_walls(mesh, job)
+    job = _followed(mesh)
     return Loops(rows(job.points.copy()), job.offsets.copy())
+
+
+def wall_order(mesh: Mesh) -> WallOrder:
+    """Where each wall is in the outline."""
+    job = _followed(mesh)
+    counts = np.diff(job.offsets.view())
+    loops = np.arange(len(counts), dtype=np.int32).repeat(counts)
+    return WallOrder(positions=job.positions, points=rows(job.points.view()).copy(), loops=loops)
 
 
 class _Near(Struct):
@@ -59,11 +80,11 @@ def _list_walls(mesh: Mesh, job: _Near) -> None:
 def _follow_walls(mesh: Mesh, job: _Outline) -> None:
     job.offsets.append(0)
     for first in range(len(mesh.edges)):
-        if mesh.edges[first].twin >= 0 or job.done[first]:
+        if mesh.edges[first].twin >= 0 or job.positions[first] >= 0:
             continue
         wall = first
-        while not job.done[wall]:
-            job.done[wall] = 1
+        while job.positions[wall] < 0:
+            job.positions[wall] = len(job.points)
             point = job.points.push()
             point.x, point.y = mesh.edges[wall].x, mesh.edges[wall].y
             wall = mesh.edges[wall].next

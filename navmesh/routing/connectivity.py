@@ -21,26 +21,37 @@ def components_of(context: QueryContext, places: Array) -> Array:
     return context.mesh.polygons["component"][places["polygon"]].astype(np.int64)
 
 
+def link_map(entries: Array, exits: Array) -> dict[int, set[int]]:
+    """The parts that links lead to from each part, given the parts at both ends of each link."""
+    onward: dict[int, set[int]] = {}
+    for entry, out in zip(entries.tolist(), exits.tolist(), strict=True):
+        onward.setdefault(entry, set()).add(out)
+    return onward
+
+
+def onward_from(onward: dict[int, set[int]], first: int) -> set[int]:
+    """A part, and all that it leads to."""
+    seen, waiting = {first}, [first]
+    while waiting:
+        fresh = onward.get(waiting.pop(), set()) - seen
+        seen |= fresh
+        waiting += fresh
+    return seen
+
+
 def reached_from(context: QueryContext, starts: Places) -> Iterator[tuple[Array, Array]]:
     """For each component that holds some of the points: those, and a mask of what it leads to."""
-    onward: dict[int, set[int]] = {}
+    onward = {}
     if links := context.links:
-        pairs = (components_of(context, places).tolist() for places in (links.starts, links.ends))
-        for entry, out in zip(*pairs, strict=True):
-            onward.setdefault(entry, set()).add(out)
+        onward = link_map(components_of(context, links.starts), components_of(context, links.ends))
     components = components_of(context, starts.places)
     order = np.argsort(components, kind="stable")
     firsts, cuts = np.unique(components[order], return_index=True)
     for first, points in zip(
         firsts.tolist(), np.split(starts.owners[order], cuts)[1:], strict=True
     ):
-        seen, waiting = {first}, [first]
-        while waiting:
-            fresh = onward.get(waiting.pop(), set()) - seen
-            seen |= fresh
-            waiting += fresh
         reached = np.zeros(context.mesh.components, bool)
-        reached[list(seen)] = True
+        reached[list(onward_from(onward, first))] = True
         yield points, reached
 
 

@@ -14,6 +14,7 @@ from ..mesh.edit.patch import Change, patched
 from ..mesh.edit.tangents import BULGE
 from ..mesh.layout import BLOCKED, Layout, fan_triangles
 from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
+from ..mesh.outline import WallOrder, wall_order
 from ..search.arcs import arcs_nbytes, make_arcs
 from ..search.corner_graph import CornerGraph
 from ..search.corridor import Corridors
@@ -67,6 +68,10 @@ class AgentMesh:
     @cached_property
     def triangles(self) -> tuple[Array, Array, Array]:
         return fan_triangles(self.mesh.layout)
+
+    @cached_property
+    def wall_order(self) -> WallOrder:
+        return wall_order(self.mesh)
 
     def laid(
         self, footprints: Footprints = NO_FOOTPRINTS, layout: Layout | None = None

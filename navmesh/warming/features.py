@@ -36,6 +36,7 @@ def _edits() -> None:
         mesh.reachable(_START, _GOAL, radius=radius, avoid="door")
     mesh.reachable(_START, _GOAL)
     mesh.remove_obstacle(scan)
+    mesh.would_block(box(4, 8, 6, 10), _START, _GOAL)
     mesh.reachable(_START, _GOAL)
 
 

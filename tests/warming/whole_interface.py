@@ -68,6 +68,7 @@ def ask(mesh, **options):
         mesh.nearest_point(point, **options), mesh.wall_distance(point)
         mesh.reachable(point, B, **options), mesh.reachable(point, IN_A_HOUSE, snap=2, **options)
         mesh.raycast(point, B, **options), mesh.move_along(point, B, **options)
+        mesh.would_block(box(0, 4.5, 40, 5.5), point, B, **options)
     mesh.random_points(3, reachable_from=A, **options)
 
 
@@ -97,6 +98,8 @@ def meshes():
     show_results(path, paths, trace)
     mesh.plot(axes(), radius=0.25, neighbors=True), mesh.to_geojson()
     navmesh.compare(mesh_of_houses(), A, B, cell_size=1).plot()
+    scan = mesh.add_obstacle(shapely.MultiPoint(np.linspace((5, 1), (5, 9), 300)))
+    mesh.prepare(radius=[0, 0.25]).remove_obstacle(scan)
     handle = mesh.add_obstacle(shapely.Point(9, 9).buffer(0.5))
     for name, member in inspect.getmembers(NavMesh):
         if isinstance(member, property):
