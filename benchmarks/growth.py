@@ -18,14 +18,14 @@ REGULAR = {
     "car park": (maps.car_park, 50, 500),
     "shelves": (maps.shelves, 50, 500),
     "a row of boxes": (maps.row_of_boxes, 50, 500),
-    "a long row of boxes": (maps.row_of_boxes, 250, 2500),
+    "a long row of boxes": (maps.row_of_boxes, 500, 5000),
 }
 
 
 def _prepared(shapes: Any, rounds: int) -> list[float]:
     """Milliseconds to prepare, the megabytes that it adds, and how much quicker queries are."""
     plain, *meshes = (NavMesh.from_shapes(*shapes) for _ in range(rounds + 1))
-    took = min(once(partial(mesh.prepare, max_bytes=2e9, progress=False)) for mesh in meshes)
+    took = min(once(partial(mesh.prepare, progress=False)) for mesh in meshes)
     ends = plain.random_points(2000, seed=0).reshape(2, -1, 2)
     jobs = {"plain": partial(plain.distances, *ends), "index": partial(meshes[0].distances, *ends)}
     before, after = race(jobs, rounds).values()

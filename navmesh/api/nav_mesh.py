@@ -188,8 +188,9 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
         It serves queries for that radius that avoid nothing and meet no area costs. An edit puts
         it out of use until that edit is undone. Calls add up. On a terminal it shows its
         `progress`. If it is interrupted, or an index would outgrow `max_bytes` (a NavMeshError),
-        the mesh works as before. Where a search is quicker than an index would be, as among thin
-        pillars, the mesh counts as prepared and uses that search. Returns the mesh.
+        the mesh works as before. Where a search is about as quick as an index would be, as among
+        pillars or long rows of shelves, the mesh counts as prepared and uses that search. Returns
+        the mesh.
 
         >>> NavMesh.from_shapes(box(0, 0, 10, 10)).prepare(radius=[0, 0.4]).prepared_radii
         (0.0, 0.4)
@@ -202,7 +203,9 @@ class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
             if not len(agent_mesh.mesh.polygons):
                 raise NavMeshError(f"there is no free space for radius {each:g}")
             if agent_mesh.index is None:
-                agent_mesh.index = build_index(agent_mesh.exact, limit, progress)
+                agent_mesh.index = build_index(
+                    agent_mesh.exact, agent_mesh.corner_graph, limit, progress
+                )
             with self._lock:  # a new snapshot also forgets the engines chosen without the index
                 prepared = self._snapshot.prepared | {agent_mesh.radius: agent_mesh}
                 self._snapshot = replace(self._snapshot, prepared=prepared)

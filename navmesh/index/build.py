@@ -14,11 +14,11 @@ from ..mesh.linework import bounds_of
 from ..mesh.mesh import Mesh
 from ..mesh.query.places import places_of
 from ..search.cones import ConeWorkspace
-from ..search.exact import Exact
+from ..search.engine import Engine
 from .graph import SIGHT, Graph, Survey, make_graph, survey_corners
 from .labels import Labelling, label_hubs, make_labelling
 from .order import rank_the_rest
-from .payoff import index_pays
+from .payoff import Payoff
 from .query import GROUP, Index
 from .tables import Tables, tabulate
 from .ways import make_ways
@@ -30,14 +30,17 @@ _HINTS_PER_POLYGON = 16
 _MOST_BYTES = 16e9  # beyond this, 32 bits would not number the entries
 
 
-def build_index(search: Exact, max_bytes: float, progress: bool) -> Index:
-    """The index of a search's mesh, which is empty if the search is quicker.
+def build_index(cones: Engine, corners: Engine, max_bytes: float, progress: bool) -> Index:
+    """The index of the mesh of two searches. It is empty if it would not outrun them.
 
     Raises an error as soon as it is plain that the index will be too large.
     """
-    mesh, max_bytes = search.mesh, min(max_bytes, _MOST_BYTES)
-    if not index_pays(search):
+    mesh, payoff = cones.mesh, Payoff(cones.mesh)
+    if payoff.favours_cones(cones):
+        return Index(mesh=mesh, prefers_cones=1)
+    if payoff.favours_corners(corners, 0):
         return Index(mesh=mesh)
+    max_bytes = min(max_bytes, _MOST_BYTES)
 
     def check(size: float) -> None:
         if size > max_bytes:
@@ -52,7 +55,11 @@ def build_index(search: Exact, max_bytes: float, progress: bool) -> Index:
             return lambda share: bar.update(int(first + share * (last - first)) - bar.n)
 
         graph, sights = _survey(mesh, check, stage(0, 5))
-        labelling = _label(mesh, graph, sights, check, stage(5, 70))
+        labelling = make_labelling(len(mesh.corners))
+        labels = rank_the_rest(graph, labelling, 0)
+        if payoff.favours_corners(corners, labels):
+            return Index(mesh=mesh)
+        _label(mesh, graph, labelling, labels, sights, check, stage(5, 70))
         tables = _tabulate(
             mesh, graph, labelling, sights, np.arange(len(mesh.polygons)), check, stage(70, 100)
         )
@@ -84,22 +91,30 @@ def _survey(mesh: Mesh, check: Report, report: Report) -> tuple[Graph, Sights]:
     return make_graph(mesh, survey.pairs.view()), (sights, offsets)
 
 
-def _label(mesh: Mesh, graph: Graph, sights: Sights, check: Report, report: Report) -> Labelling:
+def _label(
+    mesh: Mesh,
+    graph: Graph,
+    labelling: Labelling,
+    labels: float,
+    sights: Sights,
+    check: Report,
+    report: Report,
+) -> None:
+    """Label from the hubs as first ranked, which gave a guess at the number of `labels`."""
     count = len(mesh.corners)
-    labelling, ranked, labels, next_look = make_labelling(count), 0, 0.0, 100_000
+    ranked, next_look = min(_FIRST_RANKED, count), 100_000
     sample = np.unique(np.linspace(0, len(mesh.polygons) - 1, _SAMPLE).astype(np.int64))
     while labelling.done < count:
         if labelling.done == ranked:
             ranked = min(_RANK_GROWTH * ranked + _FIRST_RANKED, count)
             labels = rank_the_rest(graph, labelling, labels)
-            check(_LEAST_BYTES_PER_LABEL * labels)
+        check(_LEAST_BYTES_PER_LABEL * labels)
         label_hubs(mesh, graph, labelling, ranked)
         report((labelling.done / count) ** 0.3)  # the first hubs take longest
         if len(labelling.labels) > next_look:
             next_look = int(1.3 * len(labelling.labels))
             tables = _tabulate(mesh, graph, labelling, sights, sample, check, lambda _: None)
             check(labelling.labels.view().nbytes + _size(tables) * len(mesh.polygons) / len(sample))
-    return labelling
 
 
 def _tabulate(

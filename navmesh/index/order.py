@@ -17,6 +17,7 @@ from .labels import Labelling, next_uncovered, spread, unspread
 
 # The size of a sample, in steps of the search. Maps with many labels repay a larger one.
 _STEPS_PER_CORNER, _USUAL_STEPS, _STEPS_PER_LABEL = 256, 1_200_000, 2
+_LEAST_TREES, _MOST_NODES = 64, 6_000_000  # fewer would not foresee that an index is too large
 _GROUPS = 8  # trees are counted in groups, so that one tree's own root does not look important
 # Trees lie end to end, each in depth-first order. `size` counts the paths not yet covered, and
 # `same` is the corner's node in an earlier tree, or -1.
@@ -48,12 +49,13 @@ def rank_the_rest(graph: Graph, job: Labelling, labels: float) -> float:
     forest.latest, forest.counts = np.full(count, -1), np.zeros(count * _GROUPS, np.int64)
     forest.reach = np.zeros(count, np.int32)
     steps = max(min(_STEPS_PER_CORNER * count, _USUAL_STEPS), int(_STEPS_PER_LABEL * labels))
+    trees = max(min(_LEAST_TREES, _MOST_NODES // max(count, 1)), 2 * _GROUPS)
     job.steps = 0
-    while forest.trees < len(rest) and (job.steps < steps or forest.trees < 2 * _GROUPS):
+    while forest.trees < len(rest) and (job.steps < steps or forest.trees < trees):
         _plant_some(graph, job, forest, job.steps + SLICE_WORK // 50)
     _cover(forest)
     rest[:] = forest.order.view()
-    return len(job.labels) + forest.labels * len(rest) / forest.trees
+    return len(job.labels) + forest.labels * len(rest) / max(forest.trees, 1)
 
 
 @inner

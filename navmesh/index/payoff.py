@@ -1,8 +1,12 @@
-"""Whether an index would be quicker than the search, judged from a small sample of each.
+"""Whether an index would be quicker than a search, judged by counting work on a small sample.
 
-Among thin or round pillars in rows, a point sees hundreds of corners and the index must weigh them
-all, while the way is nearly straight and the search finds it in a few steps.
+The index weighs every corner that the two ends see. Among pillars in rows those are hundreds, while
+the way is nearly straight and cones find it in a few steps. Along aisles and long rows it does no
+better than the search over corners, and its size grows as the square of the map's.
 """
+
+import math
+from functools import cached_property
 
 import numpy as np
 
@@ -10,43 +14,67 @@ from ..jit.structs import Array
 from ..mesh.layout import fan_triangles
 from ..mesh.mesh import Mesh
 from ..search.cones import ConeWorkspace
-from ..search.exact import Exact
+from ..search.engine import Engine
 from ..search.query import route
 from .graph import Survey, survey_corners
 
 _SAMPLE = 64  # corners, and queries
-# What a search costs, in the corners that the index weighs meanwhile: to begin, and for each step.
-_SIGHTS_PER_SEARCH, _SIGHTS_PER_EXPANSION = 150, 5
+# The limits below were fitted on the maps of the benchmarks, with and without a radius.
+_FEW_SIGHTS, _MANY_SIGHTS = 150, 600  # from one polygon; with few, an index is always quick
+_SIGHTS_PER_CONE = 5  # that the index weighs in the time of one expansion
+_SIGHTS_PER_STEP = 1.8  # of the search over corners; with more, looking round is most of its work
+_LOAD_PER_STEP = 12.5  # the load is the sights, times the root of a corner's labels
 
 
-def index_pays(search: Exact) -> bool:
-    """Whether the index would answer random queries sooner than the search does."""
-    mesh = search.mesh
-    triangles, areas, polygons = fan_triangles(mesh.layout)
-    if not len(areas):
-        return True
-    shares = areas / areas.sum()
-    sights = _mean_sights(mesh, np.bincount(polygons, shares, len(mesh.polygons)))
-    if sights <= _SIGHTS_PER_SEARCH:
-        return True
-    random = np.random.default_rng(0)
-    chosen = triangles[random.choice(len(shares), 2 * _SAMPLE, p=shares)]
-    ends = np.einsum("ij,ijk->ik", random.dirichlet(np.ones(3), len(chosen)), chosen)
-    work, steps = search.workspace.of_thread(), []
-    for pair in ends.reshape(-1, 4).tolist():
-        if np.isfinite(route(search, mesh, work, *pair)[0]):
-            steps.append(work.expanded)
-        if _SIGHTS_PER_SEARCH + _SIGHTS_PER_EXPANSION * sum(steps) / _SAMPLE >= sights:
+class Payoff:
+    """Each answer is sampled when first asked for."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+        self._triangles, areas, self._polygons = fan_triangles(mesh.layout)
+        self._shares = areas / areas.sum()
+        self._steps: dict[type, float] = {}
+
+    def favours_cones(self, search: Engine) -> bool:
+        """Whether the search over cones is the quickest of all."""
+        spare = self._sights - _FEW_SIGHTS
+        return spare > 0 and spare > _SIGHTS_PER_CONE * self._mean_steps(search)
+
+    def favours_corners(self, search: Engine, labels: float) -> bool:
+        """Whether the search over corners is about as quick as an index with so many labels."""
+        if self._sights <= _FEW_SIGHTS:
+            return False
+        ratio = self._sights / max(self._mean_steps(search), 1)
+        if self._sights > _MANY_SIGHTS and ratio > _SIGHTS_PER_STEP:
             return True
-    return (
-        not steps or _SIGHTS_PER_SEARCH + _SIGHTS_PER_EXPANSION * sum(steps) / len(steps) >= sights
-    )
+        return ratio * math.sqrt(labels / len(self.mesh.corners)) > _LOAD_PER_STEP
 
+    @cached_property
+    def _sights(self) -> float:
+        """How many sights a random point's polygon has."""
+        mesh = self.mesh
+        chosen = np.random.default_rng(0).permutation(len(mesh.corners))[:_SAMPLE]
+        survey, done = Survey(corners=chosen), 0
+        while done < len(chosen):
+            done = survey_corners(mesh, ConeWorkspace.of_thread(), survey, done)
+        shares = np.bincount(self._polygons, self._shares, len(mesh.polygons))
+        return shares[survey.sights.view()["polygon"]].sum() * len(mesh.corners) / max(done, 1)
 
-def _mean_sights(mesh: Mesh, shares: Array) -> float:
-    """How many sights a random point's polygon has, given each polygon's share of the area."""
-    chosen = np.random.default_rng(0).permutation(len(mesh.corners))[:_SAMPLE]
-    survey, done = Survey(corners=chosen), 0
-    while done < len(chosen):
-        done = survey_corners(mesh, ConeWorkspace.of_thread(), survey, done)
-    return shares[survey.sights.view()["polygon"]].sum() * len(mesh.corners) / max(len(chosen), 1)
+    @cached_property
+    def _queries(self) -> Array:
+        random = np.random.default_rng(0)
+        chosen = self._triangles[random.choice(len(self._shares), 2 * _SAMPLE, p=self._shares)]
+        weights = random.dirichlet(np.ones(3), len(chosen))
+        return np.einsum("ij,ijk->ik", weights, chosen).reshape(-1, 4)
+
+    def _mean_steps(self, search: Engine) -> float:
+        """A search's expansions where there is a way; infinite as soon as they are plainly many."""
+        if type(search) not in self._steps:
+            work, steps = search.workspace.of_thread(), [0]
+            for query in self._queries.tolist():
+                if math.isfinite(route(search, self.mesh, work, *query)[0]):
+                    steps.append(work.expanded)
+                if sum(steps) > 2 * _SAMPLE * self._sights:
+                    return math.inf
+            self._steps[type(search)] = sum(steps) / (len(steps) - 1) if steps[1:] else math.inf
+        return self._steps[type(search)]

@@ -46,9 +46,10 @@ class Index(MeshEngine):
     bottom: float
     scale: float
     columns: int
+    prefers_cones: int  # which search answers, if the index is empty
 
     def __bool__(self) -> bool:
-        """An empty index answers nothing: it records that the search is quicker on its mesh."""
+        """An empty index answers nothing: it records that a search is as quick on its mesh."""
         return len(self.offsets) > 0
 
 

@@ -129,7 +129,9 @@ class QueryContext:
         if self.search is not self.agent_mesh.exact:
             return self.search
         index = self.agent_mesh.index
-        return self.agent_mesh.corner_graph if index is None else index or self.search
+        if index is not None and index.prefers_cones:
+            return self.search
+        return index or self.agent_mesh.corner_graph
 
     @cached_property
     def route(self) -> Callable[..., tuple[float, float]] | None:

@@ -11,6 +11,7 @@ from ..core.geometry import rows
 from ..crs.projection import frame_from_facts, frame_to_facts
 from ..grid.extent import Extent
 from ..index.build import make_index
+from ..index.payoff import Payoff
 from ..index.query import Index
 from ..jit.structs import Array
 from ..mesh.build.imported import is_convex
@@ -224,7 +225,7 @@ def _agent_mesh(prefix: str, arrays: dict[str, Array], bare: AgentMesh) -> Agent
         _require(np.isin(layout.zones, [BLOCKED, PLAIN, *footprints.zones]).all(), "zones")
         agent_mesh = bare.laid(footprints, layout)
     if f"{prefix}index.offsets" in arrays:
-        agent_mesh.index = _index(f"{prefix}index", agent_mesh.mesh, arrays)
+        agent_mesh.index = _index(f"{prefix}index", agent_mesh, arrays)
     return agent_mesh
 
 
@@ -292,10 +293,11 @@ def _overlay(prefix: str, arrays: dict[str, Array]) -> Overlay:
     return Overlay(parts, shapely.bounds(parts).reshape(-1, 4), zones, handles, gaps)
 
 
-def _index(prefix: str, mesh: Mesh, arrays: dict[str, Array]) -> Index:
+def _index(prefix: str, agent_mesh: AgentMesh, arrays: dict[str, Array]) -> Index:
+    mesh = agent_mesh.mesh
     tables = {name: _typed(arrays, f"{prefix}.{name}", Index._dtypes[name]) for name in _INDEX}
     if not any(map(len, tables.values())):
-        return Index(mesh=mesh)
+        return Index(mesh=mesh, prefers_cones=int(Payoff(mesh).favours_cones(agent_mesh.exact)))
     offsets, groups, vias, windows, labels = tables.values()
     points = len(mesh.layout.points)
     _require(

@@ -140,7 +140,7 @@ def test_polygons_of_a_path_are_neighbours_that_cover_it(seed):
 
 @pytest.mark.parametrize("width", [1, 5, 8])
 def test_a_lattice_of_pillars_is_full_of_ties(width, monkeypatch):
-    monkeypatch.setattr("navmesh.index.build.index_pays", lambda _: True)
+    monkeypatch.setattr("navmesh.index.payoff._FEW_SIGHTS", np.inf)  # so an index is built
     places = 10 * np.indices((7, 7)).reshape(2, -1) + 1
     mesh = NavMesh.from_shapes(shapely.box(0, 0, 70, 70), shapely.box(*places, *places + width))
     ends = np.vstack([mesh.random_points(25, seed=width), mesh.vertices[::8]])

@@ -34,7 +34,7 @@ SHAPES = {
 @pytest.mark.parametrize("size", [(20, 1), (5, 4)])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_index_is_exact_along_rows(shape, size, angle, monkeypatch):
-    monkeypatch.setattr("navmesh.index.build.index_pays", lambda _: True)
+    monkeypatch.setattr("navmesh.index.payoff._FEW_SIGHTS", np.inf)  # so an index is built
     boundary, obstacles = lattice(SHAPES[shape], *size, 3)
     oracle, rng = Oracle(obstacles, boundary), np.random.default_rng(0)
     ends = rng.integers(0, 2 * np.array(boundary.bounds[2:]), (60, 2)) / 2
@@ -53,23 +53,33 @@ def test_a_row_of_corners_is_a_chain(shape):
     assert len(graph.arcs) <= 6 * len(mesh.corners)
 
 
-def test_the_hubs_of_a_row_halve_it():
+def test_the_hubs_of_a_row_halve_it(monkeypatch):
+    monkeypatch.setattr("navmesh.index.payoff._FEW_SIGHTS", np.inf)
     index = index_of(NavMesh.from_shapes(*lattice(SHAPES["box"], 256, 1, 3)).prepare())
     assert 0 < len(index.labels) < 2 * np.log2(1024) * 1024
 
 
-def test_thin_pillars_keep_the_search(tmp_path):
-    mesh = NavMesh.from_shapes(*lattice(SHAPES["box"], 15, 15, 10))
+@pytest.mark.parametrize(
+    ("layout", "by_cones"),
+    [
+        ((SHAPES["box"], 15, 15, 10), True),
+        ((SHAPES["box"], 1000, 1, 3), False),
+        ((shapely.box(0, 0, 1, 20), 45, 11, (4, 23)), False),
+    ],
+)
+def test_pillars_long_rows_and_warehouses_keep_to_a_search(layout, by_cones, tmp_path):
+    mesh = NavMesh.from_shapes(*lattice(*layout))
     ends = mesh.random_points(20, seed=0)
     expected = lengths(pairwise(mesh, ends))
     mesh.prepare().save(tmp_path / "pillars.navmesh")
     for prepared in mesh, navmesh.load(tmp_path / "pillars.navmesh"):
         assert prepared.prepared and index_of(prepared).nbytes == 0
+        assert index_of(prepared).prefers_cones == by_cones
         np.testing.assert_allclose(lengths(pairwise(prepared, ends)), expected)
         np.testing.assert_allclose(prepared.distance_matrix(ends, ends), expected, atol=1e-9)
 
 
-def test_a_car_park_gets_an_index():
+def test_a_small_car_park_gets_an_index():
     assert index_of(
         NavMesh.from_shapes(*lattice(shapely.box(0, 0, 2, 5), 20, 5, (3, 11))).prepare()
     )
