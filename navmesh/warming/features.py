@@ -31,6 +31,7 @@ def _building() -> None:
 def _edits() -> None:
     mesh = _room()
     mesh.add_area("door", box(4, 0, 6, 3))
+    mesh.add_obstacle([(8, 8), (9, 8), (8.9, 8.1), (9, 9)])  # with a dent that no agent fits
     scan = mesh.add_obstacle(MultiPoint(np.linspace((1, 1), (2, 2), 200)))
     for radius in 0, 0.2:
         mesh.reachable(_START, _GOAL, radius=radius, avoid="door")

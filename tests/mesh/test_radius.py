@@ -14,9 +14,11 @@ from oracle import (
     seeds,
     walls_of,
 )
+from scipy import ndimage
 from shapely import box
 
 from navmesh import NavMesh, NavMeshError, OutsideMeshError
+from navmesh.mesh.edit import cusps, offset
 from navmesh.scene import mesh_cache
 
 
@@ -81,6 +83,25 @@ def test_an_end_just_far_enough_from_a_corner_is_accepted():
     assert (mesh.locate(ends, radius=1) >= 0).all()
     with pytest.raises(OutsideMeshError, match="start .* for radius 1"):
         mesh.find_path((3.1, 6), (10, 10), radius=1)
+
+
+@pytest.mark.parametrize("seed", seeds(8))
+def test_cutting_detours_changes_no_wall(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    cells = ndimage.gaussian_filter(rng.normal(size=(40, 40)), 2) > -0.08
+    radius, sizes = rng.choice([1, 2, rng.uniform(0.6, 2.5)]), []
+
+    def free(cut):
+        def counted(loops, kinds):
+            sizes.append(len((loops := cut(loops, kinds)).points))
+            return loops
+
+        monkeypatch.setattr(offset, "without_detours", counted)
+        mesh = NavMesh.from_grid(cells, agent_radius=radius)
+        return shapely.union_all([shapely.Polygon(mesh.vertices[p]) for p in mesh.polygons])
+
+    short, count = free(cusps.without_detours), sum(sizes)
+    assert (short ^ free(lambda loops, _: loops)).area < 1e-7 and 2 * count < sum(sizes)
 
 
 def test_the_larger_radius_applies():

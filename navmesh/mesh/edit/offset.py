@@ -15,6 +15,7 @@ from ..build.merge import build_layout
 from ..linework import Loops, check_size, successors
 from ..mesh import Mesh, make_mesh
 from ..outline import outline_of
+from .cusps import DETOUR, INNER, OUTER, without_detours
 from .tangents import NO_TIGHT, Tight, Turns, tight_gaps
 
 _GIVE = 4e-10  # of the radius
@@ -65,6 +66,16 @@ class Outline(NamedTuple):
         overlap = distance * np.maximum(np.tan(turn / 2), np.sin(turn))
         return (turn > 0) & (2 * overlap > self.shorter)
 
+    def grain(self) -> float:
+        """How far a typical wall can move before it crosses others."""
+        starts, points = self.offsets[:-1], self.turns.points
+        lengths = np.abs(points[successors(self.offsets)] - points)
+        # A convex loop never crosses itself. Loops come in the order of a space-filling curve.
+        is_convex = np.maximum.reduceat(self.turns.angles, starts) <= 0
+        apart = np.abs(np.diff(points[starts], prepend=np.inf, append=np.inf))
+        room = np.where(is_convex, np.minimum(apart[1:], apart[:-1]) / 2, 0)
+        return float(np.median(np.maximum(lengths, room.repeat(np.diff(self.offsets)))))
+
     def detours(self, distance: float) -> Array:
         """How many each loop has."""
         return np.add.reduceat(self.is_detour(distance), self.offsets[:-1], dtype=np.int64)
@@ -95,15 +106,14 @@ def shrunk(mesh: Mesh, clearance: Clearance, beside: Array = _NO_WALLS) -> Mesh:
     """
     left, step = clearance.distance, 0.0
     while left > 0 and len(mesh.polygons):
-        loops = outline_of(mesh)
-        outline, walls = outline_along(loops)[0], loops.edges()
+        outline = outline_along(outline_of(mesh))[0]
         # One long step over fine detail makes loops cross very often. Short steps wear the
         # detail away first, and add up to the same result. They keep the first one's tangents.
         tight = NO_TIGHT
         if not step:
+            walls = outline.loops().edges()
             tight = clearance.tight_gaps(outline.turns, np.vstack([walls, beside]), len(walls))
-        typical = float(np.median(np.hypot(*(walls[:, 2:] - walls[:, :2]).T)))
-        step = max(3 * step, 2 * typical, left / 100)
+        step = max(3 * step, 2 * outline.grain(), left / 100)
         step = left if left < 2 * step else step
         lines = moved(outline, step, tight).linework(0)
         mesh = make_mesh(build_layout(lines, mesh.layout.bounds, clearance.tolerance))
@@ -131,4 +141,9 @@ def moved(outline: Outline, distance: float, tight: Tight) -> Loops:
     reach = np.where(detour[vertex], np.abs(k - 1), 1 / np.cos((end - begin) / 2))
     angle = np.where(detour[vertex], 1.5 * begin, (begin + end) / 2)
     points = turns.points[vertex] + distance * reach * turns.normals[vertex] * np.exp(1j * angle)
-    return Loops(rows(points), firsts[outline.offsets])
+    loops = Loops(rows(points), firsts[outline.offsets])
+    if not detour.any():
+        return loops
+    kinds = np.where(turn > 0, INNER, OUTER)[vertex]
+    kinds[firsts[:-1][detour]] = DETOUR
+    return without_detours(loops, kinds)
