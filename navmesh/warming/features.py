@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from shapely import MultiPoint, box
+from shapely import MultiPoint, box, linestrings
 
 from ..api.nav_mesh import NavMesh
 from ..core.arguments import as_choice
@@ -46,6 +46,19 @@ def _large_map() -> None:
     walkable = np.ones((21, 21), bool)
     walkable[1::2, 1::2] = False
     NavMesh.from_grid(walkable)
+
+
+def _slanted_walls() -> None:
+    """Only hundreds of long, slanted walls need more than boxes to tell them apart."""
+    walls = linestrings([[(x, 1), (x + 500, 501)] for x in range(1, 500)])
+    NavMesh.from_shapes(box(0, 0, 1000, 502), walls)
+
+
+def _pillars() -> None:
+    """Preparing these builds no index, and picks the search over cones."""
+    x, y = 10 * np.indices((7, 7)).reshape(2, -1) + 4
+    mesh = NavMesh.from_shapes(box(0, 0, 70, 70), box(x, y, x + 1, y + 1))
+    mesh.prepare(progress=False).find_path(_START, _GOAL)
 
 
 def _questions() -> None:
@@ -115,6 +128,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh"}, _edits),
     ({"mesh"}, _searches),
     ({"mesh"}, _large_map),
+    ({"mesh"}, _slanted_walls),
     ({"mesh"}, _questions),
     ({"mesh"}, partial(_searches, "funnel")),
     ({"mesh", "areas"}, partial(_searches, areas=True)),
@@ -123,6 +137,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "links", "areas"}, partial(_searches, links=True, areas=True)),
     ({"mesh", "links", "prepare"}, partial(_searches, links=True, prepare=True)),
     ({"mesh", "prepare"}, partial(_searches, prepare=True)),
+    ({"mesh", "prepare"}, _pillars),
     ({"grid"}, partial(_grid_searches, "theta")),
     ({"grid"}, partial(_grid_searches, "hierarchical")),
     ({"grid"}, partial(_grid_searches, "best-first")),
