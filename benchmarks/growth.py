@@ -26,10 +26,11 @@ def _prepared(shapes: Any, rounds: int) -> list[float]:
     """Milliseconds to prepare, the megabytes that it adds, and how much quicker queries are."""
     plain, *meshes = (NavMesh.from_shapes(*shapes) for _ in range(rounds + 1))
     took = min(once(partial(mesh.prepare, progress=False)) for mesh in meshes)
+    added = meshes[0].nbytes - plain.nbytes  # before queries make either grow
     ends = plain.random_points(2000, seed=0).reshape(2, -1, 2)
     jobs = {"plain": partial(plain.distances, *ends), "index": partial(meshes[0].distances, *ends)}
     before, after = race(jobs, rounds).values()
-    return [1e3 * took, (meshes[0].nbytes - plain.nbytes) / 1e6, before / after]
+    return [1e3 * took, added / 1e6, before / after]
 
 
 def preparing(args: Any) -> None:
