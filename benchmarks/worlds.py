@@ -5,6 +5,7 @@
 Contenders take turns, and each figure is the best of its rounds, on one thread.
 """
 
+import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -15,9 +16,11 @@ import shapely
 from detour import Detour
 from timing import once, race, run, table
 
+import navmesh
 from navmesh import NavMesh
 
 RADIUS = 0.45  # of a cell: the narrowest corridors stay open
+RADII = RADIUS, 0.7, 1.0
 
 
 def _by_map(args: Any, title: str, measure: Callable[..., dict[str, float]]) -> None:
@@ -26,7 +29,12 @@ def _by_map(args: Any, title: str, measure: Callable[..., dict[str, float]]) -> 
     for name in args.maps:
         build, starts, goals, _ = maps.load(args.data, name)
         columns.append(measure(args, build, starts, goals))
-    table(title, ["", *args.maps], ([row, *(c[row] for c in columns)] for row in columns[0]))
+    _by_column(title, dict(zip(args.maps, columns, strict=True)))
+
+
+def _by_column(title: str, columns: dict[str, dict[str, float]]) -> None:
+    rows = next(iter(columns.values()))
+    table(title, ["", *columns], ([row, *(c[row] for c in columns.values())] for row in rows))
 
 
 def _each(args: Any, jobs: dict[str, Any], count: int) -> dict[str, float]:
@@ -79,12 +87,14 @@ def _changes(args: Any, build: Any, starts: Any, _goals: Any) -> dict[str, float
     def areas() -> None:
         for crate in crates:
             mesh.add_area("mud", crate, cost=2)
+            mesh.locate(a)
             mesh.remove_area("mud")
+            mesh.locate(a)
 
     jobs = {
         "adding or removing an obstacle": partial(edit, lambda: None),
         "the same, and the next query": partial(edit, partial(mesh.find_path, a, a)),
-        "adding or removing an area": areas,
+        "adding or removing an area, and the next query": areas,
         "adding or removing a link": lambda: [
             mesh.remove_link(mesh.add_link(a, b)) for _ in crates
         ],
@@ -100,6 +110,90 @@ def _changes(args: Any, build: Any, starts: Any, _goals: Any) -> dict[str, float
 def changes(args: Any) -> None:
     """Edits and new radii, beside a whole build."""
     _by_map(args, "Milliseconds a change", _changes)
+
+
+def _game_maps(args: Any) -> dict[str, Callable[..., NavMesh]]:
+    cells = navmesh.load_grid(args.data / "movingai" / "Aftershock.map").walkable
+    return {
+        "town": partial(NavMesh.from_shapes, *maps.city(15)),
+        "Aftershock": partial(NavMesh.from_grid, cells),
+        "ten Aftershocks": partial(NavMesh.from_grid, np.tile(cells, (2, 5))),
+    }
+
+
+def _ticks(args: Any, build: Any) -> dict[str, float]:
+    mesh = build()
+    spots = mesh.random_points(200, seed=1, radius=3)
+    here, teams, count = spots[0], [f"door {k}" for k in range(6)], 5
+    spots = spots[np.hypot(*(spots - here).T) > 6]
+    for name, spot in zip(teams, spots, strict=False):
+        mesh.add_area(name, [spot - 1, spot + 1])
+    crates = itertools.cycle(shapely.box(*(spots[6:] - 1).T, *(spots[6:] + 1).T))
+    handles = [mesh.add_obstacle(next(crates))]
+
+    def tick(radii: Any, avoids: Any, *, moves: bool = True) -> None:
+        for _ in range(count):
+            if moves:
+                mesh.remove_obstacle(handles.pop())
+                handles.append(mesh.add_obstacle(next(crates)))
+            for radius, avoid in itertools.product(radii, avoids):
+                mesh.find_path(here, here + 1, radius=radius, avoid=avoid)
+
+    def previews(rows: int) -> None:
+        for _ in range(count):
+            mesh.would_block(next(crates), spots[:rows], here, radius=RADIUS)
+
+    jobs = {
+        "a moved crate, and a query with a radius": partial(tick, RADII[:1], [()]),
+        "the same, for three radii and two teams": partial(tick, RADII, teams[:2]),
+        "three radii and two teams, with no edit": partial(tick, RADII, teams[:2], moves=False),
+        "three radii and six teams, with no edit": partial(tick, RADII, teams, moves=False),
+        "`would_block`, one pair": partial(previews, 1),
+        "`would_block`, 100 pairs": partial(previews, 100),
+    }
+    builds = {"building": build, "building with a radius": partial(build, agent_radius=RADIUS)}
+    found = {name: once(job) * 1e3 for name, job in builds.items()}
+    for name, job in jobs.items():  # not in turns, or each would pay for the edits of another
+        found |= _each(args, {name: job}, 1000 * count)
+    return found
+
+
+def ticks(args: Any) -> None:
+    """A frame of a game with several kinds of agent, and previews."""
+    columns = {name: _ticks(args, build) for name, build in _game_maps(args).items()}
+    _by_column("Milliseconds a tick", columns)
+
+
+def _scan(args: Any, count: int) -> dict[str, float]:
+    boundary, houses = maps.city(15)
+    angles = np.linspace(0, 6, count)
+    ranges = 8 + np.random.default_rng(0).normal(0, 0.03, count)
+    points = shapely.points(70 + ranges * np.cos(angles), 70 + ranges * np.sin(angles))
+
+    def rebuild() -> None:
+        NavMesh.from_shapes(boundary, [*houses, *points], agent_radius=RADIUS).locate((1, 1))
+
+    mesh = NavMesh.from_shapes(boundary, houses, agent_radius=RADIUS)
+
+    def add(shapes: Any) -> None:
+        handles = [mesh.add_obstacle(shape) for shape in shapes]
+        mesh.locate((1, 1))
+        for handle in handles:
+            mesh.remove_obstacle(handle)
+        mesh.locate((1, 1))
+
+    jobs = {
+        "rebuilding everything": rebuild,
+        "adding and removing it in one call": partial(add, [shapely.multipoints(points)]),
+        "the same, a call for each point": partial(add, points),
+    }
+    return _each(args, jobs, 1000)
+
+
+def scans(args: Any) -> None:
+    """The points of a laser scan as obstacles in the town, at a radius."""
+    columns = {f"{count:,} points": _scan(args, count) for count in (600, 6000)}
+    _by_column("Milliseconds a scan", columns)
 
 
 def _loop(args: Any, build: Any, starts: Any, goals: Any) -> dict[str, float]:
@@ -137,4 +231,7 @@ def loop(args: Any) -> None:
 
 
 if __name__ == "__main__":
-    run([queries, changes, loop], maps={"nargs": "+", "default": ["den312d", "Aurora"]})
+    run(
+        [queries, changes, ticks, scans, loop],
+        maps={"nargs": "+", "default": ["den312d", "Aurora"]},
+    )

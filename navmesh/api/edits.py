@@ -193,7 +193,9 @@ class Edits(Holder):
         """A shape's valid parts in the plane, and the size of the gaps to close beside it."""
         frame = self.frame
         given = as_shapes(frame.align(shape, "shape"), "shape")
-        parts = repaired(frame.shapes_to_plane(given))
+        parts = frame.shapes_to_plane(given)
+        if not shapely.is_valid(parts).all():
+            parts = repaired(parts)
         if not len(parts):
             raise NavMeshError("shape is empty, or is a polygon that encloses nothing")
         noise = noise_of(frame, shapely.get_coordinates(given))

@@ -7,10 +7,11 @@ import numpy as np
 
 from ..index.query import Index
 from ..jit.structs import Array
-from ..mesh.edit.cover import meeting, shut
+from ..mesh.edit.cover import shut
 from ..mesh.edit.fitting import Surroundings
 from ..mesh.edit.overlay import NO_FOOTPRINTS, Footprints, Overlay, among
 from ..mesh.edit.patch import Change, patched
+from ..mesh.edit.splice import walkable
 from ..mesh.edit.tangents import BULGE
 from ..mesh.layout import BLOCKED, Layout, fan_triangles
 from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
@@ -42,7 +43,7 @@ class AgentMesh:
     @cached_property
     def mesh(self) -> Mesh:
         """Made on first use: a layout that is only patched or shut needs none."""
-        return self.base if self.layout is self.base.layout else make_mesh(self.layout)
+        return self.base if self.layout is self.base.layout else make_mesh(walkable(self.layout))
 
     @cached_property
     def exact(self) -> Exact:
@@ -112,16 +113,20 @@ class AgentMesh:
         return self.laid(self.footprints, shut(self.layout, chosen.drawn()))
 
     @cached_property
-    def _free_box(self) -> Array:
-        """The box of a walkable polygon, as one row; no row if there is none."""
+    def _free_box(self) -> list[float]:
+        """The box of a walkable polygon, if there is one."""
         first = np.flatnonzero(self.layout.zones != BLOCKED)[:1]
-        return self.layout.boxes[first].view(np.float64).reshape(-1, 4)
+        return list(self.layout.boxes[first].view(np.float64).tolist())
 
     def keeps_room(self, wanted: Overlay) -> bool:
         """Whether it is plain, with no patching, that some space is free among the shapes."""
-        reach = 2 * BULGE * self.radius + 8 * self.base_map.tolerance + wanted.gaps.max(initial=0)
-        near = meeting(wanted.boxes, self._free_box, reach) & (wanted.zones == BLOCKED)
-        return len(self._free_box) > 0 and bool(among(wanted.handles[near], self._handles).all())
+        if not self._free_box:
+            return False
+        (x0, y0, x1, y1), (u0, v0, u1, v1) = self._free_box, wanted.boxes.T
+        reach = 2 * BULGE * self.radius + 8 * self.base_map.tolerance + float(wanted.gaps.max())
+        near = (u0 <= x1 + reach) & (u1 >= x0 - reach) & (v0 <= y1 + reach) & (v1 >= y0 - reach)
+        handles = wanted.handles[near & (wanted.zones == BLOCKED)]
+        return not len(handles) or bool(among(handles, self._handles).all())
 
     def parts(self) -> dict[int, int]:
         """The bytes of each thing held, by identity, as meshes share things."""

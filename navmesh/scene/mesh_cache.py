@@ -11,7 +11,7 @@ REAL = -1.0  # in place of a radius: all the free space, whatever the build opti
 CACHE_SIZES, SIZES_BYTES = 16, 256 * 2**20
 CACHE_TEAMS, TEAMS_BYTES = 512, 2**30
 _BYTES_PER_EDGE = 140  # in a team's mesh, with all its tables
-_LEAST_KEPT = 4  # however large, or a few kinds of agent would rebuild in turn
+_LEAST_SIZES, _LEAST_TEAMS = 4, 24  # however large, or a few kinds of agent would rebuild in turn
 
 
 class Doors(NamedTuple):
@@ -43,7 +43,7 @@ class MeshCache:
         is_new, self.sizes[radius] = radius not in self.sizes, agent_mesh
         self.sizes.move_to_end(radius)
         loose = [other for other in self.sizes if other not in prepared] if is_new else []
-        while len(loose) > _LEAST_KEPT and (
+        while len(loose) > _LEAST_SIZES and (
             len(loose) > CACHE_SIZES or bytes_of(map(self.sizes.__getitem__, loose)) > SIZES_BYTES
         ):
             del self.sizes[oldest := loose.pop(0)]
@@ -55,7 +55,7 @@ class MeshCache:
             self._drop([other for other in self.doors if other[:2] == key[:2]])
         is_new, self.doors[key] = key not in self.doors, agent_mesh
         self.doors.move_to_end(key)
-        while is_new and len(self.doors) > 2 * _LEAST_KEPT and self._has_too_many_teams():
+        while is_new and len(self.doors) > _LEAST_TEAMS and self._has_too_many_teams():
             self.doors.popitem(last=False)
 
     def _has_too_many_teams(self) -> bool:

@@ -177,21 +177,24 @@ def test_a_pickled_mesh_goes_on_bit_for_bit(seed):
     assert answers(copy) == answers(mesh)
 
 
-def scan(count, seed=0):
+def scan(count, seed, noise):
     """Points round three sides of a room, and a post."""
     rng = np.random.default_rng(seed)
     line = shapely.MultiLineString([[(2, 2), (10, 2), (10, 10), (2, 10)], [(6, 5.9), (6, 6.1)]])
     points = shapely.line_interpolate_point(line, np.linspace(0, 1, count), normalized=True)
-    return shapely.points(shapely.get_coordinates(points) + rng.normal(0, 0.01, (count, 2)))
+    return shapely.points(shapely.get_coordinates(points) + rng.normal(0, noise, (count, 2)))
 
 
 @pytest.mark.parametrize("one_call", [False, True])
-def test_a_scan_takes_one_patch_of_its_outline(work, one_call):
-    points, wall = scan(600), box(0, 5, 1, 7)
+@pytest.mark.parametrize("seed", seeds(3))
+def test_a_scan_takes_one_patch_of_its_outline(work, seed, one_call):
+    points, wall = scan(600, seed, noise=0.01 * (seed % 3 > 0)), box(0, 5, 1, 7)
+    if seed % 3 == 2:
+        points = shapely.buffer(points, 0.01, quad_segs=1)
     mesh = NavMesh.from_shapes(ROOM, [wall], agent_radius=0.3)
     handles = [
         mesh.add_obstacle(shape)
-        for shape in ([shapely.multipoints(points)] if one_call else points)
+        for shape in ([shapely.geometrycollections(points)] if one_call else points)
     ]
     for gone in 0, 0 if one_call else 50:
         for handle in handles[200 : 200 + gone]:
@@ -203,7 +206,7 @@ def test_a_scan_takes_one_patch_of_its_outline(work, one_call):
         np.testing.assert_allclose(found, lengths(pairwise(fresh, ends)), rtol=1e-4)
         cells = [shapely.Polygon(mesh.vertices[polygon]) for polygon in mesh.polygons]
         assert shapely.distance(walls_of(shapes), cells).min() >= 0.3 * (1 - 1e-9)
-        assert gone or (work["patches"] <= 3 and work["points"] < 6 * len(points))
+        assert gone or (work["patches"] <= 3 and work["points"] < 8 * len(points))
         mesh = pickle.loads(pickle.dumps(mesh))
 
 

@@ -13,6 +13,7 @@ from ..linework import BARRIER, BORDER, SEGMENT, Linework, bounds_of
 from .overlay import Footprints
 
 _REACH = 6  # in tolerances: twice as far as noding can have moved an outline
+_FEW_LOOPS = 8
 _FEW_PAIRS = 20_000  # of boxes, which are compared sooner than a tree is built
 # `left` is the least x of the side's loop.
 _SIDE = record(
@@ -50,7 +51,12 @@ def cover_of(footprints: Footprints, tolerance: float) -> Cover:
     sides = np.column_stack([edges, boxes[:, 0].repeat(counts), footprints.zones.repeat(counts)])
     widest = float((boxes[:, 2] - boxes[:, 0]).max(initial=0))
     reach = _REACH * tolerance
-    return Cover(sides=sides, tree=tree_of_segments(edges), widest=widest + reach, reach=reach)
+    if len(counts) > _FEW_LOOPS:
+        tree = tree_of_segments(edges)
+    else:  # neighbours along a loop are near each other already
+        a, b = edges[:, :2], edges[:, 2:]
+        tree = box_tree(np.hstack([np.minimum(a, b), np.maximum(a, b)]), np.arange(len(edges)))
+    return Cover(sides=sides, tree=tree, widest=widest + reach, reach=reach)
 
 
 def meeting(boxes: Array, others: Array, reach: float) -> Array:

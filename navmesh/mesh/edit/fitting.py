@@ -77,15 +77,18 @@ class Surroundings(NamedTuple):
 
         zones, handles = added.zones[owners], added.handles[owners]
         found = Footprints.of(moved(own, distance, tight.between(0, first)), zones, handles)
-        groups = heaps_among(found, own.detours(distance))
-        if groups.any():
-            heaps = [found.take(groups == 0)]
-            for group in np.unique(groups[groups != 0]).tolist():
-                chosen = groups == group
-                outline = heap_outline(own.take(chosen).loops(), self.clearance, facing)
-                heaps.append(_shared(outline, zones[chosen][0], np.unique(handles[chosen])))
-            found = Footprints.plus(*heaps)
+        if (groups := heaps_among(found, own.detours(distance))).any():
+            found = self._heaped(found, own, groups, facing)
         return found, notches, others.handles[neighbours[loops]]
+
+    def _heaped(self, single: Footprints, own: Outline, groups: Array, facing: Array) -> Footprints:
+        """The footprints with one outline for each heap."""
+        found, tolerance = [single.take(groups == 0)], self.map_mesh.tolerance
+        for group in np.unique(groups[groups != 0]).tolist():
+            heap, shapes = single.take(groups == group), own.take(groups == group)
+            outline = heap_outline(shapes, heap.loops(), self.clearance, facing, tolerance)
+            found.append(_shared(outline, heap.zones[0], np.unique(heap.handles)))
+        return Footprints.plus(*found)
 
     def _outline(self, shapes: Overlay) -> tuple[Outline, Array]:
         """The outline of some shapes, and the row of each of its loops."""

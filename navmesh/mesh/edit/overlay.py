@@ -12,6 +12,11 @@ from ..layout import BLOCKED, PLAIN
 from ..linework import Loops
 
 
+def _rows_of(columns: tuple[Array, ...], chosen: Array) -> list[Array]:
+    rows = chosen.nonzero()[0] if chosen.dtype == bool else chosen
+    return [column.take(rows, axis=0) for column in columns]  # a mask is slow in two dimensions
+
+
 class Overlay(NamedTuple):
     """One row for each point, line or polygon of the shapes."""
 
@@ -24,10 +29,12 @@ class Overlay(NamedTuple):
     @staticmethod
     def of(parts: Array, zone: int, handle: int, gap: float = 0.0) -> "Overlay":
         boxes = shapely.bounds(parts).reshape(-1, 4)
-        return Overlay(parts, boxes, *(np.full(len(parts), value) for value in (zone, handle, gap)))
+        return Overlay(
+            parts, boxes, *(np.array([value]).repeat(len(parts)) for value in (zone, handle, gap))
+        )
 
     def take(self, chosen: Array) -> "Overlay":
-        return Overlay(*(column[chosen] for column in self))
+        return Overlay(*_rows_of(self, chosen))
 
     def plus(self, *others: "Overlay") -> "Overlay":
         return Overlay(*map(np.concatenate, zip(self, *others, strict=True)))
@@ -71,7 +78,7 @@ class Footprints(NamedTuple):
         )
 
     def take(self, chosen: Array) -> "Footprints":
-        return Footprints(*(column[chosen] for column in self))
+        return Footprints(*_rows_of(self, chosen))
 
     def plus(self, *others: "Footprints") -> "Footprints":
         return Footprints(*map(np.concatenate, zip(self, *others, strict=True)))

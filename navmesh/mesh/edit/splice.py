@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ...core.geometry import POINT
 from ...jit.decorators import inline, inner, kernel
 from ...jit.spans import part_of
 from ...jit.structs import Array, Struct, array
-from ..layout import Layout
+from ..layout import BLOCKED, Layout
 from ..linework import FENCE
 
 
@@ -21,19 +22,30 @@ class Splice(Struct):
 
 def spliced(layout: Layout, patch: Layout, job: Splice) -> Layout:
     """The polygons that stay, in their order, and then those of the patch."""
-    count = len(layout.zones) - len(job.replaced) + len(patch.zones)
-    gone = (layout.offsets[job.replaced + 1] - layout.offsets[job.replaced]).sum()
-    edges, points = len(layout.starts) - gone + len(patch.starts), len(layout.points)
-    points += len(patch.points) - len(job.numbers)
-    sizes = {"points": points, "offsets": count + 1}
-    sizes |= dict.fromkeys(("starts", "twins", "tags"), edges)
-    sizes |= dict.fromkeys(("zones", "boxes", "keys"), count)
-    arrays = {name: np.empty(size, Layout._dtypes[name]) for name, size in sizes.items()}
-    whole = Layout(**arrays, bounds=layout.bounds, tolerance=layout.tolerance)
-    job.edge_names = np.empty(len(layout.starts) + 1, np.int32)
-    job.point_names = np.zeros(points - job.fixed, np.int32)
-    whole.points = whole.points[: _splice(layout, patch, whole, job)]
+    points = np.empty(len(layout.points) + len(patch.points) - len(job.numbers), POINT)
+    whole = _unfilled(layout, job, points, len(patch.zones), len(patch.starts))
+    job.point_names = np.zeros(len(points) - job.fixed, np.int32)
+    whole.points = points[: _splice(layout, patch, whole, job)]
     return whole
+
+
+def walkable(layout: Layout) -> Layout:
+    """The polygons of an edited layout that no obstacle covers."""
+    job = Splice(replaced=np.flatnonzero(layout.zones == BLOCKED))
+    whole = _unfilled(layout, job, layout.points, 0, 0)
+    _drop(layout, whole, job)
+    return whole
+
+
+def _unfilled(layout: Layout, job: Splice, points: Array, polygons: int, edges: int) -> Layout:
+    """Room for the polygons that stay, and for so many more polygons and edges."""
+    polygons += len(layout.zones) - len(job.replaced)
+    gone = layout.offsets[job.replaced + 1] - layout.offsets[job.replaced]
+    sizes = dict.fromkeys(("starts", "twins", "tags"), edges + len(layout.starts) - gone.sum())
+    sizes |= dict.fromkeys(("zones", "boxes", "keys"), polygons) | {"offsets": polygons + 1}
+    arrays = {name: np.empty(size, Layout._dtypes[name]) for name, size in sizes.items()}
+    job.edge_names = np.full(len(layout.starts) + 1, -1, np.int32)
+    return Layout(**arrays, points=points, bounds=layout.bounds, tolerance=layout.tolerance)
 
 
 @inline
@@ -61,7 +73,7 @@ def _copy_polygons(source: Layout, first: int, end: int, whole: Layout, to: int)
 def _copy_kept(layout: Layout, whole: Layout, job: Splice) -> int:
     """Copy the polygons that stay, and count them."""
     names, twins, count, first = job.edge_names, whole.twins, 0, 0
-    names[0], whole.offsets[0] = -1, 0
+    whole.offsets[0] = 0
     for i in range(len(job.replaced) + 1):
         end = job.replaced[i] if i < len(job.replaced) else len(layout.zones)
         _copy_polygons(layout, first, end, whole, count)
@@ -70,8 +82,13 @@ def _copy_kept(layout: Layout, whole: Layout, job: Splice) -> int:
             names[edge + 1] = edge + shift
         count, first = count + end - first, end + 1
     for edge in range(whole.offsets[count]):
-        twins[edge] = names[twins[edge] + 1]  # those across the seam are set later
+        twins[edge] = names[twins[edge] + 1]
     return count
+
+
+@kernel
+def _drop(layout: Layout, whole: Layout, job: Splice) -> None:
+    _copy_kept(layout, whole, job)
 
 
 @inner
