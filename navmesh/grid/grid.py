@@ -1,11 +1,11 @@
 """The Grid class: it checks arguments, calls kernels and wraps results."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ..core.arguments import as_positive, as_skip, as_workers, is_one_point, paired
+from ..core.arguments import Point, Points, as_positive, as_skip, as_workers, is_one_point, paired
 from ..core.batch import FOUND, NO_WAY, START_OFF, run_rows
 from ..core.errors import NavMeshError, OutsideMeshError, outside_error
 from ..crs.frame import Frame
@@ -277,6 +277,12 @@ class Grid:
         points = np.concatenate([np.empty((0, 2)), *lines])
         return Answers(rows, points, np.zeros(len(points), bool))
 
+    @overload
+    def reachable(self, start: Point, goal: Point, *, snap: float = 0.0) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def reachable(
+        self, start: Point | Points, goal: Point | Points, *, snap: float = 0.0
+    ) -> Array: ...
     def reachable(self, start: Any, goal: Any, *, snap: float = 0.0) -> Any:
         """Whether there is a way between two points; an array for many. False off the grid.
 

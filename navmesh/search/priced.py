@@ -35,11 +35,13 @@ from .workspace import copy_points, count_visit
 
 _SAMPLES_PER_TRIP = 16  # how finely portals are sampled, relative to the length of the trip
 _MOST_SAMPLES = 16
+_HASTE = 1.02  # costs from sample to sample zigzag, so the rest of the way is weighted to match
 
 
 class PricedWorkspace(RefractWorkspace):
     exact: GraphWorkspace
     legs: List = growing(np.int32)  # for each step of a line over the mesh, the leg that made it
+    sample_ends: List = growing(np.int32)  # by an edge's first node
     kept: List = growing(POINT)
 
 
@@ -53,27 +55,30 @@ class Priced(MeshEngine):
 
 @inline
 def _samples(mesh: Mesh, work: PricedWorkspace, edge: int, spacing: float) -> tuple[int, int]:
-    """The nodes spread along an edge, ends included, which are made when first needed."""
-    a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
-    steps = int(min(distance(a.x, a.y, b.x, b.y) / spacing + 2, _MOST_SAMPLES))
+    """The nodes spread along an edge, which are made when first needed."""
     first = node_at(work, edge)
     if first < 0:
         first = work.node_of[edge] = len(work.nodes)
-        for k in range(steps):
-            add_node(
-                work,
-                a.x + k / steps * (b.x - a.x),
-                a.y + k / steps * (b.y - a.y),
-                math.inf,
-                -1,
-                edge,
-            )
-        add_node(work, b.x, b.y, math.inf, -1, edge)
-        # An end may lie much nearer to the edge than the samples lie to each other.
-        for x, y in ((work.nodes[0].x, work.nodes[0].y), (work.goal_x, work.goal_y)):
-            x, y = nearest_on_segment(x, y, a.x, a.y, b.x, b.y)
+        _add_samples(mesh, work, edge, spacing)
+        work.sample_ends.resize(len(work.nodes))
+        work.sample_ends[first] = len(work.nodes)
+    return first, work.sample_ends[first]
+
+
+@inner
+def _add_samples(mesh: Mesh, work: PricedWorkspace, edge: int, spacing: float) -> None:
+    a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
+    length = distance(a.x, a.y, b.x, b.y)
+    steps = int(min(length / spacing + 1.5, _MOST_SAMPLES))
+    for k in range(steps):
+        x, y = a.x + k / steps * (b.x - a.x), a.y + k / steps * (b.y - a.y)
+        add_node(work, x, y, math.inf, -1, edge)
+    add_node(work, b.x, b.y, math.inf, -1, edge)
+    # An end may lie much nearer to the edge than the samples lie to each other.
+    for end_x, end_y in ((work.nodes[0].x, work.nodes[0].y), (work.goal_x, work.goal_y)):
+        x, y = nearest_on_segment(end_x, end_y, a.x, a.y, b.x, b.y)
+        if distance(x, y, end_x, end_y) < 2 * length / steps:
             add_node(work, x, y, math.inf, -1, edge)
-    return first, first + steps + 3
 
 
 @inline
@@ -94,7 +99,7 @@ def _relax(
             if cost < node.cost and not node.done:
                 node.cost, node.parent = cost, index
                 rest = estimate(engine, work, node.x, node.y, a, mesh.edges[a.next])
-                heap_push(work.heap, cost + rest, child)
+                heap_push(work.heap, cost + _HASTE * rest, child)
 
 
 @inner
