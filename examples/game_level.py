@@ -6,7 +6,7 @@ from shapely import Point, box
 from navmesh import NavMesh
 
 START, GOAL = (4, 12), (44, 12)
-UNITS = {
+UNITS: dict[str, dict] = {
     "a scout goes round the mud": {},
     "a frog likes mud": {"costs": {"mud": 1}},
     "an ogre needs the wide gate": {"radius": 1.4},

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from matplotlib import pyplot
 from PIL import Image, ImageDraw
 
 import navmesh
@@ -20,7 +21,15 @@ Path("office.yaml").write_text(
 )
 
 mesh = navmesh.load("office.yaml", agent_radius=0.3, simplify=0.08)
-path = mesh.smooth(mesh.find_path((-4.5, 2.5), (3.5, -2.5)))
+
+
+def drive(start, goal):
+    route = mesh.find_path(start, goal)
+    assert route, "there is no way"
+    return mesh.smooth(route)
+
+
+path = drive((-4.5, 2.5), (3.5, -2.5))
 poses = path.poses(0.5)  # rows of x, y and heading, in metres and radians
 clearance = mesh.wall_distance(path.poses(0.01)[:, :2]).min()
 print(f"{path.length:.2f} m in {len(poses)} poses, with a clearance of {clearance:.2f} m")
@@ -29,6 +38,7 @@ print(f"{path.length:.2f} m in {len(poses)} poses, with a clearance of {clearanc
 mesh.add_obstacle([(-1.7, -0.4), (-0.8, -0.4), (-0.8, 0.4), (-1.7, 0.4)])
 ax = path.plot(mesh.plot(polygons=False), color="grey", linestyle="--")
 if not mesh.is_clear(path):
-    path = mesh.smooth(mesh.find_path(path.position_at(2), path[-1]))
+    path = drive(path.position_at(2), path[-1])
     print(f"blocked after 2 m; the new route is {path.length:.2f} m")
-path.plot(ax).figure.savefig("robot.png")
+path.plot(ax)
+pyplot.savefig("robot.png")

@@ -16,9 +16,10 @@ START, GOAL = (87, 13), (14, 51)
 def draw(axes):
     """Draw each method's search in one of three Axes."""
     mesh = demo_mesh()
-    best = mesh.find_path(START, GOAL).length
+    (best,) = mesh.distances(START, GOAL)
     for ax, method in zip(axes, ["centers", "funnel", "shortest"], strict=True):
         trace = mesh.trace(START, GOAL, method=method)
+        assert trace.path
         length = trace.path.length
         title = f"{method}: length {length:.1f} (+{length / best - 1:.1%})"
         trace.plot(ax, explored=False).set(title=title, xticks=[], yticks=[])

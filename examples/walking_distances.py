@@ -1,6 +1,7 @@
 """Walking distances between buildings, from lon/lat to metres. Saves walking_distances.png."""
 
 import numpy as np
+from matplotlib import pyplot
 from shapely import box
 
 from navmesh import NavMesh
@@ -30,8 +31,7 @@ for name, row in zip(places, metres, strict=True):
 print("farthest from the station:", list(places)[np.argmax(metres[0])])
 
 ax = mesh.plot(polygons=False)
-for path in mesh.find_paths(doors[0], doors[1:]):
-    path.plot(ax)
+mesh.find_paths(doors[0], doors[1:]).plot(ax)
 for name, building in places.items():
-    ax.text(*building.centroid.coords[0], name, color="white", ha="center", va="center")
-ax.figure.savefig("walking_distances.png")
+    ax.text(building.centroid.x, building.centroid.y, name, color="white", ha="center", va="center")
+pyplot.savefig("walking_distances.png")

@@ -11,7 +11,7 @@ RUN_MASK = (1 << RUN) - 1
 
 
 class Bits(Struct):
-    """Four copies of a board, laid out so that each of the four directions reads forward."""
+    """Four copies of a grid, laid out so that each of the four directions reads forward."""
 
     packed: Array = array(np.uint8)
     stride: int
@@ -20,7 +20,7 @@ class Bits(Struct):
 
 
 def pack(padded: PaddedCells) -> Bits:
-    """Pack a board's rows, its columns, and then both backward."""
+    """Pack a grid's rows, its columns, and then both backward."""
     cells = padded.open.reshape(padded.rows, padded.stride)
     columns = np.empty((padded.stride, padded.rows), np.uint8)
     for first in range(0, padded.rows, 256):  # in bands, which stay in the cache

@@ -83,7 +83,7 @@ class Grid:
         costs: Array | None = None,
         walls: Array | None = None,
     ) -> None:
-        """`corner` is the x, y and angle in the plane; `walls` are in the board's cell units."""
+        """`corner` is the x, y and angle in the plane; `walls` are in padded cell units."""
         height, width = walkable.shape
         extent = Extent(*corner, width * cell_size, height * cell_size)
         padded = PaddedCells(stride=width + 2, rows=height + 2, x=extent.x, y=extent.y)

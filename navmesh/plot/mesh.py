@@ -60,7 +60,7 @@ def plot_mesh(
     indices: bool = False,
     neighbors: bool = False,
 ) -> Axes:
-    """Draw the mesh that a traveller walks on, inside the real free space."""
+    """Draw the mesh that an agent walks on, inside the real free space."""
     mesh, frame = context.mesh, context.frame
     is_new, ax = ax is None, map_axes(ax, frame)
     width = float(np.clip(25 / np.sqrt(len(mesh.edges) + 1), 0.2, 1.0))

@@ -58,7 +58,7 @@ def node_at(work: PortalWorkspace, edge: int) -> int:
 
 @inner
 def start_nodes(mesh: Mesh, work: PortalWorkspace, start: Any) -> None:
-    """Begin a search over portals at a spot, which becomes node 0."""
+    """Begin a search over portals at a place, which becomes node 0."""
     work.nodes.resize(0)
     work.node_of.resize(len(mesh.edges))
     work.heap.resize(0)
@@ -137,7 +137,7 @@ def corridor_to(work: PortalWorkspace, index: int) -> None:
 
 @inner
 def find_corridor(engine: Corridors, work: PortalWorkspace, start: Any, goal: Any) -> None:
-    """Search between two spots, and leave the result as `corridor_to` does."""
+    """Search between two places, and leave the result as `corridor_to` does."""
     mesh = engine.mesh
     start_nodes(mesh, work, start)
     aim(mesh, engine.landmarks, work, goal)

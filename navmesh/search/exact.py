@@ -144,7 +144,7 @@ def _end_line(work: ConeWorkspace, root: int, x: float, y: float) -> float:
 @method(Exact, "solve")
 @shared
 def shortest(engine: Exact, work: ConeWorkspace, start: Any, goal: Any) -> float:
-    """Search between two spots."""
+    """Search between two places."""
     mesh = engine.mesh
     if is_in_sight(mesh, work, start, goal):
         return distance(start.x, start.y, goal.x, goal.y)

@@ -27,11 +27,11 @@ class FloodWorkspace(ConeWorkspace):
 
 
 class Targets(Struct):
-    """Located points, with their spots listed by polygon."""
+    """Located points, with their places listed by polygon."""
 
     located: Places
     owners: Array = array(np.int64)
-    first: Array = array(np.int32)  # each polygon's first spot, or -1
+    first: Array = array(np.int32)  # each polygon's first place, or -1
     following: Array = array(np.int32)
 
 

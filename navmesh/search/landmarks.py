@@ -99,7 +99,7 @@ def _survey(mesh: Mesh, work: FloodWorkspace, job: _Survey, landmark: int) -> bo
 
 @inner
 def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: Any) -> None:
-    """Make a spot the goal, and bracket its distance to each landmark."""
+    """Make a place the goal, and bracket its distance to each landmark."""
     polygon, marks = mesh.polygons[goal.polygon], work.goal_marks
     work.goal_x, work.goal_y, work.goal_polygon = goal.x, goal.y, goal.polygon
     work.goal_rank, work.gate_mask = polygon.rank, 0xFFFFFFFF

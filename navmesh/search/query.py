@@ -39,7 +39,7 @@ class OnFoot(Struct):
 
 @inner
 def is_in_sight(mesh: Mesh, work: Workspace, a: Any, b: Any) -> bool:
-    """Whether the line between two spots is clear. If so, it becomes `work.line`."""
+    """Whether the line between two places is clear. If so, it becomes `work.line`."""
     start_line(work.probe, a.polygon)
     if a.polygon != b.polygon and not extend_line(mesh, work.probe, a.x, a.y, b.x, b.y):
         return False

@@ -64,7 +64,7 @@ class BStar(Struct):
 
 
 def bstar(padded: PaddedCells, wants_path: bool) -> BStar:
-    """B* for one board."""
+    """B* for one grid."""
     moves = np.array([(y * padded.stride + x, x, y) for x, y in (*STEPS[:4], (0, 0))], _MOVE)
     return BStar(moves=moves, wants_path=wants_path, last_steps=np.zeros(2, np.int64))
 

@@ -45,7 +45,7 @@ class JumpPoints(Struct):
 
 
 def jump_points(bits: Bits) -> JumpPoints:
-    """Jump point search for one board."""
+    """Jump point search for one grid."""
     return JumpPoints(bits=bits, queue=bucket_queue(32), moves=move_table(True, canonical=True))
 
 

@@ -9,7 +9,7 @@ from ..padded_cells import PaddedCells, to_cells
 
 @inline
 def cell_near(padded: PaddedCells, u: float, v: float, margin: int) -> tuple[int, int]:
-    """The cell under a point in cell units, kept `margin` cells from the board's edge."""
+    """The cell under a point in cell units, kept `margin` cells from the padded grid's edge."""
     x = min(max(u + 0.5, margin), padded.stride - 1 - margin)
     y = min(max(v + 0.5, margin), padded.rows - 1 - margin)
     return int(x), int(y)

@@ -41,7 +41,7 @@ class Theta(Struct):
 
 
 def theta(bits: Bits, straighten: bool) -> Theta:
-    """Theta* for one board."""
+    """Theta* for one grid."""
     moves = move_table(True, canonical=False)
     return Theta(bits=bits, queue=bucket_queue(4), moves=moves, straighten=straighten)
 

@@ -94,7 +94,7 @@ def add_place(probe: Probe, x: float, y: float, polygon: int) -> Any:
 
 @inner
 def _add_side(mesh: Mesh, probe: Probe, polygon: int, x: float, y: float) -> None:
-    """Add one spot for all the polygons at a point that no wall parts from `polygon`."""
+    """Add one place for all the polygons at a point that no wall parts from `polygon`."""
     first = len(probe.near)
     probe.near.append(polygon)
     probe.seen[polygon] = probe.stamp
@@ -117,7 +117,7 @@ def _add_side(mesh: Mesh, probe: Probe, polygon: int, x: float, y: float) -> Non
 @method(Mesh, "locate")
 @inner
 def locate(mesh: Mesh, probe: Probe, x: float, y: float) -> int:
-    """Append a point's spots to `probe.spots`, and count them.
+    """Append a point's places to `probe.places`, and count them.
 
     There is none off the mesh, and one for each side of a thin wall or a pinch that it is on.
     """
