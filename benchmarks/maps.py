@@ -5,6 +5,7 @@ import pathlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import contourpy
 import numpy as np
 import shapely
 from scipy import ndimage
@@ -13,7 +14,7 @@ import navmesh
 from navmesh import NavMesh
 
 PUBLISHED = ["brc202d", "AR0500SR", "Aftershock", "Aurora", "helsinki", "aegean"]
-GENERATED = ["city", "caves", "forest"]
+GENERATED = ["city", "caves", "forest", "lattice", "fjords", "pillars"]
 
 
 class Map(NamedTuple):
@@ -51,12 +52,34 @@ def forest(trees: int) -> tuple[Any, Any]:
     )
 
 
+def lattice(blocks: int) -> tuple[Any, Any]:
+    """Square blocks with streets between them."""
+    return _boxes(blocks, blocks, (10, 10), (7, 7))
+
+
+def fjords(size: int) -> tuple[Any, Any]:
+    """Open sea, and a coast of inlets and skerries traced from noise."""
+    noise = np.random.default_rng(4).normal(size=(2, size, size))
+    fine, coarse = ndimage.gaussian_filter(noise[0], 2), ndimage.gaussian_filter(noise[1], (5, 25))
+    height = 0.4 * fine / fine.std() + coarse / coarse.std() + np.linspace(-3, 1.5, size)
+    rings = contourpy.contour_generator(z=np.pad(height, 1, constant_values=-9)).lines(0)
+    land = shapely.simplify([shapely.Polygon(ring) for ring in rings if len(ring) > 3], 0.2)
+    return shapely.box(2, 2, size - 1, size - 1), land
+
+
 def source(data: pathlib.Path, name: str) -> Callable[..., NavMesh]:
     """A function that builds a map's mesh from its cells or shapes, which are already in memory."""
     if name == "caves":
         return functools.partial(NavMesh.from_grid, caves(512), islands="largest")
     if name in GENERATED:
-        shapes = city(30) if name == "city" else forest(600)
+        make, size = {
+            "city": (city, 30),
+            "forest": (forest, 600),
+            "lattice": (lattice, 30),
+            "fjords": (fjords, 400),
+            "pillars": (pillars, 484),
+        }[name]
+        shapes = make(size)
         return functools.partial(NavMesh.from_shapes, *shapes, islands="largest")
     if (cells := data / "movingai" / f"{name}.map").exists():
         return functools.partial(NavMesh.from_grid, navmesh.load_grid(cells))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import orient
+from ..core.geometry import cross, distance, orient
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing, record
 from ..mesh.mesh import Mesh, next_around
@@ -66,6 +66,35 @@ def sides_of(cone: Any, root: Any, x: float, y: float) -> tuple[float, float]:
     """How far inside a cone's right ray and left ray a point is; only the signs are exact."""
     right = cone.right_sign * orient(root.x, root.y, cone.right_x, cone.right_y, x, y)
     return right, -cone.left_sign * orient(root.x, root.y, cone.left_x, cone.left_y, x, y)
+
+
+@inline
+def ray_meets_edge(root: Any, x: float, y: float, a: Any, b: Any) -> tuple[float, float]:
+    """Where the line from a root through (x, y) meets the edge from a to b."""
+    side_a, side_b = cross(root.x, root.y, x, y, a.x, a.y), cross(root.x, root.y, x, y, b.x, b.y)
+    share = abs(side_a) / (abs(side_a) + abs(side_b) + 1e-300)
+    return a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)
+
+
+@inline
+def cone_bound(mesh: Mesh, work: ConeWorkspace, index: int) -> float:
+    """The least that a path through a cone's stretch of edge can cost."""
+    cone = work.cones[index]
+    root, a = work.roots[cone.root], mesh.edges[cone.edge]
+    b, x, y = mesh.edges[a.next], work.goal_x, work.goal_y
+    depth = cross(a.x, a.y, b.x, b.y, x, y)
+    if depth < 0:  # a goal on this side of the edge is as far as its mirror image
+        depth *= 2 / ((b.x - a.x) ** 2 + (b.y - a.y) ** 2)
+        x, y = x + depth * (b.y - a.y), y - depth * (b.x - a.x)
+    right = cone.right_sign * cross(root.x, root.y, cone.right_x, cone.right_y, x, y)
+    left = cone.left_sign * cross(root.x, root.y, cone.left_x, cone.left_y, x, y)
+    if right >= 0 and left <= 0:
+        rest = distance(root.x, root.y, x, y)
+    else:
+        ray_x, ray_y = (cone.right_x, cone.right_y) if right < 0 else (cone.left_x, cone.left_y)
+        px, py = ray_meets_edge(root, ray_x, ray_y, a, b)
+        rest = distance(root.x, root.y, px, py) + distance(px, py, x, y)
+    return max(root.cost + rest, root.bound)
 
 
 @inner

@@ -14,12 +14,13 @@ from .arcs import Arcs, ArcWorkspace, arcs_from, limit_at, turn_seen_from
 from .cones import LEFT, RIGHT, ConeWorkspace
 from .engine import MeshEngine
 from .landmarks import (
+    MANY_CONES,
     Landmarks,
     aim,
     aim_by_sight,
     aim_from_afar,
-    is_better_backward,
     landmark_bound,
+    rough_bounds,
 )
 from .query import is_in_sight
 from .roots import TIE
@@ -37,7 +38,9 @@ _STATE = record(
     left=np.uint16,
     sees_goal=np.bool_,
 )
-_DETOUR = 4  # the ends first look this many times as far as they are apart
+# The ends first look only as far as can matter to a way this many times the straight line. Among
+# thin obstacles each sees hundreds of corners, but the way is nearly straight.
+_STRAIGHT, _DETOUR = 1.005, 4
 
 
 class GraphWorkspace(ConeWorkspace):
@@ -116,23 +119,26 @@ def _expand(engine: CornerGraph, work: GraphWorkspace, corner: int) -> None:
 
 
 @inner
-def _search(engine: CornerGraph, work: GraphWorkspace, start: Any, goal: Any, reach: float) -> bool:
+def _search(
+    engine: CornerGraph, work: GraphWorkspace, start: Any, goal: Any, reach: float, free: int
+) -> bool:
     """Find `work.last`, and say whether what the ends see beyond `reach` cannot matter."""
     mesh = engine.mesh
     _forget_states(work, len(mesh.corners))
-    work.gate_mask, work.least, work.last = 0, math.inf, -1
-    whole = look_round(mesh, work, goal, reach)
+    work.gate_mask = 0
+    whole = look_round(mesh, work, goal, start, reach, free)
     for i in range(len(work.met)):
         corner = mesh.corners[work.met[i]]
         _first_met(
             work, work.states[work.met[i]], distance(corner.x, corner.y, goal.x, goal.y), True
         )
     aim(mesh, engine.landmarks, work, goal)
-    if engine.edited:
+    if free and engine.edited:
         aim_from_afar(engine.base, engine.landmarks, work, work.outlook, goal, reach)
-    else:
+    elif free:
         aim_by_sight(mesh, engine.landmarks, work, work.met, whole)
-    whole &= look_round(mesh, work, start, reach)
+    whole &= look_round(mesh, work, start, goal, reach, free)
+    work.least, work.last = math.inf if whole else reach, -1
     work.heap.resize(0)
     for i in range(len(work.met)):
         corner = mesh.corners[work.met[i]]
@@ -143,12 +149,10 @@ def _search(engine: CornerGraph, work: GraphWorkspace, start: Any, goal: Any, re
             _reach(engine, work, work.met[i] << 2 | turn, limit, cost, -1)
     while len(work.heap) and work.heap[0].key < work.least:
         key = work.heap[0].key
-        if key > reach and not whole:
-            return False
         index = heap_pop(work.heap)
         if key == work.states[index].cost + work.states[index].rest:
             _expand(engine, work, index)
-    return whole or work.least <= reach
+    return whole or work.last >= 0
 
 
 @method(CornerGraph, "solve")
@@ -158,11 +162,15 @@ def shortest_by_arcs(engine: CornerGraph, work: GraphWorkspace, start: Any, goal
     apart = distance(start.x, start.y, goal.x, goal.y)
     if is_in_sight(engine.mesh, work, start, goal):
         return apart
-    backward = is_better_backward(engine.mesh, engine.landmarks, start, goal)
+    beyond, behind = rough_bounds(engine.mesh, engine.landmarks, start, goal)
+    # Only a landmark beyond the goal shows the way. One behind makes all ways from it look as good.
+    backward = behind > max(beyond, apart)
     start, goal = (goal, start) if backward else (start, goal)
-    reach = _DETOUR * (apart + engine.mesh.tolerance)
-    while not _search(engine, work, start, goal, reach):
-        reach = 2 * work.least if work.least < math.inf else _DETOUR * _DETOUR * reach
+    reach, free = _STRAIGHT * apart, 0
+    if max(beyond, behind) > reach:
+        reach, free = _DETOUR * max(beyond, behind), MANY_CONES
+    while not _search(engine, work, start, goal, reach, free):
+        reach, free = _DETOUR * (reach + engine.mesh.tolerance), MANY_CONES
     if work.last < 0:
         raise AssertionError("the search missed a goal in its own component")
     work.line.resize(0)

@@ -3,12 +3,21 @@
 import math
 from typing import Any
 
-from ..core.geometry import cross, distance, nearest_on_segment, orient
+from ..core.geometry import distance, nearest_on_segment, orient
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner, shared
 from ..jit.structs import method
 from ..mesh.mesh import Mesh
-from .cones import LEFT, RIGHT, ConeWorkspace, cross_polygon, open_root, sides_of
+from .cones import (
+    LEFT,
+    RIGHT,
+    ConeWorkspace,
+    cone_bound,
+    cross_polygon,
+    open_root,
+    ray_meets_edge,
+    sides_of,
+)
 from .engine import MeshEngine
 from .landmarks import Landmarks, aim, landmark_bound
 from .query import is_in_sight
@@ -19,35 +28,6 @@ from .workspace import count_visit, reverse_points
 class Exact(MeshEngine):
     workspace = ConeWorkspace
     landmarks: Landmarks
-
-
-@inline
-def _ray_meets_edge(root: Any, x: float, y: float, a: Any, b: Any) -> tuple[float, float]:
-    """Where the line from a root through (x, y) meets the edge from a to b."""
-    side_a, side_b = cross(root.x, root.y, x, y, a.x, a.y), cross(root.x, root.y, x, y, b.x, b.y)
-    share = abs(side_a) / (abs(side_a) + abs(side_b) + 1e-300)
-    return a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)
-
-
-@inline
-def _cone_bound(mesh: Mesh, work: ConeWorkspace, index: int) -> float:
-    """The least that a path through a cone's stretch of edge can cost."""
-    cone = work.cones[index]
-    root, a = work.roots[cone.root], mesh.edges[cone.edge]
-    b, x, y = mesh.edges[a.next], work.goal_x, work.goal_y
-    depth = cross(a.x, a.y, b.x, b.y, x, y)
-    if depth < 0:  # a goal on this side of the edge is as far as its mirror image
-        depth *= 2 / ((b.x - a.x) ** 2 + (b.y - a.y) ** 2)
-        x, y = x + depth * (b.y - a.y), y - depth * (b.x - a.x)
-    right = cone.right_sign * cross(root.x, root.y, cone.right_x, cone.right_y, x, y)
-    left = cone.left_sign * cross(root.x, root.y, cone.left_x, cone.left_y, x, y)
-    if right >= 0 and left <= 0:
-        rest = distance(root.x, root.y, x, y)
-    else:
-        ray_x, ray_y = (cone.right_x, cone.right_y) if right < 0 else (cone.left_x, cone.left_y)
-        px, py = _ray_meets_edge(root, ray_x, ray_y, a, b)
-        rest = distance(root.x, root.y, px, py) + distance(px, py, x, y)
-    return max(root.cost + rest, root.bound)
 
 
 @inline
@@ -87,7 +67,7 @@ def _queue_corners(engine: Exact, work: ConeWorkspace, parent: int, level: float
 def _queue_cones(mesh: Mesh, work: ConeWorkspace, first: int, level: float) -> None:
     """Queue the new cones. An only child needs no bound of its own."""
     for index in range(first, len(work.cones)):
-        bound = level if len(work.cones) == first + 1 else _cone_bound(mesh, work, index)
+        bound = level if len(work.cones) == first + 1 else cone_bound(mesh, work, index)
         _queue(work, bound, index, level)
 
 
@@ -123,8 +103,8 @@ def _stop_part_way(mesh: Mesh, work: ConeWorkspace) -> float:
         if i >= 0:
             cone = work.cones[i]
             a, b = mesh.edges[cone.edge], mesh.edges[mesh.edges[cone.edge].next]
-            x0, y0 = _ray_meets_edge(root, cone.right_x, cone.right_y, a, b)
-            x1, y1 = _ray_meets_edge(root, cone.left_x, cone.left_y, a, b)
+            x0, y0 = ray_meets_edge(root, cone.right_x, cone.right_y, a, b)
+            x1, y1 = ray_meets_edge(root, cone.left_x, cone.left_y, a, b)
             # Stay clear of the cone's rays, which may run along a thin wall.
             dx, dy = 0.01 * (x1 - x0), 0.01 * (y1 - y0)
             x, y = nearest_on_segment(work.goal_x, work.goal_y, x0 + dx, y0 + dy, x1 - dx, y1 - dy)

@@ -23,7 +23,7 @@ from .workspace import Workspace
 
 LANDMARKS = 8
 _LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
-_WINDING = 1.15  # on a straighter way, the corners near its ends say too little about the landmarks
+MANY_CONES = 512  # a look round is cut short only after this many
 _BUDGET = 12_000_000  # expansions that a build may spend
 
 
@@ -156,14 +156,14 @@ def aim_from_afar(
     if len(landmarks.distances) and locate(base, probe, goal.x, goal.y) == 1:
         outlook.gate_mask = 0
         _bracket_by_polygon(base, landmarks, work, probe.places[first].polygon)
-        whole = look_round(base, outlook, probe.places[first], reach)
+        whole = look_round(base, outlook, probe.places[first], goal, reach, MANY_CONES)
         aim_by_sight(base, landmarks, work, outlook.met, whole)
     probe.places.resize(first)
 
 
 @inner
-def _corner_row(mesh: Mesh, landmarks: Landmarks, place: Any) -> int:
-    """The row of the corner nearest a place among those of its polygon, or -1."""
+def _corner_row(mesh: Mesh, landmarks: Landmarks, place: Any) -> tuple[int, float]:
+    """The row of the nearest corner of a place's polygon, or -1, and how far away that is."""
     best, least = -1, math.inf
     for i in range(mesh.polygons[place.polygon].first, mesh.polygons[place.polygon].end):
         vertex = mesh.edges[i]
@@ -173,21 +173,19 @@ def _corner_row(mesh: Mesh, landmarks: Landmarks, place: Any) -> int:
         )
         if row >= 0 and gap < least:
             best, least = row, gap
-    return best
+    return best, least
 
 
 @inner
-def is_better_backward(mesh: Mesh, landmarks: Landmarks, start: Any, goal: Any) -> bool:
-    """Whether the best landmark lies behind the start.
-
-    Only one beyond the goal shows the way. One behind makes every way from it look equally good.
-    """
-    one, other = _corner_row(mesh, landmarks, start), _corner_row(mesh, landmarks, goal)
+def rough_bounds(mesh: Mesh, landmarks: Landmarks, start: Any, goal: Any) -> tuple[float, float]:
+    """Lower bounds on a distance, by the landmarks beyond the goal and those behind the start."""
+    one, one_gap = _corner_row(mesh, landmarks, start)
+    other, other_gap = _corner_row(mesh, landmarks, goal)
     beyond, behind = 0.0, 0.0
     for k in range(LANDMARKS if min(one, other) >= 0 else 0):
         lead = landmarks.distances[one + k] - landmarks.distances[other + k]
         beyond, behind = max(beyond, lead), max(behind, -lead)
-    return behind > max(beyond, _WINDING * distance(start.x, start.y, goal.x, goal.y))
+    return beyond - one_gap - other_gap, behind - one_gap - other_gap
 
 
 @inline

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from ..core.geometry import cross, distance, segment_distance
+from ..core.geometry import cross, distance
 from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
-from .cones import ConeWorkspace, cross_polygon, open_root, open_start
+from .cones import ConeWorkspace, cone_bound, cross_polygon, open_root, open_start
 from .roots import add_root, best_root
-
-_FEW_CONES = 32
 
 
 @inline
@@ -43,11 +41,14 @@ def _is_beaten(mesh: Mesh, work: ConeWorkspace, index: int) -> bool:
 
 
 @inner
-def look_round(mesh: Mesh, work: ConeWorkspace, place: Any, reach: float) -> bool:
+def look_round(
+    mesh: Mesh, work: ConeWorkspace, place: Any, other: Any, reach: float, free: int
+) -> bool:
     """Fill `work.met` with the corners that a place sees, and say whether that is all of them.
 
-    Where there is much to see, it leaves out some that are beyond `reach`.
+    After the first `free` cones, it drops those by which the way to `other` is longer than `reach`.
     """
+    work.goal_x, work.goal_y = other.x, other.y
     work.roots.resize(0)
     work.cones.resize(0)
     work.met.resize(0)
@@ -55,9 +56,7 @@ def look_round(mesh: Mesh, work: ConeWorkspace, place: Any, reach: float) -> boo
     open_start(mesh, work, add_root(work, place.x, place.y, 0.0, -1, ~place.polygon, 0))
     done, whole = 0, True
     while done < len(work.cones):
-        a = mesh.edges[work.cones[done].edge]
-        b = mesh.edges[a.next]
-        if done < _FEW_CONES or segment_distance(place.x, place.y, a.x, a.y, b.x, b.y) <= reach:
+        if done < free or cone_bound(mesh, work, done) <= reach:
             cross_polygon(mesh, work, done)
         else:
             whole = False
