@@ -9,9 +9,11 @@ import runpy
 import sys
 
 import matplotlib
+import numpy as np
 from matplotlib import pyplot
 from matplotlib.backend_bases import KeyEvent
 from PIL import Image
+from shapely import box
 
 import navmesh
 from navmesh.demo import GOAL, START, demo_mesh
@@ -57,6 +59,25 @@ def comparison():
     return navmesh.compare(demo_mesh(), START, GOAL, cell_size=1).plot()[0].figure
 
 
+def crowd():
+    def column(turn, first, across):
+        z = np.add.outer(-first - 0.7 * np.arange(8), 0.7j * (np.arange(across) - across / 2 + 0.5))
+        return (z.ravel() * 1j**turn).view(float).reshape(-1, 2)
+
+    door = [box(-0.15, 0.8 * side, 0.15, 20 * side) for side in (-1, 1)]
+    corners = [box(2.5 * x, 2.5 * y, 20 * x, 20 * y) for x in (-1, 1) for y in (-1, 1)]
+    figure, axes = pyplot.subplots(1, 2, figsize=(12, 4.3), layout="constrained")
+    for ax, walls, turns, seconds in zip(
+        axes, (door, corners), ((0, 2), range(4)), (14, 15), strict=True
+    ):
+        agents = navmesh.Crowd(navmesh.NavMesh.from_shapes(box(-20, -20, 20, 20), walls))
+        starts = np.vstack([column(turn, 9, 5) for turn in turns])
+        agents.go(agents.add(starts), -starts)
+        agents.step(seconds)
+        agents.plot(ax).set(xlim=(-10, 10), ylim=(-7, 7), xticks=[], yticks=[])
+    return figure
+
+
 def viewer():
     figure = Viewer(demo_mesh(), START, GOAL, cell_size=1).figure
     figure.canvas.callbacks.process(
@@ -79,7 +100,7 @@ if __name__ == "__main__":
     matplotlib.use("Agg")
     folder = pathlib.Path(sys.argv[1]) if len(sys.argv) > 1 else DOCS / "images"
     folder.mkdir(parents=True, exist_ok=True)
-    for draw in hero, methods, world, comparison, viewer:
+    for draw in hero, methods, world, comparison, crowd, viewer:
         save(draw(), folder / f"{draw.__name__}.png")
     trace = demo_mesh().rasterize(1).trace(START, GOAL, method="bstar")
     trace.save_gif(folder / "bstar.gif", frames=60, seconds=5, size=600)

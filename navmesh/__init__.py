@@ -8,6 +8,7 @@ from .core.errors import NavMeshError, OutsideMeshError
 if TYPE_CHECKING:
     from .api.nav_mesh import NavMesh
     from .comparison import compare
+    from .crowd.crowd import Crowd
     from .formats.loading import load, load_grid
     from .formats.movingai import load_scenarios
     from .grid.grid import Grid
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from .warming.warm_up import warm_up
 
 __all__ = [
+    "Crowd",
     "Grid",
     "NavMesh",
     "NavMeshError",
@@ -31,6 +33,7 @@ __all__ = [
 
 # Imported on first use, so that the command line's help does not wait for Numba.
 _HOMES = {
+    "Crowd": ".crowd.crowd",
     "Grid": ".grid.grid",
     "NavMesh": ".api.nav_mesh",
     "Path": ".results.path",

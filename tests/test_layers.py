@@ -20,8 +20,9 @@ USES = {
     "formats": ["api"],
     "comparison": ["api"],
     "demo": ["api"],
-    "warming": ["api"],
-    "plot": ["comparison", "formats"],
+    "crowd": ["api"],
+    "warming": ["crowd"],
+    "plot": ["comparison", "formats", "crowd"],
     "viewer": ["plot", "demo"],
     "cli": ["viewer", "warming"],
 }

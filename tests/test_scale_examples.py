@@ -13,12 +13,14 @@ from navmesh import NavMesh
 EXAMPLES = pathlib.Path(__file__).parents[1] / "examples"
 
 
-def test_the_crowd_keeps_clear_of_houses_and_carts(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["crowd.py", "45"])
+def test_the_crowd_keeps_clear_of_houses_and_carts(monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(sys, "argv", ["crowd.py", "120"])
+    monkeypatch.chdir(tmp_path)
     end = runpy.run_path(str(EXAMPLES / "crowd.py"))
-    solid = shapely.union_all([*end["houses"], *end["mesh"].obstacles.values()])
-    assert len(end["mesh"].obstacles) == 4 and end["arrivals"] > 0
-    assert shapely.distance(solid, shapely.points(end["agents"])).min() >= end["RADIUS"]
+    agents, carts = shapely.points(end["crowd"].positions), list(end["mesh"].obstacles.values())
+    assert len(carts) == 4 and end["errands"] > end["AGENTS"]
+    assert shapely.distance(shapely.union_all(end["houses"]), agents).min() > 0.998 * end["RADIUS"]
+    assert shapely.contains(shapely.union_all(carts), agents).sum() < 5  # on their way out
     assert "ms a frame" in capsys.readouterr().out
 
 

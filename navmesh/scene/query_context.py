@@ -44,16 +44,10 @@ def _is_infinite(cost: Any) -> bool:
     return np.ndim(cost) == 0 and cost == math.inf
 
 
-def context_for(
-    snapshot: Snapshot,
-    method: Any = "shortest",
-    radius: Any = 0,
-    costs: Any = None,
-    avoid: Any = (),
-) -> "QueryContext":
-    """Check a query's options, and find or make what they need."""
-    method, radius = as_choice(method, "method", METHODS), as_distance(radius, "radius")
-    key: tuple[Any, ...] = method, radius  # the plain case is looked up without these checks
+def as_area_choices(
+    snapshot: Snapshot, costs: Any, avoid: Any
+) -> tuple[dict[str, float], frozenset[str]]:
+    """The costs that a query gives to areas, and the areas that it stays out of."""
     prices, shut = {}, as_area_names(snapshot, avoid, "avoid")
     if costs is not None:
         if not isinstance(costs, Mapping):
@@ -65,6 +59,20 @@ def context_for(
             name: as_positive(costs[name], f"costs[{name!r}]") for name in costs.keys() - closed
         }
         shut |= closed
+    return prices, shut
+
+
+def context_for(
+    snapshot: Snapshot,
+    method: Any = "shortest",
+    radius: Any = 0,
+    costs: Any = None,
+    avoid: Any = (),
+) -> "QueryContext":
+    """Check a query's options, and find or make what they need."""
+    method, radius = as_choice(method, "method", METHODS), as_distance(radius, "radius")
+    key: tuple[Any, ...] = method, radius  # the plain case is looked up without these checks
+    prices, shut = as_area_choices(snapshot, costs, avoid)
     if prices or shut:
         key += frozenset(prices.items()), shut
     if (context := snapshot.contexts.get(key)) is None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from .crowd_mode import CrowdMode
 from .mouse import Mouse
 from .playback import Playback
 from .protocol import Window
@@ -17,7 +18,7 @@ class Binding(NamedTuple):
 
 
 def bindings(
-    window: Window, selection: Selection, playback: Playback, mouse: Mouse
+    window: Window, selection: Selection, playback: Playback, mouse: Mouse, crowd: CrowdMode
 ) -> list[Binding]:
     """The rows of the list of keys."""
     setup = window.setup
@@ -50,22 +51,47 @@ def bindings(
     coarser, finer = (edit(selection.step_cell_size, up) for up in (True, False))
     back, forward = (replay(playback.step, count) for count in (-1, 1))
     faster, slower = (restyle(playback.change_speed, factor) for factor in (2, 0.5))
+    is_on = crowd.crowd is not None
+
+    def toggle_crowd() -> None:
+        selection.shown = ("mesh",)
+        crowd.toggle()
+
+    fewer, more = (restyle(crowd.scale, factor) for factor in (0.5, 2))
+    if is_on:
+        searching = []
+        shown = [
+            Binding("[ ]", f"agents: {crowd.count}", {"[": fewer, "]": more}),
+            layer("r", "routes"),
+            Binding("space", "play or pause", {" ": replay(crowd.pause)}),
+            Binding("enter", "start again", {"enter": replay(crowd.restart)}),
+        ]
+    else:
+        searching = [
+            Binding(
+                "g", f"show: {' and '.join(selection.shown)}", {"g": edit(selection.next_layout)}
+            ),
+            method("m", "mesh"),
+            method("n", "grid"),
+            Binding(", .", f"cell size: {setup.cell_size:.4g}", {",": finer, ".": coarser}),
+        ]
+        shown = [
+            layer("c", "corridor"),
+            layer("e", "explored"),
+            Binding("space", "play or pause", {" ": replay(playback.toggle)}),
+            Binding("← →", "one step", {"left": back, "right": forward}),
+            Binding("enter", "skip to the end", {"enter": replay(playback.finish)}),
+        ]
     return [
-        Binding("g", f"show: {' and '.join(selection.shown)}", {"g": edit(selection.next_layout)}),
-        method("m", "mesh"),
-        method("n", "grid"),
+        Binding("a", f"crowd: {'on' if is_on else 'off'}", {"a": edit(toggle_crowd)}),
+        *searching,
         Binding("- +", f"radius: {setup.radius:g}", {"-": narrower, "+": wider, "=": wider}),
-        Binding(", .", f"cell size: {setup.cell_size:.4g}", {",": finer, ".": coarser}),
         tool("b", "box"),
         tool("w", "wall"),
         Binding("u", "undo an obstacle", {"u": edit(setup.remove_obstacle)}),
         layer("p", "polygons"),
-        layer("c", "corridor"),
-        layer("e", "explored"),
-        Binding("space", "play or pause", {" ": replay(playback.toggle)}),
-        Binding("← →", "one step", {"left": back, "right": forward}),
+        *shown,
         Binding("↓ ↑", f"speed: {playback.speed:.3g}×", {"down": slower, "up": faster}),
-        Binding("enter", "skip to the end", {"enter": replay(playback.finish)}),
         Binding("h", "the whole map", {"h": restyle(window.zoom_out)}),
         Binding("q", "quit", {"q": window.close}),
     ]

@@ -12,6 +12,7 @@ from ..core.errors import NavMeshError
 from ..plot.blitting import Blitter
 from ..plot.style import BLOCKED, PATH, plain, shape_of
 from . import layout
+from .crowd_mode import CrowdMode
 from .keys import Binding, bindings
 from .mouse import Mouse
 from .playback import Playback
@@ -54,6 +55,7 @@ class Viewer:
         self.axes: dict[str, Axes] = {}
         self.mouse, self._overlay = Mouse(self), Blitter(self.figure)
         self.playback = Playback(self.figure.canvas.new_timer(_TICK_MS))
+        self.crowd_mode = CrowdMode(self.setup, self.figure.canvas.new_timer(_TICK_MS))
         self._limits: dict[str, Any] = {}  # of the view; the first drawing sets them
         self._connect(title)
         self._search()
@@ -71,12 +73,19 @@ class Viewer:
             "button_release_event": self.mouse.release,
             "scroll_event": self.mouse.scroll,
             "key_press_event": self._press_key,
-            "close_event": lambda _: self.playback.finish(),
+            "close_event": lambda _: self._halt(),
         }
         for name, handler in handlers.items():
             # matplotlib holds a partial strongly, so the viewer lives as long as its window.
             canvas.mpl_connect(name, partial(self._handle, handler))
         self.playback.timer.add_callback(self.replay, self.playback.tick)
+        self.crowd_mode.timer.add_callback(
+            self.replay, lambda: self.crowd_mode.tick(self.playback.speed)
+        )
+
+    def _halt(self) -> None:
+        self.playback.finish()
+        self.crowd_mode.stop()
 
     def _handle(self, handler: Callable[[Any], None], event: Any) -> None:
         try:
@@ -87,7 +96,7 @@ class Viewer:
 
     def bindings(self) -> list[Binding]:
         """The keys, with their present meanings."""
-        return bindings(self, self.selection, self.playback, self.mouse)
+        return bindings(self, self.selection, self.playback, self.mouse, self.crowd_mode)
 
     def _press_key(self, event: Any) -> None:
         for binding in self.bindings():
@@ -128,7 +137,7 @@ class Viewer:
 
     def close(self) -> None:
         """Close the window."""
-        self.playback.finish()
+        self._halt()
         pyplot.close(self.figure)
 
     def refresh(self) -> None:
@@ -136,16 +145,24 @@ class Viewer:
         steps = self.playback.steps
         with self._overlay.frame():
             for (kind, ax), box in zip(self.axes.items(), self._boxes, strict=True):
-                self.panels[kind].draw_search(ax, steps, self.selection.layers)
-                layout.write_status(self._page, box, self.panels[kind].status(steps))
+                if self._has_crowd(kind):
+                    status = self.crowd_mode.draw(ax, self.selection.layers)
+                else:
+                    self.panels[kind].draw_search(ax, steps, self.selection.layers)
+                    status = self.panels[kind].status(steps)
+                layout.write_status(self._page, box, status)
             self.mouse.draw_stroke()
             self._page.text(*layout.HINT_AT, plain(self.hint), size=11, color=PATH)
+
+    def _has_crowd(self, kind: str) -> bool:
+        return kind == "mesh" and self.crowd_mode.crowd is not None
 
     def _view(self) -> dict[str, Any]:
         ax = next(iter(self.axes.values()))
         return {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
 
     def _search(self) -> None:
+        self.crowd_mode.follow_setup()
         panels = [self.panels[kind] for kind in self.selection.shown]
         for panel in panels:
             panel.search()
@@ -169,7 +186,8 @@ class Viewer:
         for (kind, ax), box in zip(self.axes.items(), self._boxes, strict=True):
             ax.set_position(box)
             ax.apply_aspect()
-            layout.write_title(self._page, box, f"{kind}: {self.panels[kind].method}")
+            shows = "crowd" if self._has_crowd(kind) else self.panels[kind].method
+            layout.write_title(self._page, box, f"{kind}: {shows}")
         rows = [*self.mouse.meanings(), *(binding[:2] for binding in self.bindings())]
         layout.write_list(self._page, self._boxes, rows)
         self.refresh()

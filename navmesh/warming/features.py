@@ -12,6 +12,7 @@ from shapely import MultiPoint, box, linestrings
 from ..api.nav_mesh import NavMesh
 from ..core.arguments import as_choice
 from ..core.errors import OutsideMeshError
+from ..crowd.crowd import Crowd
 from ..grid.grid import Grid
 
 _START, _GOAL = (1.5, 5.5), (8.5, 5.5)
@@ -95,6 +96,24 @@ def _searches(
     mesh.find_nearest(points[:2], points[2:4], method=method)
 
 
+def _crowd() -> None:
+    mesh = _room()
+    crowd = Crowd(mesh)
+    ids = crowd.add(mesh.random_points(64, seed=0), radius=np.linspace(0.18, 0.24, 64))
+    crowd.go(ids, _GOAL)
+    crowd.stop(ids[0], hold=True)
+    mesh.add_obstacle(box(1, 1, 2, 2))
+    crowd.step(0.5)
+
+
+def _crowd_on_link() -> None:
+    mesh = _room()
+    mesh.add_link(_START, _GOAL, cost=0)
+    crowd = Crowd(mesh)
+    crowd.go(crowd.add(_START), _GOAL)
+    crowd.step(0.5)
+
+
 def _grid_searches(method: str) -> None:
     grid = Grid(np.ones((10, 10), bool))
     for straighten, near in itertools.product((False, True), repeat=2):
@@ -138,6 +157,8 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "links", "prepare"}, partial(_searches, links=True, prepare=True)),
     ({"mesh", "prepare"}, partial(_searches, prepare=True)),
     ({"mesh", "prepare"}, _pillars),
+    ({"mesh", "crowd"}, _crowd),
+    ({"mesh", "crowd", "links"}, _crowd_on_link),
     ({"grid"}, partial(_grid_searches, "theta")),
     ({"grid"}, partial(_grid_searches, "hierarchical")),
     ({"grid"}, partial(_grid_searches, "best-first")),

@@ -285,3 +285,24 @@ def test_a_grid_that_is_too_large_gets_a_hint(mesh):
     assert user.reads("over the limit")
     user.click((2, 2))
     assert user.path()[0] == near((2, 2))
+
+
+def test_the_crowd_mode_walks_round_drawn_walls_to_ends_that_move():
+    user = User(Viewer(NavMesh.from_shapes(box(0, 0, 40, 20)), (5, 10), (35, 10)))
+    mode = user.viewer.crowd_mode
+    user.press("a", "[", "[", "r", "w")
+    user.drag((20, -0.2), (20, 14))
+    user.press("w")
+    user.click((35, 4), button=RIGHT)
+    assert user.reads("mesh: crowd") and user.reads("32 moving")
+    before, ((tick, arguments, _),) = user.maps(), mode.timer.callbacks
+    tick(*arguments)
+    assert not np.array_equal(before, user.maps())
+    mode.crowd.step(5)
+    assert (mode.crowd.positions[:, 1] > 11).all()
+    mode.crowd.step(25)
+    user.press(" ")
+    ends = np.repeat([(35, 4), (5, 10)], 16, axis=0)
+    assert user.reads("32 arrived") and np.hypot(*(mode.crowd.positions - ends).T).max() < 2.5
+    user.press("a")
+    assert mode.crowd is None and user.reads("mesh: shortest")

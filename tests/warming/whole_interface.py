@@ -23,7 +23,7 @@ from numba.core import event
 from shapely import box
 
 import navmesh
-from navmesh import Grid, NavMesh, NavMeshError
+from navmesh import Crowd, Grid, NavMesh, NavMeshError
 from navmesh.grid.options import METHODS
 from navmesh.jit.cache import KernelCache
 
@@ -124,6 +124,24 @@ def builders():
     navmesh.load("a.map"), navmesh.load_grid("a.map"), navmesh.load_scenarios("a.scen")
 
 
+def crowds():
+    for areas, links in itertools.product(BOTH, repeat=2):
+        mesh = mesh_of_houses()
+        if areas:
+            mesh.add_area("mud", box(20, 20, 26, 26), cost=3)
+        if links:
+            mesh.add_link(MANY[3], (39, 37), cost=1)
+        crowd = Crowd(mesh, workers=2)
+        ids = crowd.add(MANY, radius=np.linspace(0.2, 0.3, 50), avoid=["mud"] * areas)
+        with crowd.record() as recording:
+            crowd.go(ids, B), crowd.step(1)
+            crowd.follow(ids[5], ids[6], within=1), crowd.stop(ids[7:9], hold=True)
+            crowd.go(ids[9], IN_A_HOUSE, within=2), crowd.remove(ids[10])
+            mesh.add_obstacle(box(30, 0, 31, 2))
+            crowd.step(3), pickle.loads(pickle.dumps(crowd)).step(1)
+    crowd.plot(axes(), routes=True), recording.plot(axes())
+
+
 def grids():
     rasterized = mesh_of_houses().rasterize(1)
     cells = rasterized.walkable
@@ -187,7 +205,7 @@ navmesh.warm_up()
 idle, called, stalls = idle_kernels(), set(), Stalls()
 with event.install_listener("numba:compiler_lock", stalls):
     sys.setprofile(lambda frame, _event, _argument: called.add(frame.f_code))
-    builders(), meshes(), grids()
+    builders(), meshes(), crowds(), grids()
     sys.setprofile(None)
 uncalled = [name for name, code in public_code() if code not in called]
 print(json.dumps({"stalls": sorted(stalls.calls), "idle kernels": idle, "not called": uncalled}))

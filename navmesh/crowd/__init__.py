@@ -1,0 +1,1 @@
+"""Agents that follow paths and avoid each other."""

@@ -1,0 +1,181 @@
+"""Joining, leaving and orders. Each checks all of its input before it changes anything."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import NavMeshError
+from ..jit.structs import Array
+from ..mesh.query.settle import LOST
+from ..scene.off_mesh import off_mesh_error
+from ..scene.placing import Placer
+from ..scene.snapshot import Snapshot
+from .changes import free_agents, notice_holders
+from .options import kinds_of, per_agent
+from .roster import dismiss, enrol
+from .simulation import Simulation
+from .sizes import plan_radii
+from .state import (
+    AGENT,
+    BRAKING,
+    CROSSING,
+    ESCAPING,
+    IDLE,
+    NOBODY,
+    URGENT,
+    WAITING,
+    WALKING,
+    assign,
+    pairs,
+)
+from .steering import LONGEST_SIGHT
+
+MAX_AGENTS = 5_000_000
+_RUN_UP = 2 / 3  # radii in which an agent reaches its speed, by default
+
+
+def _refuse_off_mesh(
+    snapshot: Snapshot, avoid: frozenset[str], name: str, points: Array, rows: Array
+) -> None:
+    """Raise for the first of some rows whose point is not in free space."""
+    placer = Placer(snapshot, snapshot.real_mesh_for(avoid), avoid)
+    lost = rows[placer.place(points[rows]).states == LOST]
+    if len(lost):
+        row = int(lost[0])
+        raise off_mesh_error(placer, name, points[row], row if len(points) > 1 else None, ())
+
+
+def _new_agents(points: Array, traits: dict[str, Any]) -> Array:
+    new, everyone = np.zeros(len(points), AGENT), slice(None)
+    radius, speed = (per_agent(traits[n], n, len(new), "positive") for n in ("radius", "speed"))
+    new["priority"] = per_agent(traits["priority"], "priority", len(new), "any")
+    if traits["acceleration"] is None:
+        new["acceleration"] = speed * speed / (2 * _RUN_UP * radius)
+    else:
+        given = per_agent(
+            traits["acceleration"], "acceleration", len(new), "positive", infinite=True
+        )
+        new["acceleration"] = np.minimum(given, 1e3 * speed * speed / radius)  # as good as instant
+    pairs(new, "x")[:] = pairs(new, "home_x")[:] = points
+    assign(new, everyone, radius=radius, speed=speed, sight=LONGEST_SIGHT * radius)
+    assign(new, everyone, phase=BRAKING, rank=IDLE, order=np.inf, turn_cos=1, throttle=1)
+    assign(new, everyone, leader=NOBODY, shape=-1, polygon=-1, bearing=np.nan)
+    return new
+
+
+def join(crowd: Simulation, points: Any, traits: dict[str, Any], avoid: Any, costs: Any) -> Array:
+    """Add agents, and return their ids."""
+    snapshot, scenery = crowd.mesh._snapshot, crowd.scenery
+    points = snapshot.base_map.frame.points(points, "points")
+    if len(crowd.state.agents) + len(points) > MAX_AGENTS:
+        raise NavMeshError(f"a crowd can have at most {MAX_AGENTS:,} agents")
+    new = _new_agents(points, traits)
+    kinds, kind_of = kinds_of(snapshot, avoid, costs, len(new))
+    for i, kind in enumerate(kinds):
+        _refuse_off_mesh(snapshot, kind.avoid, "point", points, np.flatnonzero(kind_of == i))
+
+    crowd.catch_up()
+    numbers = [scenery.number_of(kind) for kind in kinds]
+    new["kind"] = np.array(numbers, int)[kind_of]
+    new["ground"] = np.array([scenery.ground_of(number) for number in numbers], int)[kind_of]
+    least = snapshot.base_map.agent_radius
+    new["clearance"] = np.maximum(new["radius"], least)
+    new["plan_radius"], larger = least, new["radius"] > least
+    new["plan_radius"][larger] = plan_radii(new["radius"][larger], crowd.exact_radii).clip(least)
+    new["id"] = crowd.next_id + np.arange(len(new))
+    crowd.next_id, crowd.longest_step = crowd.next_id + len(new), None
+    free_agents(crowd.state, scenery, enrol(crowd.state, new))
+    return new["id"].copy()
+
+
+def _party_of(*columns: Array) -> Array:
+    """A hash of each row's numbers, which is never 0."""
+    mixed = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        mixed = (mixed ^ (column + 0.0).view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(29)
+    return np.maximum((mixed * np.uint64(0xBF58476D1CE4E5B9)) >> np.uint64(33), 1)
+
+
+def _give_order(crowd: Simulation, rows: Array, phase: int, **fields: Any) -> None:
+    """Replace some agents' orders. Whoever is on a link or under an obstacle gets off first."""
+    state, agents = crowd.state, crowd.state.agents
+    held = agents["holds"][rows].any()
+    fresh = {"leader": NOBODY, "shape": -1, "within": 0, "holds": False, "on_errand": True}
+    assign(agents, rows, **fresh | fields, need=URGENT, asked=state.steps, asleep=False)
+    assign(
+        agents,
+        rows,
+        no_way=False,
+        detours=False,
+        delay=0,
+        stalled=0,
+        grievance=0,
+        conceding=0,
+        pace=1,
+    )
+    x, y = (pairs(agents, "goal_x")[rows] - pairs(agents, "x")[rows]).T
+    agents["bearing"][rows] = np.arctan2(y, x) if phase == WAITING else np.nan
+    phases = agents["phase"][rows]
+    # One that is walking keeps going until its new route is ready, so as not to stutter.
+    goes_on = (
+        (phases == ESCAPING) | (phases >= CROSSING) | ((phases == WALKING) & (phase == WAITING))
+    )
+    assign(agents, rows[~goes_on], phase=phase, first=0, next=0, end=0)
+    agents["least_remaining"][rows] = np.inf
+    if held or fields.get("holds"):
+        notice_holders(state)
+
+
+def _one_each(values: Array, name: str, count: int) -> Array:
+    if len(values) not in (1, count):
+        raise NavMeshError(f"{name} must have one row or {count}, as ids has, not {len(values)}")
+    return np.broadcast_to(values, (count, *values.shape[1:]))
+
+
+def order_go(crowd: Simulation, rows: Array, goals: Any, within: Any) -> None:
+    """Send agents to goals."""
+    snapshot = crowd.mesh._snapshot
+    given = snapshot.base_map.frame.points(goals, "goals")
+    points = _one_each(given, "goals", len(rows))
+    ranges = per_agent(within, "within", len(rows), "distance")
+    exact = np.flatnonzero(ranges == 0)  # a range may reach the mesh from outside
+    _refuse_off_mesh(
+        snapshot, frozenset(), "goal", given, exact[:1] * 0 if len(given) == 1 else exact
+    )
+    x, y = points.T
+    _give_order(crowd, rows, WAITING, goal_x=x, goal_y=y, within=ranges, party=_party_of(x, y))
+
+
+def order_follow(crowd: Simulation, rows: Array, others: Array, within: Any) -> None:
+    """Have agents follow others."""
+    others, agents = _one_each(others, "others", len(rows)), crowd.state.agents
+    ranges = per_agent(within, "within", len(rows), "distance")
+    if (others == rows).any():
+        row = int((others == rows).argmax())
+        raise NavMeshError(f"agent {agents['id'][rows[row]]} in row {row} cannot follow itself")
+    leaders, (x, y) = agents["id"][others], pairs(agents, "x")[others].T
+    party = _party_of(leaders.astype(np.float64))
+    _give_order(
+        crowd, rows, WAITING, leader=leaders, goal_x=x, goal_y=y, within=ranges, party=party
+    )
+
+
+def order_stop(crowd: Simulation, rows: Array, hold: bool) -> None:
+    """Cancel orders."""
+    _give_order(crowd, rows, BRAKING, on_errand=False, holds=hold, party=0)
+
+
+def remove(crowd: Simulation, rows: Array) -> None:
+    """Take the agents in some distinct rows out."""
+    if not len(rows):
+        return
+    state = crowd.state
+    ids, held = state.agents["id"][rows], state.agents["holds"][rows].any()
+    dismiss(state, rows)
+    crowd.longest_step = None
+    followers = np.flatnonzero(state.agents["leader"] != NOBODY)
+    if len(followers):
+        order_stop(crowd, followers[np.isin(state.agents["leader"][followers], ids)], False)
+    if held:
+        notice_holders(state)

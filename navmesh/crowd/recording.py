@@ -1,0 +1,103 @@
+"""The moments of a crowd's run, for pictures and tables."""
+
+import os
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from ..jit.structs import Array, record
+from ..scene.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from .crowd import Crowd
+
+_ROW = record(time=float, id=np.int64, x=float, y=float, vx=float, vy=float, state="U7")
+
+
+class Moment(NamedTuple):
+    """A crowd's arrays at one time, and the map as it then was."""
+
+    time: float
+    ids: Array
+    positions: Array
+    velocities: Array
+    states: Array
+    radii: Array
+    bearings: Array  # for colours: the direction in which each order led, or NaN
+    snapshot: Snapshot
+
+    @staticmethod
+    def of(crowd: "Crowd") -> "Moment":
+        state = crowd._simulation.state
+        arrays = crowd.ids, crowd.positions, crowd.velocities, crowd.states, crowd.radii
+        return Moment(
+            crowd.time, *arrays, state.agents["bearing"][state.rows], crowd.mesh._snapshot
+        )
+
+
+class Recording:
+    """What `Crowd.record` returns. It runs until `stop`, or to the end of a `with` block."""
+
+    def __init__(self, every: float) -> None:
+        self.moments: list[Moment] = []
+        self.is_running = True
+        self._every = every * (1 - 1e-9)  # a sum of steps is rounded
+
+    def capture(self, crowd: "Crowd") -> None:
+        """Keep the present moment, if it is due."""
+        if not self.moments or crowd.time - self.moments[-1].time >= self._every:
+            self.moments.append(Moment.of(crowd))
+
+    def stop(self) -> None:
+        """Keep no more moments."""
+        self.is_running = False
+
+    def table(self) -> Array:
+        """A row for each agent at each moment: time, id, x, y, vx, vy and state.
+
+        It is a structured array, which `pandas.DataFrame` takes as it is.
+        """
+        times, ids, positions, velocities, states, *_ = zip(*self.moments, strict=True)
+        table = np.empty(sum(map(len, ids)), _ROW)
+        table["time"] = np.repeat(times, list(map(len, ids)))
+        table["id"], table["state"] = np.concatenate(ids), np.concatenate(states)
+        table["x"], table["y"] = np.concatenate(positions).T
+        table["vx"], table["vy"] = np.concatenate(velocities).T
+        return table
+
+    def save_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write the table."""
+        from ..formats.files import as_path, replacing
+
+        table = self.table()
+        with replacing(as_path(path)) as file:
+            header = ",".join(table.dtype.names or ())
+            np.savetxt(file, table, "%.12g,%d,%s,%s,%s,%s,%s", header=header, comments="")
+
+    def save_gif(
+        self, path: str | os.PathLike[str], *, speed: float = 1, fps: float = 20, size: int = 640
+    ) -> None:
+        """Write an animation at `speed` times real time, whose longer side has `size` pixels."""
+        from ..plot.crowd import save_crowd_gif
+
+        save_crowd_gif(path, self.moments, speed, fps, size)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw every agent's trail and the last moment, and return the Axes."""
+        from ..plot.crowd import plot_recording
+
+        return plot_recording(self, ax)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def __len__(self) -> int:
+        return len(self.moments)
+
+    def __repr__(self) -> str:
+        return f"<Recording of {len(self)} moments>"

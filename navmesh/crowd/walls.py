@@ -1,0 +1,102 @@
+"""The walls round an agent. They are gathered by adjacency, so none is behind another."""
+
+import math
+from typing import Any
+
+from ..core.geometry import nearest_on_segment
+from ..jit.decorators import inline, inner
+from ..mesh.mesh import Mesh
+from ..mesh.query.locate import locate
+from ..mesh.query.probe import fresh_stamp
+from ..mesh.query.sight import extend_line, start_line
+from .state import NOBODY, Senses, add_contact
+
+WALL_GIVE = 1e-3  # of the clearance, so that a gap of exactly twice it can be walked
+_NEAR = 1.5  # radii from an agent's rim within which a wall matters
+_FAR = 8.0  # radii further that an agent in the open looks, so that it need not look again soon
+
+
+@inner
+def _gather_walls(mesh: Mesh, senses: Senses, agent: Any, reach: float) -> float:
+    """List the near walls, and find the agent's polygon. Returns the distance to the nearest."""
+    probe, nearest = senses.probe, reach * reach
+    stamp, near = fresh_stamp(mesh, probe), agent.clearance + _NEAR * agent.radius
+    probe.near.resize(0)
+    probe.near.append(agent.polygon)
+    probe.seen[agent.polygon] = stamp
+    while len(probe.near):
+        polygon, inside = probe.near.pop(), True
+        for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
+            a = mesh.edges[edge]
+            b = mesh.edges[a.next]
+            ax, ay, bx, by = a.x - agent.x, a.y - agent.y, b.x - agent.x, b.y - agent.y
+            side = ax * by - ay * bx
+            inside &= side >= 0
+            if side * side > reach * reach * ((bx - ax) ** 2 + (by - ay) ** 2):
+                continue
+            x, y = nearest_on_segment(0.0, 0.0, ax, ay, bx, by)
+            square = x * x + y * y
+            if square > reach * reach:
+                continue
+            if a.twin >= 0:
+                beyond = mesh.edges[a.twin].polygon
+                if probe.seen[beyond] != stamp:
+                    probe.seen[beyond] = stamp
+                    probe.near.append(beyond)
+            elif side >= -mesh.tolerance * reach:
+                nearest = min(nearest, square)
+                if square < near * near:
+                    gap = math.sqrt(square)
+                    if gap <= mesh.tolerance:  # on the wall, so only the wall has a direction
+                        x, y = by - ay, ax - bx
+                    scale = 1 / math.sqrt(x * x + y * y)
+                    gap -= agent.clearance * (1 - WALL_GIVE)
+                    add_contact(senses, x * scale, y * scale, gap, NOBODY)
+                    senses.walls.append(edge)
+        if inside:
+            agent.polygon = polygon
+    return math.sqrt(nearest)
+
+
+@inline
+def sense_walls(mesh: Mesh, senses: Senses, agent: Any, always: bool) -> None:
+    """Start `senses.contacts` with the near walls. In the open this seldom reads the mesh."""
+    senses.contacts.resize(0)
+    senses.walls.resize(0)
+    if always or agent.drift >= agent.room:
+        near = agent.clearance + _NEAR * agent.radius
+        reach = max(near + (_FAR if agent.room > 0 else 0.5) * agent.radius, 1.01 * agent.drift)
+        agent.room, agent.drift = _gather_walls(mesh, senses, agent, reach) - near, 0.0
+    senses.wall_count = len(senses.contacts)
+
+
+@inner
+def find_polygon(mesh: Mesh, senses: Senses, agent: Any) -> bool:
+    """Locate an agent anew, and say whether it is on the mesh."""
+    senses.probe.places.resize(0)
+    found = locate(mesh, senses.probe, agent.x, agent.y) > 0
+    agent.polygon = senses.probe.places[0].polygon if found else -1
+    agent.room = agent.drift = 0.0
+    return found
+
+
+@inner
+def can_see(mesh: Mesh, senses: Senses, agent: Any, x: float, y: float) -> bool:
+    """Whether no wall parts an agent from a point. It must not have sensed other agents yet."""
+    if agent.drift > 0:
+        sense_walls(mesh, senses, agent, True)
+    start_line(senses.probe, agent.polygon)
+    return extend_line(mesh, senses.probe, agent.x, agent.y, x, y)
+
+
+@inline
+def is_behind_wall(mesh: Mesh, senses: Senses, agent: Any, dx: float, dy: float) -> bool:
+    """Whether one of the near walls hides the point at an offset from an agent."""
+    for i in range(senses.wall_count):
+        a = mesh.edges[senses.walls[i]]
+        b = mesh.edges[a.next]
+        ax, ay, bx, by = a.x - agent.x, a.y - agent.y, b.x - agent.x, b.y - agent.y
+        between = (ax * dy - ay * dx >= 0) & (dx * by - dy * bx >= 0)
+        if between & ((ax - dx) * (by - dy) < (ay - dy) * (bx - dx)):
+            return True
+    return False
