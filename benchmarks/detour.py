@@ -35,7 +35,7 @@ def pointer(array):
 
 def remeshed(mesh, sides):
     """The mesh's free space, as a constrained Delaunay mesh merged to at most `sides` corners."""
-    ours = mesh._snapshot.view.mesh
+    ours = mesh._snapshot.agent_mesh.mesh
     lines = noded(outline_of(ours).linework(WALL), ours.tolerance)
     layout = merged(lines.points, triangulate(lines), ours.layout.bounds, ours.tolerance, sides)
     return make_mesh(ordered(layout))

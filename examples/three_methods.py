@@ -10,7 +10,7 @@ from matplotlib import pyplot
 
 from navmesh.demo import demo_mesh
 
-START, GOAL = (87, 13), (14, 51)
+START, GOAL = (41, 57), (96, 23)
 
 
 def draw(axes):

@@ -31,7 +31,8 @@ for name, row in zip(places, metres, strict=True):
 print("farthest from the station:", list(places)[np.argmax(metres[0])])
 
 ax = mesh.plot(polygons=False)
-mesh.find_paths(doors[0], doors[1:]).plot(ax)
+for path in filter(None, mesh.find_paths(doors[0], doors[1:])):
+    path.plot(ax)
 for name, building in places.items():
     ax.text(building.centroid.x, building.centroid.y, name, color="white", ha="center", va="center")
 pyplot.savefig("walking_distances.png")

@@ -37,7 +37,7 @@ def three_methods(out, file, axes):
     assert centers > funnel > shortest
     assert list(map(drawn_length, axes)) == pytest.approx([centers, funnel, shortest], abs=0.05)
     for ax in axes:
-        assert_shows(file, ax, START=(87, 13), GOAL=(14, 51), BLOCKED=(48, 22))
+        assert_shows(file, ax, START=(41, 57), GOAL=(96, 23), BLOCKED=(48, 22))
         assert demo_mesh().is_clear(*drawn_paths(ax))
 
 

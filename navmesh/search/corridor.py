@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import POINT, distance, nearest_on_segment
+from ..core.geometry import POINT, cross, distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner
 from ..jit.spans import part_of
@@ -19,7 +19,7 @@ from .query import is_in_sight
 from .workspace import Workspace, add_point, count_visit, is_open, reverse_points
 
 # Costs from portal to portal zigzag, so the rest of the way is weighted to match.
-_HASTE = 1.1
+_HASTE = 1.15
 # A point on `edge`, about to enter that edge's polygon.
 NODE = record(
     x=np.float64, y=np.float64, cost=np.float64, parent=np.int32, edge=np.int32, done=np.bool_
@@ -76,6 +76,15 @@ def estimate(engine: Corridors, work: PortalWorkspace, x: float, y: float, a: An
 
 
 @inline
+def _toward_goal(work: PortalWorkspace, x: float, y: float, a: Any, b: Any) -> tuple[float, float]:
+    """The point of the edge from a to b by which the way from (x, y) to the goal is shortest."""
+    near = abs(cross(a.x, a.y, b.x, b.y, x, y))
+    share = near / (near + abs(cross(a.x, a.y, b.x, b.y, work.goal_x, work.goal_y)) + 1e-300)
+    x, y = x + share * (work.goal_x - x), y + share * (work.goal_y - y)
+    return nearest_on_segment(x, y, a.x, a.y, b.x, b.y)
+
+
+@inline
 def _expand(engine: Corridors, work: PortalWorkspace, index: int, polygon: int) -> None:
     mesh, node = engine.mesh, work.nodes[index]
     x0, y0, so_far, entry = node.x, node.y, node.cost, node.edge
@@ -93,7 +102,7 @@ def _expand(engine: Corridors, work: PortalWorkspace, index: int, polygon: int) 
         if engine.by_centres:
             x, y = centre_of(mesh, mesh.edges[a.twin].polygon)
         else:
-            x, y = nearest_on_segment(x0, y0, a.x, a.y, b.x, b.y)
+            x, y = _toward_goal(work, x0, y0, a, b)
         cost = so_far + price * distance(x0, y0, x, y)
         if known >= 0:
             rival = work.nodes[known]
