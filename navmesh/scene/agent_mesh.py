@@ -132,6 +132,7 @@ class AgentMesh:
         """The bytes of each thing held, by identity, as meshes share things."""
         meshes = [self.base, *([self.mesh] if "mesh" in vars(self) else [])]
         others = [self.layout, self.landmarks, self.index, *(mesh.layout for mesh in meshes)]
+        others.append(vars(self).get("wall_order"))
         sizes = {id(mesh): mesh_nbytes(mesh) - mesh.layout.nbytes for mesh in meshes}
         if graph := vars(self).get("corner_graph"):
             sizes[id(graph)] = arcs_nbytes(graph.arcs)

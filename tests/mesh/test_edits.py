@@ -76,6 +76,39 @@ def test_edits_with_a_radius_agree_with_a_fresh_build(seed):
             np.testing.assert_allclose(found, lengths(pairwise(fresh, ends)), rtol=1e-4)
 
 
+def ragged_shape(rng):
+    """A star, a ring or a winding wall, with dents that an agent may not fit."""
+    count, kind = rng.choice([5, 12, 150]), rng.integers(3)
+    outline = rng.uniform(1, rng.choice([1.1, 2.5]), count) * np.exp(
+        2j * np.pi * np.arange(count) / count
+    )
+    points = (outline + complex(*rng.uniform(0, 12, 2))).view(float).reshape(-1, 2)
+    star = shapely.Polygon(points)
+    ring = star - shapely.affinity.scale(star, 0.6, 0.6, origin="centroid")
+    return (star, ring, shapely.LineString(points[1:]))[kind]
+
+
+@pytest.mark.parametrize("seed", seeds(8))
+def test_ragged_shapes_take_the_space_that_they_would_in_a_fresh_build(seed):
+    rng = np.random.default_rng(seed)
+    fixed, radius, live = random_shapes(rng, 5), rng.uniform(0.05, 0.5), {}
+    mesh = NavMesh.from_shapes(ROOM, fixed, agent_radius=radius)
+    for step in range(6):
+        if step % 3 == 2:
+            mesh.remove_obstacle(handle := rng.choice(list(live)))
+            del live[handle]
+        shape = ragged_shape(rng)
+        live[mesh.add_obstacle(shape)] = shape
+        if rng.random() < 0.6 or step == 5:
+            shapes = [*fixed, *live.values()]
+            fresh = NavMesh.from_shapes(ROOM, shapes, agent_radius=radius)
+            assert area_of(mesh) == pytest.approx(area_of(fresh), abs=0.02 * radius)
+            cells = [shapely.Polygon(mesh.vertices[polygon]) for polygon in mesh.polygons]
+            near = shapely.STRtree(cells).query(shapes, "dwithin", radius * (1 - 1e-9))
+            assert not near.size
+    assert_sound(mesh)
+
+
 def test_landmarks_stay_true_after_edits():
     rng = np.random.default_rng(0)
     fixed = [box(x, y, x + 1, y + 1) for y, x in np.argwhere(rng.random((40, 40)) < 0.2)]

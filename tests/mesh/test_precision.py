@@ -57,6 +57,18 @@ def test_added_blocks_and_doors_leave_no_gap(seed):
     assert mesh.reachable(*ends) and not mesh.reachable(*ends, avoid="door")
 
 
+@pytest.mark.parametrize("seed", seeds(8))
+def test_a_door_is_sealed_to_blocks_that_come_later(seed):
+    blocks, move = row_of_blocks(seed, ROUNDINGS["float32"])
+    ends = move([(6, 1), (6, 11)])
+    mesh = NavMesh.from_shapes(shapely.transform(box(0, 0, 12, 12), move))
+    mesh.add_area("door", blocks[3])
+    for block in np.delete(blocks, 3):
+        assert mesh.reachable(*ends, avoid="door")
+        mesh.add_obstacle(block)
+    assert mesh.reachable(*ends) and not mesh.reachable(*ends, avoid="door")
+
+
 @pytest.mark.parametrize(
     "origin, gap", [(6e6, 1), (6e6, 0.5), (12e6, 1), (1000, 1 / 64), (0, 1e-7)]
 )
