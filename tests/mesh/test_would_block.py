@@ -88,6 +88,16 @@ def test_towers_on_tiles_need_no_edit(seed, radius, monkeypatch):
     assert np.array_equal(found, expected) and np.any(found) and pickle.dumps(mesh) == before
 
 
+def test_a_wall_across_a_long_winding_corridor():
+    teeth = [box(x, 2 * (x % 4 == 1), x + 1, 8 + 2 * (x % 4 == 1)) for x in range(1, 400, 2)]
+    mesh, xs = NavMesh.from_shapes(box(0, 0, 401, 10), teeth), np.arange(0, 401, 20) + 0.5
+    starts = np.column_stack([xs, np.full(len(xs), 5)])
+    for radius in 0, 0.3:
+        for x in 10, 210, 390:
+            found = mesh.would_block([(x, 5), (x + 1, 5)], starts, (400.5, 5), radius=radius)
+            assert (found == (xs < x)).all()
+
+
 def test_touching_covering_and_links():
     mesh, ends = NavMesh.from_shapes(ROOM, [box(0, 5, 6, 6)]).prepare(), ((1, 1), (1, 11))
     assert mesh.would_block(box(6, 6, 12, 7), *ends) is True
