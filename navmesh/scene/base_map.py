@@ -67,7 +67,7 @@ class BaseMap:
         # The base's own arcs stick out, so the map's walls are better unless they give more room.
         if not self.trimmed and radius > 1.01 * self.agent_radius:
             return shrunk(self.map_mesh, wanted)
-        rest = wanted.distance - self.clearance(self.agent_radius).distance
+        rest = max(wanted.distance - self.agent_radius, wanted.tolerance)
         return shrunk(self.base, wanted._replace(distance=rest))
 
     @cached_property

@@ -76,7 +76,9 @@ class Surroundings(NamedTuple):
         notches = self._notches(corners, anew.between(second, len(turns.points)))
 
         zones, handles = added.zones[owners], added.handles[owners]
-        found = Footprints.of(moved(own, distance, tight.between(0, first)), zones, handles)
+        found = Footprints.of(
+            moved(own, self.clearance.among(facing), tight.between(0, first)), zones, handles
+        )
         if (groups := heaps_among(found, own.detours(distance))).any():
             found = self._heaped(found, own, groups, facing)
         return found, notches, others.handles[neighbours[loops]]

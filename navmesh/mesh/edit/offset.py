@@ -16,15 +16,15 @@ from ..linework import Loops, check_size, successors
 from ..mesh import Mesh, make_mesh
 from ..outline import outline_of
 from .cusps import DETOUR, INNER, OUTER, without_detours
-from .tangents import NO_TIGHT, Tight, Turns, tight_gaps
+from .tangents import NO_TIGHT, Tight, Turns, has_exact_gap, tight_gaps
 
 _GIVE = 4e-10  # of the radius
 
 
 class Clearance(NamedTuple):
-    """How a radius is kept. Walls move a hair less, so a gap of exactly twice it stays open."""
+    """How a radius is kept. Walls move a hair less if that keeps a gap of exactly twice it open."""
 
-    distance: float  # that walls move
+    distance: float  # that walls move at least
     give: float  # the hair
     tolerance: float  # of the offset mesh, which must be finer than the hair
 
@@ -37,6 +37,12 @@ class Clearance(NamedTuple):
         tolerance = min(mesh.tolerance, max(_GIVE / 8 * radius, finest))
         give = min(max(_GIVE * radius, 4 * tolerance, min(noise, 1e-4 * radius)), radius / 2)
         return Clearance(radius - give, give, tolerance)
+
+    def among(self, walls: Array) -> float:
+        """How far some walls move, which are rows of (x0, y0, x1, y1)."""
+        radius = self.distance + self.give
+        exact = has_exact_gap(walls, radius, 4 * self.give)
+        return self.distance if exact else radius + self.tolerance / 2  # noding may take that
 
     def tight_gaps(self, turns: Turns, walls: Array, lasting: int) -> Tight:
         return tight_gaps(turns, walls, lasting, self.distance, self.give / 4)
@@ -111,8 +117,9 @@ def shrunk(mesh: Mesh, clearance: Clearance, beside: Array = _NO_WALLS) -> Mesh:
         # detail away first, and add up to the same result. They keep the first one's tangents.
         tight = NO_TIGHT
         if not step:
-            walls = outline.loops().edges()
-            tight = clearance.tight_gaps(outline.turns, np.vstack([walls, beside]), len(walls))
+            walls = np.vstack([outline.loops().edges(), beside])
+            tight = clearance.tight_gaps(outline.turns, walls, len(walls) - len(beside))
+            left = clearance.among(walls)
         step = max(3 * step, 2 * outline.grain(), left / 100)
         step = left if left < 2 * step else step
         lines = moved(outline, step, tight).linework(0)
@@ -129,17 +136,18 @@ def moved(outline: Outline, distance: float, tight: Tight) -> Loops:
     firsts = offsets_of(counts)
     check_size(int(firsts[-1]), "the map, with arcs for the radius,")
     vertex = np.repeat(np.arange(len(turn)), counts)
-    k, step = np.arange(firsts[-1]) - firsts[vertex], (turn / counts)[vertex]
-    begin, end = k * step, (k + 1) * step  # a point is where the tangents at these angles meet
+    k = np.arange(firsts[-1]) - firsts[vertex]
+    begin = turns.tangent(vertex, k)
     if len(tight.corners):
         corners, angles = tight.distinct()
         vertex, k, begin = map(np.append, (vertex, k, begin), (corners, 0 * corners, angles))
         order = np.lexsort((np.abs(begin), vertex))
         vertex, k, begin = vertex[order], k[order], begin[order]
-        end = np.where(np.diff(vertex, append=-1) == 0, np.roll(begin, -1), turn[vertex])
         firsts = np.searchsorted(vertex, np.arange(len(firsts)))
+    # A point is where the tangents at two angles meet.
+    end = np.where(np.diff(vertex, append=-1) == 0, np.roll(begin, -1), turn[vertex])
     reach = np.where(detour[vertex], np.abs(k - 1), 1 / np.cos((end - begin) / 2))
-    angle = np.where(detour[vertex], 1.5 * begin, (begin + end) / 2)
+    angle = np.where(detour[vertex], k * turn[vertex] / 2, (begin + end) / 2)
     points = turns.points[vertex] + distance * reach * turns.normals[vertex] * np.exp(1j * angle)
     loops = Loops(rows(points), firsts[outline.offsets])
     if not detour.any():

@@ -16,6 +16,7 @@ from ..boxes import BoxTree, next_leaf, tree_of_segments
 
 ARC_STEP = np.pi / 16  # keeps at most 1.0049 radii clear, and adds 0.32% to the length of an arc
 BULGE = 1 / math.cos(ARC_STEP / 2)
+_SNAP = 1e-3  # in steps: a tangent this near a wall is left out
 _WALL = record(ax=np.float64, ay=np.float64, bx=np.float64, by=np.float64)
 _TIGHT = record(corner=np.int64, angle=np.float64, wall=np.int64)
 
@@ -35,8 +36,22 @@ class Turns(NamedTuple):
 
     @property
     def steps(self) -> Array:
-        """How many even steps each arc has."""
-        return np.maximum(np.ceil(-self.angles / ARC_STEP - 1e-3), 1).astype(np.int64)
+        """How many tangents each arc has, counting the wall that arrives."""
+        inner = np.ceil((-self.angles - self._first) / ARC_STEP - _SNAP)
+        return 1 + np.where(-self.angles > ARC_STEP * (1 + _SNAP), inner, 0).astype(np.int64)
+
+    def tangent(self, vertices: Array, k: Array) -> Array:
+        """The angle from the normal of tangent k, up to `steps`, of some vertices.
+
+        All arcs have theirs in the same directions, so shapes that share a corner give the same arc
+        whether they are offset apart or as one.
+        """
+        inner = np.where(k > 0, (1 - k) * ARC_STEP - self._first[vertices], 0.0)
+        return np.where(k < self.steps[vertices], inner, self.angles[vertices])
+
+    @property
+    def _first(self) -> Array:
+        return (np.angle(self.normals) - _SNAP * ARC_STEP) % ARC_STEP + _SNAP * ARC_STEP
 
 
 class Tight(NamedTuple):
@@ -93,10 +108,34 @@ def tight_gaps(turns: Turns, walls: Array, lasting: int, radius: float, slack: f
     if not len(job.found):
         return NO_TIGHT
     found = Tight(*(job.found.view()[name] for name in ("corner", "angle", "wall")))
-    step, angles = turns.angles[found.corners] / turns.steps[found.corners], found.angles
-    return found.take(
-        np.abs(angles - step * np.rint(angles / step)) * radius * ARC_STEP / 2 > slack
-    )
+    own, rows = Turns(*(column[found.corners] for column in turns)), np.arange(len(found.corners))
+    near = np.rint(-found.angles / ARC_STEP).astype(np.int64)
+    gaps = [np.abs(own.tangent(rows, near + k) - found.angles) for k in (-1, 0, 1, 2)]
+    return found.take(np.min(gaps, axis=0) * radius * ARC_STEP / 2 > slack)
+
+
+def has_exact_gap(walls: Array, radius: float, slack: float) -> bool:
+    """Whether an end of some wall is twice the radius from another, give or take the slack."""
+    return _has_exact_gap(_Gaps(walls=walls, tree=tree_of_segments(walls), radius=radius), slack)
+
+
+@kernel
+def _has_exact_gap(job: _Gaps, slack: float) -> bool:
+    reach = 2 * job.radius + slack
+    for end in range(2 * len(job.walls)):
+        own = job.walls[end >> 1]
+        x, y = (own.bx, own.by) if end & 1 else (own.ax, own.ay)
+        before = job.walls[max(end - 1, 0) >> 1]
+        if end and not end & 1 and before.bx == x and before.by == y:
+            continue
+        node = next_leaf(job.tree, 0, x - reach, y - reach, x + reach, y + reach)
+        while node:
+            wall = job.walls[job.tree.items[node - job.tree.branches]]
+            gap = segment_distance(x, y, wall.ax, wall.ay, wall.bx, wall.by)
+            if abs(gap - 2 * job.radius) <= slack:
+                return True
+            node = next_leaf(job.tree, node, x - reach, y - reach, x + reach, y + reach)
+    return False
 
 
 @inner
