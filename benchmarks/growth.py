@@ -1,4 +1,4 @@
-"""How the time to build and to prepare grows on regular maps, at ten times the obstacles.
+"""How the time to search, build and prepare grows on regular maps, at ten times the obstacles.
 
 python benchmarks/growth.py [section ...] [--rounds N]
 """
@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import maps
+import shapely
 from timing import once, race, run, table
 
 from navmesh import NavMesh
@@ -67,5 +68,50 @@ def building(args: Any) -> None:
     table("Building", ["map", "growth", *head], lines)
 
 
+def _round_a_disc(vertices: int) -> Any:
+    mesh = NavMesh.from_shapes(
+        shapely.box(-2, -2, 2, 2), shapely.Point(0, 0).buffer(1, vertices // 4)
+    )
+    return partial(mesh.find_path, (-1.1, 0), (1.1, 0))
+
+
+def _past_a_province(vertices: int) -> Any:
+    province = shapely.box(22, 57, 24, 59).segmentize(8 / vertices)
+    mesh = NavMesh.from_shapes(shapely.box(20, 55, 26, 61), province, crs=4326)
+    return partial(mesh.find_path, (23, 56.9), (23.1, 59.1))
+
+
+def _along_a_row(boxes: int) -> Any:
+    mesh = NavMesh.from_shapes(*maps.row_of_boxes(boxes))
+    return partial(mesh.find_path, (1, 5.5), (3 * boxes + 5, 5.4))
+
+
+def _among_links(links: int, **options: Any) -> Any:
+    boundary, houses = maps.city(15)
+    mesh = NavMesh.from_shapes([boundary, shapely.box(160, 0, 170, 10)], houses)
+    for a, b in mesh.random_points(2 * links, seed=0, reachable_from=(0, 0)).reshape(-1, 2, 2):
+        mesh.add_link(a, b)
+    return partial(mesh.find_path, (0, 0), (165, 5), **options)
+
+
+def searching(args: Any) -> None:
+    """The first path on a new mesh, where a search could take quadratic time."""
+    cases = {
+        "round a disc, by vertices": (_round_a_disc, 2000),
+        "past a lon/lat rectangle, by vertices": (_past_a_province, 2000),
+        "along a row of boxes": (_along_a_row, 500),
+        "to a goal out of reach, by links": (_among_links, 200),
+        "the same with `partial`": (partial(_among_links, partial=True), 200),
+    }
+    lines = []
+    for name, (make, few) in cases.items():
+        small, large = (
+            1e3 * min(once(make(count)) for _ in range(args.rounds + 1))
+            for count in (few, 10 * few)
+        )
+        lines.append([name, f"{few:,} to {10 * few:,}", large / small, small, large])
+    table("One path", ["", "size", "growth", "ms, few", "ms, many"], lines)
+
+
 if __name__ == "__main__":
-    run([preparing, building])
+    run([searching, preparing, building])

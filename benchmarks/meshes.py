@@ -16,7 +16,7 @@ import maps
 import numpy as np
 import shapely
 from detour import Detour, remeshed
-from timing import ROOT, new_process, once, race, run, table
+from timing import ROOT, new_process, once, race, race_unseen, run, table
 
 from navmesh import NavMesh, NavMeshError
 from navmesh.core.arguments import NO_LIMIT
@@ -53,19 +53,24 @@ def _against_detour(args: Any, name: str) -> dict[str, Any]:
         build().prepare(progress=False)  # loads the kernels
     row = {"seconds": once(partial(prepared.prepare, progress=False))}
     row["MB"] = (prepared.nbytes - mesh.nbytes) / 1e6
-    jobs = {
-        "Detour": Detour(mesh).job("paths", starts, goals),
-        "exact": lambda: mesh.find_paths(starts, goals).lengths,
-        "funnel": lambda: mesh.find_paths(starts, goals, method="funnel").lengths,
-        "prepared": lambda: prepared.distances(starts, goals),
-        "prepared paths": lambda: prepared.find_paths(starts, goals).lengths,
-    }
+    peer, meshes = Detour(mesh), [mesh]
+
+    def make(starts: Any, goals: Any) -> dict[str, Any]:
+        return {
+            "Detour": peer.job("paths", starts, goals),
+            "exact": lambda: meshes[0].find_paths(starts, goals).lengths,
+            "funnel": lambda: meshes[0].find_paths(starts, goals, method="funnel").lengths,
+            "prepared": lambda: prepared.distances(starts, goals),
+            "prepared paths": lambda: prepared.find_paths(starts, goals).lengths,
+        }
+
+    jobs = make(starts, goals)
     shortest = jobs["exact"]() if lengths is None else lengths
     for exact in ("exact", "prepared", "prepared paths"):
         np.testing.assert_allclose(jobs[exact](), shortest, rtol=1e-6)
     row["excess"] = [too_long(jobs[job](), shortest) for job in ("Detour", "funnel", "exact")]
-    times = race(jobs, args.rounds)
-    return row | {job: total / len(starts) for job, total in times.items()}
+    first, times = race_unseen(make, lambda: meshes.insert(0, build()), starts, goals, args.rounds)
+    return row | times | {"exact, new mesh": first["exact"]}
 
 
 def _derived(name: str, row: dict[str, Any], peer: int, ours: str) -> Any:
@@ -77,7 +82,7 @@ def _derived(name: str, row: dict[str, Any], peer: int, ours: str) -> Any:
 def detour(args: Any) -> None:
     """Every method beside Detour."""
     rows = {name: _against_detour(args, name) for name in args.maps}
-    jobs = ["Detour", "exact", "funnel", "prepared", "prepared paths"]
+    jobs = ["Detour", "exact", "exact, new mesh", "funnel", "prepared", "prepared paths"]
     table("Microseconds a query", ["map", *jobs], ([n, *map(r.get, jobs)] for n, r in rows.items()))
     table(
         "Speed, as a multiple of the peer's",
@@ -238,7 +243,7 @@ def many(args: Any) -> None:
 
 
 _CITY = """
-import functools, sys, maps, numpy as np, timing
+import sys, maps, numpy as np, timing
 from navmesh import NavMesh
 NavMesh.from_shapes(*maps.city(10))
 shapes = maps.city(int(sys.argv[1]))
@@ -246,9 +251,10 @@ mesh = NavMesh.from_shapes(*shapes)
 peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1e3
 random, jobs = np.random.default_rng(0), {}
 for side in (410, mesh.bounds[2]):
-    starts = mesh.nearest_point(random.uniform(0, side, (2000, 2)))
+    starts = mesh.nearest_point(random.uniform(0, side, (6, 2000, 2)).reshape(-1, 2))
     goals = mesh.nearest_point(starts + random.uniform(-30, 30, starts.shape))
-    jobs[len(jobs)] = functools.partial(mesh.find_paths, starts, goals)
+    unseen = zip(np.split(starts, 6), np.split(goals, 6))
+    jobs[len(jobs)] = lambda unseen=unseen: mesh.find_paths(*next(unseen))
 each = [total / 2000 for total in timing.race(jobs, 5).values()]
 print(len(mesh.vertices), mesh.build_seconds, peak, *each)
 """
@@ -270,7 +276,11 @@ def startup(_args: Any) -> None:
         "NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)]).find_path((1, 5), (9, 5))"
     )
     times = new_process(code, 3)
-    table("Seconds from a new process to the first path", ["first ever", "after that"], [times])
+    rows = [
+        ["the first path", *times],
+        ["`warm_up()`", *new_process("import navmesh; navmesh.warm_up()", 1)],
+    ]
+    table("Seconds from a new process", ["to the end of", "first ever", "after that"], rows)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,25 @@ def race(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
     return best
 
 
+def race_unseen(
+    make: Callable[[Any, Any], dict[str, Job]], renew: Job, starts: Any, goals: Any, rounds: int
+) -> list[dict[str, float]]:
+    """Microseconds a query on every other row, with nothing remembered, and then on the rest.
+
+    `make` gives the jobs for some rows, and `renew` makes their meshes anew for each round.
+    """
+    best: list[dict[str, float]] = [{}, {}]
+    for timed in range(rounds + 1):
+        renew()
+        halves = [make(starts[half::2].copy(), goals[half::2].copy()) for half in (0, 1)]
+        for name in halves[0]:
+            for half, jobs in enumerate(halves):
+                took = 1e6 * once(jobs[name]) / len(starts[half::2])
+                if timed:
+                    best[half][name] = min(best[half].get(name, took), took)
+    return best
+
+
 def new_process(code: str, rounds: int) -> list[float]:
     """Seconds to run some Python in a new process: with no compiled code yet, and at best after."""
     with tempfile.TemporaryDirectory() as cache:

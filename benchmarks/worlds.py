@@ -14,7 +14,7 @@ import maps
 import numpy as np
 import shapely
 from detour import Detour
-from timing import once, race, run, table
+from timing import once, race, race_unseen, run, table
 
 import navmesh
 from navmesh import NavMesh
@@ -46,25 +46,33 @@ def _discs(mesh: NavMesh, count: int, radius: float) -> Any:
 
 
 def _queries(args: Any, build: Any, starts: Any, goals: Any) -> dict[str, float]:
-    plain, priced, linked, edited = build(), build(), build(), build()
-    side = np.ptp(plain.vertices, axis=0).max()
-    priced.add_area("mud", _discs(plain, 10, side / 20), cost=3)
-    for a, b in plain.random_points(20, seed=2).reshape(-1, 2, 2):
-        linked.add_link(a, b, cost=side / 20)
-    for crate in _discs(plain, 20, 1):
-        edited.add_obstacle(crate)
-    paths = partial(NavMesh.find_paths, starts=starts, goals=goals, outside="skip")
-    jobs = {
-        "plain": partial(paths, plain),
-        f"radius {RADIUS}": partial(paths, plain, radius=RADIUS),
-        "20 added obstacles": partial(paths, edited),
-        "10 patches of mud, avoided": partial(paths, priced, avoid="mud"),
-        "10 patches of mud, at cost 3": partial(paths, priced),
-        'the same with `method="funnel"`': partial(paths, priced, method="funnel"),
-        "10 teleporters": partial(paths, linked),
-        "Detour, plain": Detour(plain).job("paths", starts, goals),
-    }
-    return _each(args, jobs, len(starts))
+    meshes, peer = {}, Detour(build())
+
+    def renew() -> None:
+        meshes.update((name, build()) for name in ("plain", "priced", "linked", "edited"))
+        plain, side = meshes["plain"], np.ptp(meshes["plain"].vertices, axis=0).max()
+        meshes["priced"].add_area("mud", _discs(plain, 10, side / 20), cost=3)
+        for a, b in plain.random_points(20, seed=2).reshape(-1, 2, 2):
+            meshes["linked"].add_link(a, b, cost=side / 20)
+        for crate in _discs(plain, 20, 1):
+            meshes["edited"].add_obstacle(crate)
+
+    def make(starts: Any, goals: Any) -> dict[str, Any]:
+        def paths(name: str, **options: Any) -> Any:
+            return partial(meshes[name].find_paths, starts, goals, outside="skip", **options)
+
+        return {
+            "plain": paths("plain"),
+            f"radius {RADIUS}": paths("plain", radius=RADIUS),
+            "20 added obstacles": paths("edited"),
+            "10 patches of mud, avoided": paths("priced", avoid="mud"),
+            "10 patches of mud, at cost 3": paths("priced"),
+            'the same with `method="funnel"`': paths("priced", method="funnel"),
+            "10 teleporters": paths("linked"),
+            "Detour, plain": peer.job("paths", starts, goals),
+        }
+
+    return race_unseen(make, renew, starts, goals, args.rounds)[1]
 
 
 def queries(args: Any) -> None:
@@ -233,5 +241,5 @@ def loop(args: Any) -> None:
 if __name__ == "__main__":
     run(
         [queries, changes, ticks, scans, loop],
-        maps={"nargs": "+", "default": ["den312d", "Aurora"]},
+        maps={"nargs": "+", "default": ["den312d", "helsinki", "Aurora"]},
     )
