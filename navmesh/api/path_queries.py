@@ -5,18 +5,30 @@ from math import inf
 from typing import Any, Unpack
 
 import numpy as np
+import shapely
 
-from ..core.arguments import NO_LIMIT, Names, Point, Points, as_budget, as_distance, as_switch
+from ..core.arguments import (
+    NO_LIMIT,
+    XY,
+    Goals,
+    Names,
+    Point,
+    Points,
+    Shape,
+    as_budget,
+    as_distance,
+    as_switch,
+)
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..results.path import Path
 from ..results.paths import Paths
-from ..routing.endpoints import place_rows
+from ..routing.goals import route_rows_to
 from ..routing.matrix import cost_matrix, nearest_goals
 from ..routing.options import BatchOptions, Options, QueryOptions, checked
-from ..routing.routes import find_routes
 from ..routing.trace import MeshTrace
 from ..scene.query_context import QueryContext, context_for
+from ..scene.sites import Given, as_given, as_shape, is_shape
 from ..search.corridor import PortalWorkspace
 from .holder import Holder
 
@@ -25,7 +37,7 @@ class PathQueries(Holder):
     def find_path(
         self,
         start: Point | Array,
-        goal: Point | Array,
+        goal: Point | Array | Shape,
         method: str = "shortest",
         snap: float = 0,
         partial: bool = False,
@@ -34,13 +46,16 @@ class PathQueries(Holder):
         costs: Mapping[str, float] | None = None,
         avoid: Names = (),
         max_expansions: int | None = None,
+        within: float | None = None,
+        via: Point | Points | None = None,
     ) -> Path | None:
         """Find a path, or None when there is no way.
 
         Parameters
         ----------
         start, goal : point
-            A pair of numbers or a shapely Point.
+            A pair of numbers or a shapely Point. The goal may be a line or a polygon too, and the
+            path then ends at the part of it that is cheapest to reach.
         method : {"shortest", "funnel", "centers"}
             "shortest" is exact (with area costs, nearly). "funnel" is quicker, and sometimes takes
             a longer way round. "centers" is the textbook search, for comparison.
@@ -56,6 +71,10 @@ class PathQueries(Holder):
             Areas to treat as obstacles.
         max_expansions : int, optional
             Stop after this much work, with the best part-way path.
+        within : float, optional
+            Stop this far from the goal, in a straight line. The goal may then be off the mesh.
+        via : points, optional
+            Waypoints to pass through, in order.
 
         Raises
         ------
@@ -76,13 +95,17 @@ class PathQueries(Holder):
             context = None
         context = context or context_for(snapshot, method, radius, costs, avoid)
         point = context.frame.point
-        (x0, y0), (x1, y1) = point(start, "start"), point(goal, "goal")
+        x0, y0 = point(start, "start")
+        try:
+            x1, y1 = point(goal, "goal")
+        except NavMeshError:  # a shape, or an error that is raised again below
+            within = 0 if within is None else within
         if type(snap) is not int or snap:
             snap = as_distance(snap, "snap", infinite=True)
         if partial is not False:
             partial = as_switch(partial, "partial")
         # Most calls need one kernel and no more. The others go the way of a batch.
-        if max_expansions is None and (route := context.route):
+        if max_expansions is within is via is None and (route := context.route):
             engine = context.engine
             work = engine.workspace.of_thread()
             length, cost = route(engine, context.locator, work, x0, y0, x1, y1)
@@ -90,13 +113,19 @@ class PathQueries(Holder):
                 return Path(context.provenance, work.out.copy_rows(), length, cost)
             if length == inf and not partial:
                 return None
-        options = QueryOptions(snap, partial, as_budget(max_expansions))
-        return _one_path(context, np.array([[x0, y0], [x1, y1]]), options)
+        options = QueryOptions(
+            snap,
+            partial,
+            as_budget(max_expansions),
+            within=0.0 if within is None else as_distance(within, "within"),
+            via=None if via is None else context.frame.points(via, "via"),
+        )
+        return _one_path(context, (x0, y0), _one_goal(context, goal), options)
 
     def find_paths(
         self,
         starts: Point | Points,
-        goals: Point | Points,
+        goals: Goals,
         workers: int = 1,
         outside: str = "raise",
         **options: Unpack[Options],
@@ -111,36 +140,53 @@ class PathQueries(Holder):
         >>> mesh.find_paths([(1, 1), (9, 1)], (9, 5)).lengths.round(2).tolist()
         [8.99, 4.0]
         """
-        context, chosen = checked(
-            self._snapshot, {"workers": workers, "outside": outside, **options}
-        )
-        points = _points(context, chosen, starts=starts, goals=goals)
-        answers = find_routes(context, *place_rows(context, *points, chosen), chosen)
-        return answers.paths(context.provenance).label_like(starts, goals)
+        given = {"workers": workers, "outside": outside, **options}
+        return self._routes(starts, goals, given, lines=True).label_like(starts, goals)
+
+    def _routes(self, starts: Any, goals: Any, given: Mapping[str, Any], *, lines: bool) -> Paths:
+        context, chosen = checked(self._snapshot, given)
+        points = context.frame.points(starts, "starts", gaps=chosen.skip)
+        aims = as_given(context.frame, goals, "goals", gaps=chosen.skip)
+        answers = route_rows_to(context, points, aims, chosen._replace(lines=lines))
+        return answers.paths(context.provenance)
 
     def distances(
-        self, starts: Point | Points, goals: Point | Points, **options: Unpack[BatchOptions]
+        self, starts: Point | Points, goals: Goals, **options: Unpack[BatchOptions]
     ) -> Array:
         """The cost of each row's path, or `inf`. Takes the options of `find_paths`."""
-        context, chosen = checked(self._snapshot, options)
-        ends = place_rows(context, *_points(context, chosen, starts=starts, goals=goals), chosen)
-        return find_routes(context, *ends, chosen._replace(lines=False)).rows["cost"].copy()
+        return self._routes(starts, goals, options, lines=False).costs
 
     def distance_matrix(
-        self, sources: Point | Points, targets: Point | Points, **options: Unpack[BatchOptions]
+        self,
+        sources: Goals,
+        targets: Goals,
+        *,
+        max_distance: float = inf,
+        **options: Unpack[BatchOptions],
     ) -> Array:
-        """The cost from each source (row) to each target (column); options as `find_paths`."""
+        """The cost from each source (row) to each target (column); options as `find_paths`.
+
+        Either the sources or the targets may be shapes. A cost above `max_distance` is `inf`, and
+        is not searched for.
+        """
         context, chosen = checked(self._snapshot, options)
-        points = _points(context, chosen, sources=sources, targets=targets)
-        return cost_matrix(context, *points, chosen)
+        chosen = _limited(chosen, max_distance, "distance_matrix")
+        rows = as_given(context.frame, sources, "sources", gaps=chosen.skip)
+        columns = as_given(context.frame, targets, "targets", gaps=chosen.skip)
+        return cost_matrix(context, rows, columns, chosen)
 
     def find_nearest(
-        self, starts: Point | Points, goals: Point | Points, **options: Unpack[BatchOptions]
+        self,
+        starts: Point | Points,
+        goals: Goals,
+        *,
+        max_distance: float = inf,
+        **options: Unpack[BatchOptions],
     ) -> Paths:
         """Each start's path to its nearest goal, which `goal_index` names (-1: none).
 
         Takes the options of `find_paths`, except `partial` and `max_expansions`. A goal under an
-        added obstacle or an avoided area is out of reach.
+        added obstacle or an avoided area is out of reach, as is one that costs over `max_distance`.
         """
         context, chosen = checked(self._snapshot, options)
         if chosen.partial or chosen.budget < NO_LIMIT:
@@ -148,33 +194,48 @@ class PathQueries(Holder):
             raise NavMeshError(
                 f"find_nearest does not take {name}: it must reach a goal to rank it"
             )
-        points = _points(context, chosen, starts=starts, goals=goals)
-        answers = nearest_goals(context, *points, chosen)
+        chosen = _limited(chosen, max_distance, "find_nearest")
+        points = context.frame.points(starts, "starts", gaps=chosen.skip)
+        aims = as_given(context.frame, goals, "goals", gaps=chosen.skip)
+        answers = nearest_goals(context, points, aims, chosen)
         paths = answers.paths(context.provenance).label_like(starts)
         paths.goal_index = answers.rows["goal"].astype(np.int64)
         return paths
 
     def trace(
-        self, start: Point | Array, goal: Point | Array, **options: Unpack[Options]
+        self, start: Point | Array, goal: Point | Array | Shape, **options: Unpack[Options]
     ) -> MeshTrace:
         """As `find_path`, with a record of the search that can be plotted."""
         context, chosen = checked(self._snapshot, options)
-        ends = np.array([context.frame.point(start, "start"), context.frame.point(goal, "goal")])
+        if chosen.via is not None:
+            raise NavMeshError("trace does not take via: it records one search, so trace each leg")
+        origin, aim = context.frame.point(start, "start"), _one_goal(context, goal)
         work = context.search.workspace.of_thread()
         work.visited.clear()
         if isinstance(work, PortalWorkspace):
             work.rough.clear()
-        return MeshTrace(
-            context, ends, _one_path(context, ends, chosen._replace(tracing=True)), work
-        )
+        path = _one_path(context, origin, aim, chosen._replace(tracing=True))
+        end = aim.points[0] if aim.shapes is None or path is None else path.line[-1]
+        return MeshTrace(context, np.array([origin, end]), path, work)
 
 
-def _one_path(context: QueryContext, ends: Array, options: QueryOptions) -> Path | None:
-    placed = place_rows(context, ends[:1], ends[1:], options, batch=False)
-    return find_routes(context, *placed, options).paths(context.provenance)[0]
+def _one_goal(context: QueryContext, goal: Any) -> Given:
+    if is_shape(goal) or (hasattr(goal, "geom_type") and hasattr(goal, "iloc") and len(goal) == 1):
+        shape = as_shape(context.frame, context.frame.align(goal, "goal"), "goal")
+        shapes = None if isinstance(shape, shapely.Point) else np.array([shape])
+        return Given(shapely.get_coordinates(shape)[:1], shapes)
+    return Given(np.array([context.frame.point(goal, "goal")]))
 
 
-def _points(context: QueryContext, options: QueryOptions, **named: Any) -> tuple[Array, Array]:
-    """Two arguments that are points. A null geometry is skipped like an end off the mesh."""
-    first, second = (context.frame.points(v, name, gaps=options.skip) for name, v in named.items())
-    return first, second
+def _one_path(context: QueryContext, start: XY, goal: Given, options: QueryOptions) -> Path | None:
+    answers = route_rows_to(context, np.array([start]), goal, options, batch=False)
+    return answers.paths(context.provenance)[0]
+
+
+def _limited(options: QueryOptions, max_distance: Any, call: str) -> QueryOptions:
+    limit = as_distance(max_distance, "max_distance", infinite=True)
+    if options.via is not None:
+        raise NavMeshError(f"{call} does not take via; add up the costs of the legs")
+    if options.partial and limit < inf:
+        raise NavMeshError("max_distance does not go with partial")
+    return options._replace(limit=limit)

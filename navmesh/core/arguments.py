@@ -27,9 +27,17 @@ class _ShapelyPoint(Protocol):
     def y(self) -> float: ...
 
 
+class Shape(Protocol):
+    """A shapely geometry, or anything like one."""
+
+    @property
+    def __geo_interface__(self) -> Any: ...
+
+
 # For type checkers. An array counts as many points, though one of shape (2,) is taken as one.
 Point = Sequence[float] | _ShapelyPoint
 Points = Array | Iterable[Point | Array]
+Goals = Point | Points | Shape | Iterable[Point | Shape]
 XY = tuple[float, float]
 Names = str | Iterable[str]
 
@@ -162,6 +170,13 @@ def as_distance(value: Any, name: str, *, infinite: bool = False) -> float:
         return inf
     kind = "a number" if infinite else "a finite number"
     raise NavMeshError(f"{name} must be {kind}, zero or more, not {reprlib.repr(value)}")
+
+
+def as_distance_rows(value: Any, name: str) -> Any:
+    """As `as_distance`, or a flat array of such numbers."""
+    if isinstance(value, _REALS) or not np.iterable(value) or isinstance(value, str):
+        return as_distance(value, name)
+    return np.array([as_distance(item, name) for item in value], float)
 
 
 def as_positive(value: Any, name: str) -> float:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.batch import ANSWER, FOUND, NO_WAY
+from ..core.batch import ANSWER, FOUND, NO_WAY, PART_WAY
 from ..core.runs import gathered, offsets_of
 from ..jit.structs import Array
 from .path import Provenance
@@ -34,6 +34,41 @@ class Answers(NamedTuple):
             known += len(rows)
         columns = zip(self, *(answers for _, answers in changes), strict=True)
         return Answers(*map(np.concatenate, columns)).take(order)
+
+    def or_better(self, other: "Answers") -> "Answers":
+        """For each row, whichever answer gets further, or else costs less."""
+        own, rival = self.rows, other.rows
+        cheaper = (rival["status"] == own["status"]) & (rival["cost"] < own["cost"])
+        rows = np.flatnonzero((rival["status"] < own["status"]) | cheaper)
+        return self.with_rows((rows, other.take(rows)))
+
+    def within(self, limit: float) -> "Answers":
+        """These answers, with no way where it costs more than a limit."""
+        rows = np.flatnonzero(self.rows["cost"] > limit)
+        return self.with_rows((rows, Answers.no_way(len(rows)))) if len(rows) else self
+
+    def then(self, other: "Answers") -> "Answers":
+        """Each way that arrived, continued by another that starts where it ends."""
+        own, more = self.rows, other.rows
+        arrived, rows = own["status"] == FOUND, own.copy()
+        failed = arrived & (more["status"] > PART_WAY)
+        for field in ("length", "cost"):
+            rows[field][arrived] += more[field][arrived]
+        rows["status"][arrived] = more["status"][arrived]
+        firsts, seconds = (np.repeat(np.arange(len(rows)), r["count"]) for r in (own, more))
+        owners = np.append(firsts, seconds)
+        order = np.flatnonzero(np.append(~failed[firsts], arrived[seconds]))
+        order = order[np.argsort(owners[order], kind="stable")]
+        points = np.vstack([self.points, other.points])[order]
+        owners, jumps = owners[order], np.append(self.jumps, other.jumps)[order]
+        repeats = np.zeros(len(order), bool)
+        repeats[:-1] = (
+            (points[1:] == points[:-1]).all(1) & (owners[1:] == owners[:-1]) & ~jumps[:-1]
+        )
+        counts = np.bincount(owners[~repeats], minlength=len(rows))
+        repeats[np.searchsorted(owners, np.flatnonzero(counts == 1))] = False  # a line has two ends
+        rows["count"] = counts + (counts == 1)
+        return Answers(rows, points[~repeats], jumps[~repeats])
 
     def reversed(self) -> "Answers":
         """The same walks, from goal to start."""

@@ -1,5 +1,7 @@
 """Every source to every target, and each start to its nearest goal."""
 
+from math import inf
+
 import numpy as np
 
 from ..core.arguments import NO_LIMIT
@@ -13,9 +15,11 @@ from ..results.answers import Answers
 from ..scene.off_mesh import refuse_lost
 from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext
+from ..scene.sites import Given, Sites, place_sites
 from ..search.flood import FloodWorkspace, make_targets, run_flood
 from .batch import to_nearest
 from .endpoints import REMEDIES, margins, with_margins
+from .goals import to_sites
 from .options import QueryOptions
 from .routes import find_routes
 
@@ -25,16 +29,65 @@ _LEAST_SHARED = 16  # with fewer points on both sides, a search for each pair is
 
 
 def cost_matrix(
-    context: QueryContext, sources: Array, targets: Array, options: QueryOptions
+    context: QueryContext, sources: Given, targets: Given, options: QueryOptions
 ) -> Array:
     """The cost from each source (row) to each target (column)."""
-    _check_pairs(sources, targets)
-    starts, goals = (context.placer.place(points, options.snap) for points in (sources, targets))
+    _check_pairs(sources.points, targets.points)
+    here = place_sites(context.placer, sources, options.snap)
+    there = _place_goals(context, targets, options)
+    starts, goals = here.ends, there.ends
     if not options.skip:
         refuse_lost(context.placer, REMEDIES, source=starts)
         if not options.partial:
             refuse_lost(context.placer, REMEDIES, target=goals)
-    return _costs_between(context, starts, goals, options)
+    if len(here.shape_rows) and len(there.shape_rows):
+        raise NavMeshError(
+            "sources that are shapes do not go with targets that are shapes, or with within"
+        )
+    if len(here.shape_rows) or len(there.shape_rows):
+        if options.partial:
+            raise NavMeshError("a matrix does not take partial with shapes, or with within")
+        inward = not len(here.shape_rows)
+    elif options.limit < inf or (context.links and _is_exact(context, options)):
+        inward = len(goals.given) < len(starts.given)
+    else:
+        return _costs_between(context, starts, goals, options)
+    if inward:
+        return np.ascontiguousarray(_flooded_costs(context, there, starts, options, True).T)
+    return _flooded_costs(context, here, goals, options, False)
+
+
+def _place_goals(context: QueryContext, goals: Given, options: QueryOptions) -> Sites:
+    count = len(goals.points)
+    if np.ndim(options.within) and len(options.within) != count:
+        raise NavMeshError(f"within must be one value or {count}, not {len(options.within)}")
+    return place_sites(context.placer, goals, options.snap, options.within)
+
+
+def _is_exact(context: QueryContext, options: QueryOptions) -> bool:
+    """Whether a flood gives just what the searches would, and is worth it."""
+    searched = context.engine is context.agent_mesh.exact
+    return searched and options.budget == NO_LIMIT and not options.partial
+
+
+def _flooded_costs(
+    context: QueryContext, sites: Sites, points: Endpoints, options: QueryOptions, inward: bool
+) -> Array:
+    """A row of costs for each site, by a flood from it."""
+    costs = np.empty((len(sites.shapes), len(points.given)))
+    alone = options._replace(lines=False, workers=1)
+
+    def run(row: int, _end: int) -> tuple[int, None]:
+        site = sites.take(np.array([row]))
+        costs[row] = to_sites(context, points, site, alone, inward=inward).rows["cost"]
+        # An end that is beside the mesh is no distance from itself.
+        same = (points.given == site.ends.given).all(axis=1) & (points.states != LOST)
+        costs[row, same & (site.shapes[0] is None)] = 0
+        return row + 1, None
+
+    run_rows(len(costs), run, options.workers)
+    costs[sites.ends.states == LOST] = np.nan
+    return costs
 
 
 def _check_pairs(sources: Array, targets: Array) -> None:
@@ -92,17 +145,24 @@ def _shared_costs(context: QueryContext, starts: Places, targets: Places, worker
 
 
 def nearest_goals(
-    context: QueryContext, starts: Array, goals: Array, options: QueryOptions
+    context: QueryContext, starts: Array, given: Given, options: QueryOptions
 ) -> Answers:
     """Each start's way to the goal that costs least."""
-    here, there = (context.placer.place(points, options.snap) for points in (starts, goals))
+    here, sites = context.placer.place(starts, options.snap), _place_goals(context, given, options)
+    goals, there = given.points, sites.ends
     if not options.skip:
         refuse_lost(context.placer, ("snap", "outside"), start=here)
         # A goal that is covered for now is out of reach, like one behind a closed door.
         states = np.where(context.placer.are_covered(there), WEDGED, there.states)
         refuse_lost(context.placer, ("snap", "outside"), goal=there._replace(states=states))
     answers = Answers.no_way(len(starts))
-    if len(goals) and _can_share(context, options):
+    if (
+        len(sites.shape_rows)
+        or options.limit < inf
+        or (context.links and _is_exact(context, options))
+    ):
+        answers = to_sites(context, here, sites, options)
+    elif len(goals) and _can_share(context, options):
         answers = to_nearest(context.mesh, here.located, there.located, lines=True)
         answers = with_margins(context, answers, here, there.take(answers.rows["goal"]))
     elif len(goals):

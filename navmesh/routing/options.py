@@ -1,9 +1,22 @@
 """The options that say how to run a query."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Any, NamedTuple, TypedDict
 
-from ..core.arguments import NO_LIMIT, Names, as_budget, as_distance, as_skip, as_switch, as_workers
+from ..core.arguments import (
+    NO_LIMIT,
+    Names,
+    Point,
+    Points,
+    as_budget,
+    as_distance,
+    as_distance_rows,
+    as_skip,
+    as_switch,
+    as_workers,
+)
+from ..jit.structs import Array
 from ..scene.query_context import QueryContext, context_for
 from ..scene.snapshot import Snapshot
 
@@ -14,10 +27,12 @@ class Options(TypedDict, total=False):
     method: str
     snap: float
     partial: bool
-    radius: float
+    radius: float | Sequence[float] | Array
     costs: Mapping[str, float] | None
     avoid: Names
     max_expansions: int | None
+    within: float | Sequence[float] | Array
+    via: Point | Points | None
 
 
 class BatchOptions(Options, total=False):
@@ -35,6 +50,9 @@ class QueryOptions(NamedTuple):
     skip: bool = False  # ends off the mesh are no error
     lines: bool = True
     tracing: bool = False
+    within: Any = 0.0  # one distance, or an array with one for each goal
+    via: Array | None = None
+    limit: float = inf  # on the cost of a way to the nearest goal, or in a matrix
 
 
 def checked(snapshot: Snapshot, given: Mapping[str, Any]) -> tuple[QueryContext, QueryOptions]:
@@ -49,6 +67,8 @@ def checked(snapshot: Snapshot, given: Mapping[str, Any]) -> tuple[QueryContext,
         as_budget(get("max_expansions")),
         as_workers(get("workers", 1)),
         as_skip(get("outside", "raise")),
+        within=as_distance_rows(get("within", 0), "within"),
+        via=None if get("via") is None else snapshot.base_map.frame.points(given["via"], "via"),
     )
     agent = get("radius", 0), get("costs"), get("avoid", ())
     return context_for(snapshot, get("method", "shortest"), *agent), options

@@ -37,13 +37,14 @@ def find_routes(
     there = (starts.given == goals.given).all(axis=1) & (starts.states >= MARGIN)
     stuck = (starts.states == WEDGED) & options.partial
     if len(rows := np.flatnonzero((there | stuck) & accepted)):
-        staying = _staying(starts.given[rows], options.lines)
-        staying.rows["status"][~there[rows]] = PART_WAY
-        answers = answers.with_rows((rows, staying))
+        still = staying(starts.given[rows], options.lines)
+        still.rows["status"][~there[rows]] = PART_WAY
+        answers = answers.with_rows((rows, still))
     return answers
 
 
-def _staying(points: Array, lines: bool) -> Answers:
+def staying(points: Array, lines: bool) -> Answers:
+    """The answers of those who are at their goals."""
     rows = Answers.no_way(len(points)).rows
     rows["length"], rows["cost"], rows["status"], rows["count"] = 0, 0, FOUND, 2 * lines
     line = np.repeat(points, 2 * lines, axis=0)

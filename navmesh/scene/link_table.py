@@ -30,11 +30,13 @@ def place_links(placer: Placer, least_price: float) -> Links | None:
     costs = np.array([link.cost for link in links])[entry // 2]
     # A link that costs its length does so from where the agent stands.
     by_length = np.array([link.cost == dist(link.start, link.end) for link in links])[entry // 2]
-    costs[by_length] = np.hypot(*(given_points(ends) - given_points(starts)).T)[by_length]
+    lengths = np.hypot(*(given_points(ends) - given_points(starts)).T)
+    costs[by_length] = lengths[by_length]
     mesh = placer.mesh
     components = mesh.polygons["component"][ends["polygon"]]
     order = np.argsort(components, kind="stable")
     table = Links(mesh=mesh, starts=starts[order], ends=ends[order], costs=costs[order])
+    table.lengths = lengths[order]
     table.offsets = offsets_of(np.bincount(components, minlength=mesh.components))
     table.walks, table.least_price = np.zeros(len(costs) ** 2), least_price
     return table

@@ -18,6 +18,7 @@ from ..search.engine import Engine
 from ..search.links import Links, LinkWorkspace, WithLinks
 from ..search.priced import Priced
 from ..search.query import OnFoot, route
+from .borders import Borders
 from .link_table import place_links
 from .placing import Placer
 from .provenance import MeshProvenance
@@ -117,6 +118,14 @@ class QueryContext:
         return prices if (prices != 1).any() else np.zeros(0)
 
     @cached_property
+    def least_price(self) -> float:
+        return float(self.prices.min()) if len(self.prices) else 1.0
+
+    @cached_property
+    def borders(self) -> Borders:
+        return Borders.of(self.mesh, self.prices)
+
+    @cached_property
     def search(self) -> Engine:
         """The engine that goes from polygon to polygon, for traces and budgets."""
         agent_mesh, exact = self.agent_mesh, self.method == "shortest"
@@ -161,7 +170,7 @@ class QueryContext:
 
     @cached_property
     def links(self) -> Links | None:
-        return place_links(self.placer, self.prices.min() if len(self.prices) else 1.0)
+        return place_links(self.placer, self.least_price)
 
     def travel_mode(self) -> OnFoot | WithLinks:
         """What `route_rows` takes, for the calling thread."""

@@ -24,6 +24,8 @@ _TARGET = record(cost=np.float64, root=np.int32, place=np.int32)
 class FloodWorkspace(ConeWorkspace):
     targets: List = growing(_TARGET)
     settled: int  # how many of the targets' places the flood is done with
+    price: float  # of a unit of the current root's cost
+    lowered: List = growing(np.int32)  # the places that the last root gave a better way
 
 
 class Targets(Struct):
@@ -62,15 +64,18 @@ def flood_step(mesh: Mesh, work: FloodWorkspace) -> int:
 @inline
 def _offer(work: FloodWorkspace, targets: Targets, place: int, root: int) -> None:
     here, origin = targets.located.places[place], work.roots[root]
-    cost = origin.cost + distance(origin.x, origin.y, here.x, here.y)
+    # The sum is negative behind a beam's seed.
+    cost = work.price * abs(origin.cost + distance(origin.x, origin.y, here.x, here.y))
     target = work.targets[targets.owners[place]]
     if cost < target.cost:
         target.cost, target.root, target.place = cost, root, place
+        work.lowered.append(place)
 
 
 @inner
 def reach_targets(mesh: Mesh, work: FloodWorkspace, targets: Targets, root: int) -> None:
     """After a sweep, lower `work.targets` for those that the root sees."""
+    work.lowered.resize(0)
     for i in range(len(work.fan)):
         place = targets.first[work.fan[i]]
         while place >= 0:
@@ -96,7 +101,7 @@ def start_flood(
         place = sources.places[i]
         heap_push(work.heap, 0.0, add_root(work, place.x, place.y, 0.0, -1, ~place.polygon, 0))
         work.probe.seen[mesh.polygons[place.polygon].component] = stamp
-    work.settled = 0
+    work.settled, work.price = 0, 1.0
     work.targets.resize(count)
     for i in range(count):
         work.targets[i].cost, work.targets[i].root = math.inf, -1

@@ -29,6 +29,7 @@ class Links(Struct):
     starts: Array = array(PLACE)
     ends: Array = array(PLACE)
     costs: Array = array(np.float64)
+    lengths: Array = array(np.float64)
     offsets: Array = array(np.int64)  # of the links that end in each component
     # The cost of the walk from link i's end to link j's start; 0 until some query needs it.
     # Threads may race to fill an entry, with the same number.
@@ -205,9 +206,7 @@ def _join_legs(
             return length, cost
         if work.needs_line:
             work.link_legs.append(len(work.out) - 1)
-        a, b = links.starts[link], links.ends[link]
-        length += distance(a.given_x, a.given_y, b.given_x, b.given_y)
-        cost += links.costs[link]
+        length, cost = length + links.lengths[link], cost + links.costs[link]
         starts, index = _one(links.ends, link), hops[index].parent
 
 

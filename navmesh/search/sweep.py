@@ -30,7 +30,7 @@ def _is_beaten_by(
 
 
 @inline
-def _is_beaten(mesh: Mesh, work: ConeWorkspace, index: int) -> bool:
+def is_beaten(mesh: Mesh, work: ConeWorkspace, index: int) -> bool:
     """Whether no shortest path can use a cone, going by the corners at its edge's ends."""
     cone = work.cones[index]
     root, left = work.roots[cone.root], mesh.edges[cone.edge]
@@ -73,7 +73,7 @@ def sweep(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
     open_root(mesh, work, root)
     done = 0
     while done < len(work.cones):
-        if not _is_beaten(mesh, work, done):
+        if not is_beaten(mesh, work, done):
             cross_polygon(mesh, work, done)
         done += 1
     work.expanded += 1 + max(done, len(work.met))

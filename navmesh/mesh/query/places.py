@@ -11,7 +11,7 @@ from ...jit.decorators import inline, kernel
 from ...jit.spans import part_of
 from ...jit.structs import Array, Struct, array
 from ..mesh import Mesh
-from .locate import locate
+from .locate import locate, on_own_side
 from .probe import PLACE, Probe
 
 _LEAST_FOR_THREADS = 5000  # fewer points are located before a thread has started
@@ -104,3 +104,11 @@ def polygon_at(mesh: Mesh, probe: Probe, x: float, y: float) -> int:
     """The polygon of one point, or -1."""
     probe.places.resize(0)
     return probe.places[0].polygon if locate(mesh, probe, x, y) else -1
+
+
+@kernel
+def part_sides(mesh: Mesh, probe: Probe, located: Places) -> None:
+    """Move places off the thin walls that they are on, so that each is seen from its side only."""
+    for i in range(len(located.places)):
+        place = located.places[i]
+        place.x, place.y = on_own_side(mesh, probe, place.polygon, place.x, place.y)

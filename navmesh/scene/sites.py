@@ -1,0 +1,175 @@
+"""Goals and sources that may be shapes, and the seeds of a flood from them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from ..core.errors import NavMeshError
+from ..core.runs import gathered, offsets_of
+from ..crs.frame import Frame
+from ..jit.structs import Array
+from ..mesh.build.shapes import as_shapes, loops_around, parts_of, repaired
+from ..mesh.edit.tangents import BULGE
+from ..mesh.linework import successors
+from ..mesh.outline import wall_ends, walls_near
+from ..mesh.query.clip import CURVE, SEED, clipped
+from ..mesh.query.settle import LOST, ON
+from .placing import Endpoints, Placer
+
+
+class Given(NamedTuple):
+    """Points and shapes in the plane."""
+
+    points: Array  # for a shape, one of its vertices
+    shapes: Array | None = None  # with None for a point; None if all are points
+
+    def take(self, rows: Array) -> "Given":
+        return Given(self.points[rows], None if self.shapes is None else self.shapes[rows])
+
+
+def is_shape(value: Any) -> bool:
+    """Whether a value is one geometry, and no point."""
+    if isinstance(value, shapely.Geometry):
+        return not isinstance(value, shapely.Point)
+    facts = None if hasattr(value, "iloc") else getattr(value, "__geo_interface__", value)
+    return isinstance(facts, dict) and facts.get("type", "Point") != "Point"
+
+
+def as_given(frame: Frame, value: Any, name: str, *, gaps: bool = False) -> Given:
+    """Check an argument that is points, shapes or both. With `gaps`, a null is a row of NaN."""
+    if hasattr(value, "__next__"):
+        value = list(value)
+    try:
+        return Given(frame.points(value, name, gaps=gaps))
+    except NavMeshError:
+        value = frame.align(value, name)
+        items = [value] if is_shape(value) else getattr(value, "geometry", value)
+        if not np.iterable(items) or not any(map(is_shape, items)):
+            raise
+    items = list(items)
+    plain = np.array([not is_shape(item) for item in items])
+    points, shapes = np.full((len(items), 2), np.nan), np.full(len(items), None)
+    for row, item in enumerate(items):
+        if plain[row] and item is not None:
+            points[row] = frame.points(item, name, gaps=gaps)[:1]
+        elif not plain[row]:
+            shapes[row] = as_shape(frame, item, name, gaps=gaps)
+            if shapes[row] is not None:
+                points[row] = shapely.get_coordinates(shapes[row])[0]
+        elif not gaps:
+            raise NavMeshError(f"{name} must be points or shapes, but row {row} is null")
+    return Given(points, shapes)
+
+
+def as_shape(frame: Frame, value: Any, name: str, *, gaps: bool = False) -> Any:
+    """One shape as a valid geometry in the plane. With `gaps`, an empty one is None."""
+    parts = repaired(frame.shapes_to_plane(as_shapes(value, name)))
+    if len(parts):
+        return parts[0] if len(parts) == 1 else shapely.geometrycollections(parts)
+    if not gaps:
+        raise NavMeshError(f"{name} has a shape that is empty, or that encloses nothing")
+
+
+class Sites(NamedTuple):
+    """Some goals or sources on one agent's mesh."""
+
+    ends: Endpoints  # of the points; a shape is ON or LOST, and has no place
+    shapes: Array  # None for a point that must be reached itself
+    reaches: Array  # how near to each shape is near enough
+    seeds: Array  # of the shapes, by row
+    offsets: Array
+
+    def take(self, rows: Array) -> "Sites":
+        chosen, offsets = gathered(self.offsets, rows)
+        seeds = self.seeds[chosen]
+        seeds["owner"] = np.repeat(np.arange(len(rows)), np.diff(offsets))
+        return Sites(self.ends.take(rows), self.shapes[rows], self.reaches[rows], seeds, offsets)
+
+    @property
+    def shape_rows(self) -> Array:
+        """The rows that are shapes."""
+        return np.flatnonzero(shapely.is_geometry(self.shapes))
+
+    def holding(self, points: Array, slack: float) -> Array:
+        """For each point, the first shape that it is in or near enough to, or -1."""
+        found = np.full(len(points), -1)
+        for row in self.shape_rows[::-1]:
+            shape, reach = self.shapes[row], self.reaches[row] + slack
+            box = np.reshape(shape.bounds, (2, 2))
+            near = np.flatnonzero(((points >= box[0] - reach) & (points <= box[1] + reach)).all(1))
+            for part in parts_of(shape) if len(near) else ():
+                found[near[shapely.dwithin(part, shapely.points(points[near]), reach)]] = row
+        return found
+
+
+def place_sites(placer: Placer, given: Given, snap: float = 0.0, within: Any = 0.0) -> Sites:
+    """Put points and shapes on the mesh. A point with a range round it is a shape."""
+    count, points = len(given.points), given.points.copy()
+    shapes = np.full(count, None) if given.shapes is None else given.shapes.copy()
+    reaches = np.array(np.broadcast_to(within, count), float)
+    discs = (reaches > 0) & ~shapely.is_geometry(shapes) & ~np.isnan(points[:, 0])
+    shapes[discs] = shapely.points(points[discs])
+    rows = np.flatnonzero(shapely.is_geometry(shapes))
+    points[rows] = np.nan
+    ends = placer.place(points, snap)._replace(given=given.points)
+    seeds, sizes = [np.zeros(0, SEED)], np.zeros(count, np.int64)
+    for row in rows:
+        own, reaches[row] = _seeds_of(placer, shapes[row], reaches[row], snap)
+        ends.states[row] = LOST if own is None else ON
+        if own is not None:
+            own["owner"], sizes[row] = row, len(own)
+            seeds.append(own)
+    return Sites(ends, shapes, reaches, np.concatenate(seeds), offsets_of(sizes))
+
+
+def _seeds_of(placer: Placer, shape: Any, reach: float, snap: float) -> tuple[Array | None, float]:
+    """A shape's seeds, or None if it is off the mesh, and the reach that they are for."""
+    mesh, slack = placer.mesh, placer.base_map.slack
+    if len(seeds := clipped(mesh, _outline(shape, reach))):
+        return seeds, reach
+    # An agent with a radius has reached a building when it touches it.
+    touch = max(reach, BULGE * placer.radius) + slack
+    box = np.array(shape.bounds) + np.array([-1, -1, 1, 1]) * min(touch + snap, 1e31)
+    walls = shapely.linestrings(wall_ends(mesh, walls_near(mesh, box)).reshape(-1, 2, 2))
+    gap = shapely.distance(shape, walls).min(initial=np.inf)
+    if gap <= reach:  # it covers a whole component
+        return seeds, reach
+    if gap > touch + snap or not len(walls):
+        return None, reach
+    reach = max(touch, gap + slack)
+    return clipped(mesh, _outline(shape, reach)), reach
+
+
+def _outline(shape: Any, reach: float) -> Array:
+    """Curves within `reach` of a shape, which include the whole edge of that range."""
+    loops = loops_around(parts_of(shape), 0.0)
+    corners = np.ascontiguousarray(loops.points).view(np.complex128)[:, 0]
+    sizes, following = np.diff(loops.offsets), corners[successors(loops.offsets)]
+    kept = corners != following
+    sizes = np.bincount(np.repeat(np.arange(len(sizes)), sizes)[kept], minlength=len(sizes))
+    posts, starts, ends = corners[loops.offsets[:-1][sizes == 0]], corners[kept], following[kept]
+    if not reach:
+        return _curves(np.append(starts, posts), np.append(ends, posts))
+    normals = 1j * (ends - starts) / np.abs(ends - starts)
+    turns = np.zeros(0)
+    if len(normals):
+        turns = np.angle(normals / normals[successors(offsets_of(sizes[sizes > 0]))])
+        turns[turns < 1e-6 - np.pi] += 2 * np.pi  # round the end of a line
+    turns = np.append(np.maximum(turns, 0), np.full(len(posts), 2 * np.pi))
+    counts = np.ceil(turns / (np.pi / 2) - 1e-9).astype(int)
+    arcs = np.repeat(np.arange(len(turns)), counts)
+    centres, step = np.append(ends, posts)[arcs], turns[arcs] / counts[arcs]
+    spokes = reach * np.append(normals, np.ones(len(posts)))[arcs]
+    done = np.arange(len(arcs)) - offsets_of(counts)[arcs]
+    rims = (centres + spokes * np.exp(-1j * step * (done + k)) for k in (0, 1))
+    sides = _curves(starts + reach * normals, ends + reach * normals)
+    return np.append(sides, _curves(next(rims), next(rims), centres, reach))
+
+
+def _curves(starts: Array, ends: Array, centres: Any = 0j, radius: float = 0.0) -> Array:
+    curves = np.zeros(len(starts), CURVE)
+    for prefix, points in (("", starts), ("end_", ends), ("centre_", centres)):
+        curves[prefix + "x"], curves[prefix + "y"] = points.real, points.imag
+    curves["radius"] = radius
+    return curves
