@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .crowd.crowd import Crowd
     from .formats.loading import load, load_grid
     from .formats.movingai import load_scenarios
+    from .grid.field import Field
     from .grid.grid import Grid
     from .results.path import Path
     from .results.paths import Paths
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Crowd",
+    "Field",
     "Grid",
     "NavMesh",
     "NavMeshError",
@@ -34,6 +36,7 @@ __all__ = [
 # Imported on first use, so that the command line's help does not wait for Numba.
 _HOMES = {
     "Crowd": ".crowd.crowd",
+    "Field": ".grid.field",
     "Grid": ".grid.grid",
     "NavMesh": ".api.nav_mesh",
     "Path": ".results.path",

@@ -27,13 +27,14 @@ from ..scene.snapshot import Snapshot
 from .edits import Edits
 from .path_checks import PathChecks
 from .path_queries import PathQueries
+from .region_queries import RegionQueries
 from .spatial_queries import SpatialQueries
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class NavMesh(PathQueries, SpatialQueries, Edits, PathChecks):
+class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
     """Free space as convex polygons, ready for queries from any number of threads.
 
     Make one with `from_shapes`, `from_grid`, `from_polygons` or `navmesh.load`, which all take:

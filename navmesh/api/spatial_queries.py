@@ -23,15 +23,18 @@ from ..core.errors import NavMeshError
 from ..jit.decorators import entry_point
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
-from ..mesh.query.motion import CLEAR, HIT, OFF, RESULT, Moves, cast, cast_all, slide_all
+from ..mesh.query.motion import CLEAR, HIT, RESULT, Moves, cast, cast_all, slide_all
 from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.places import polygon_at
 from ..mesh.query.probe import Probe
 from ..mesh.query.settle import WEDGED
-from ..results.hits import Hit, Hits
+from ..results.hits import Blocker, Hit, Hits
 from ..routing.connectivity import are_reachable, nearest_points, reached_from
 from ..scene.off_mesh import off_mesh_error, refuse_lost
+from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext, context_for
+from ..scene.sight import Across, blockers, viewpoints
+from ..scene.snapshot import Snapshot
 from .holder import Holder
 
 MAX_RANDOM_POINTS = 100_000_000
@@ -138,6 +141,7 @@ class SpatialQueries(Holder):
         *,
         radius: float = 0,
         avoid: Names = (),
+        across: Across = (),
         outside: str = "raise",
     ) -> Hit | None: ...
     @overload
@@ -148,14 +152,24 @@ class SpatialQueries(Holder):
         *,
         radius: float = 0,
         avoid: Names = (),
+        across: Across = (),
         outside: str = "raise",
     ) -> Hits: ...
     def raycast(
-        self, start: Any, end: Any, *, radius: float = 0, avoid: Names = (), outside: str = "raise"
+        self,
+        start: Any,
+        end: Any,
+        *,
+        radius: float = 0,
+        avoid: Names = (),
+        across: Across = (),
+        outside: str = "raise",
     ) -> Any:
         """None if the line is clear, else the first `Hit`, with `.point` and `.normal`.
 
         Many rays give `Hits`. A start off the mesh is an error, unless `outside="skip"`.
+        `.obstacle` says what was hit. A ray passes `across` the areas named and the obstacles
+        whose handles are given, and out of an added obstacle that it starts in.
 
         >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
         >>> mesh.raycast((1, 5), (9, 5))
@@ -163,16 +177,24 @@ class SpatialQueries(Holder):
         """
         snapshot = self._snapshot
         frame, a, b = snapshot.base_map.frame, plain_point(start), plain_point(end)
-        if a and b and type(radius) is int and not radius and avoid is _NONE and frame.identity:
+        if (
+            a
+            and b
+            and type(radius) is int
+            and not radius
+            and avoid is across is _NONE
+            and frame.identity
+        ):
             mesh, probe = snapshot.agent_mesh.mesh, Probe.of_thread()
             x, y, nx, ny, status = _cast()(mesh, probe, a[0], a[1], b[0], b[1])
-            if status != OFF:
-                return None if status == CLEAR else tuple.__new__(Hit, ((x, y), (nx, ny)))
-        context = context_for(snapshot, radius=radius, avoid=avoid)
-        results = _moved(context, cast_all, start, end, outside, None)
-        points = frame.to_user(np.column_stack([results["x"], results["y"]]))
-        normals = np.column_stack([results["normal_x"], results["normal_y"]])
-        hits = Hits(results["status"] == HIT, points, normals)
+            if status == CLEAR:
+                return None
+            if status == HIT:
+                hit = tuple.__new__(Hit, ((x, y), (nx, ny)))
+                if snapshot.next_handle > 1:
+                    hit.blame = functools.partial(_blocker_at, snapshot, (x, y))
+                return hit
+        hits = _rays(snapshot, start, end, as_skip(outside), radius, avoid, across)
         return hits[0] if is_one_point(start) and is_one_point(end) else hits
 
     @overload
@@ -217,7 +239,16 @@ class SpatialQueries(Holder):
         (4.0, 6.0)
         """
         context, snap = self._context(radius, avoid), as_distance(snap, "snap", infinite=True)
-        results = _moved(context, slide_all, start, end, outside, snap)
+        skip, frame = as_skip(outside), context.frame
+        starts, ends = paired(
+            frame.points(start, "start"), frame.points(end, "end"), "start and end"
+        )
+        placed = context.placer.place(starts, snap)
+        if not skip:
+            refuse_lost(
+                context.placer, ("snap", "outside"), batch=not is_one_point(start), start=placed
+            )
+        results = _moved(context.mesh, slide_all, placed, ends)
         points = np.column_stack([results["x"], results["y"]])
         return _point_or_points(context, points, is_one_point(start) and is_one_point(end))
 
@@ -274,21 +305,41 @@ def _point_or_points(context: QueryContext, points: Array, single: bool) -> Any:
     return tuple(points[0].tolist()) if single else points
 
 
-def _moved(
-    context: QueryContext, kernel: Any, start: Any, end: Any, outside: str, snap: float | None
-) -> Array:
-    """Run a kernel that takes Moves. `snap` is None if the call has no such option."""
-    skip, frame = as_skip(outside), context.frame
+def _rays(snapshot: Snapshot, start: Any, end: Any, skip: bool, *sight: Any) -> Hits:
+    """`sight` is the radius, and what to avoid and to look across."""
+    frame = snapshot.base_map.frame
     starts, ends = paired(frame.points(start, "start"), frame.points(end, "end"), "start and end")
-    placed = context.placer.place(starts, snap or 0.0)
-    if not skip:
-        remedies = ("outside",) if snap is None else ("snap", "outside")
-        refuse_lost(context.placer, remedies, batch=not is_one_point(start), start=placed)
-    results = np.empty(len(ends), RESULT)
-    kernel(
-        context.mesh, Probe.of_thread(), Moves(starts=placed.located, ends=ends, results=results)
+    groups = viewpoints(
+        snapshot,
+        starts,
+        *sight,
+        real=False,
+        refuse=None if skip else ("start", not is_one_point(start)),
     )
-    for row in np.flatnonzero(placed.states == WEDGED):  # no move is possible
-        back = np.sign(complex(*(starts[row] - ends[row])))
-        results[row] = *starts[row], back.real, back.imag, HIT if back else CLEAR
+    results = np.empty(len(ends), RESULT)
+    for rows, placer, placed in groups:
+        results[rows] = _moved(placer.mesh, cast_all, placed, ends[rows])
+    points = np.column_stack([results["x"], results["y"]])
+    normals = np.column_stack([results["normal_x"], results["normal_y"]])
+
+    def blame() -> list[Blocker]:
+        found = np.full(len(points), None)
+        for rows, placer, _ in groups:
+            found[rows] = blockers(placer, points[rows])
+        return found.tolist()
+
+    return Hits(results["status"] == HIT, frame.to_user(points), normals, blame)
+
+
+def _blocker_at(snapshot: Snapshot, point: XY) -> Blocker:
+    return blockers(context_for(snapshot).placer, np.array([point]))[0]
+
+
+def _moved(mesh: Mesh, kernel: Any, starts: Endpoints, ends: Array) -> Array:
+    """Run a kernel that takes Moves."""
+    results = np.empty(len(ends), RESULT)
+    kernel(mesh, Probe.of_thread(), Moves(starts=starts.located, ends=ends, results=results))
+    for row in np.flatnonzero(starts.states == WEDGED):  # no move is possible
+        back = np.sign(complex(*(starts.given[row] - ends[row])))
+        results[row] = *starts.given[row], back.real, back.imag, HIT if back else CLEAR
     return results

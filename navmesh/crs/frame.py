@@ -37,6 +37,18 @@ class Frame:
             lines[long] = shapely.segmentize(lines[long], _PIECE)
         return lines if self.identity else shapely.transform(lines, self.to_user)
 
+    def regions_to_user(self, regions: Array) -> Array:
+        """Convert an array of valid polygons, which stay valid."""
+        if self.identity:
+            return regions
+        regions = self._outlines_to_user(regions)
+        bad = ~shapely.is_valid(regions)
+        regions[bad] = shapely.make_valid(regions[bad], method="structure", keep_collapsed=False)
+        return regions
+
+    def _outlines_to_user(self, regions: Array) -> Array:
+        return self.lines_to_user(regions)
+
     def course(self, line: Array) -> Array:
         """As `lines_to_user`, for one (n, 2) array."""
         if not self.bends or len(line) < 2:

@@ -101,6 +101,19 @@ class Stretched(Referenced):
             found[known] = self.corners[rows[known]]
         return found
 
+    def _outlines_to_user(self, regions: Array) -> Array:
+        regions, period = self.lines_to_user(regions), self.fit.period
+        if self.fit.seam is None:
+            return regions
+        # Cut at the seam, or an outline would run the other way round the globe.
+        whole = shapely.transform(regions, self._unwrapped)
+        whole = shapely.make_valid(whole, method="structure", keep_collapsed=False)
+        east = shapely.box(self.fit.seam + period, -period, self.fit.seam + 2 * period, period)
+        beyond = shapely.intersection(whole, east)
+        beyond[shapely.area(beyond) == 0] = shapely.Polygon()
+        beyond = shapely.transform(beyond, lambda points: points - (period, 0))
+        return shapely.union(shapely.difference(whole, east), beyond)
+
     def shapes_to_plane(self, shapes: Array) -> Array:
         return shapely.transform(self._prepared([shapes])[0], self._placed)
 

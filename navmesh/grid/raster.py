@@ -36,23 +36,30 @@ def rasterize(
     """
     size = as_positive(cell_size, "cell_size")
     ends = np.asarray(walls, np.float64).reshape(-1, 2)
-    extent = extent or _box(ends)
-    width, height = _shape(extent, size, tolerance)
-    if width * height > MAX_CELLS:
-        raise NavMeshError(
-            f"cell_size {size:g} gives {width:.4g} x {height:.4g} cells, over the limit of "
-            f"{MAX_CELLS:,}; try a cell_size of {_fitting_size(extent, tolerance):g} or more"
-        )
+    extent = in_whole_cells(extent or box_around(ends), size, tolerance)
+    width, height = (round(side / size) for side in extent[3:])
     local = extent.to_local(ends) / size
     margin = min(max(tolerance / size, rounding(extent, size)), 0.05)
-    canvas = _Canvas(walls=local, width=int(width), height=int(height), margin=margin)
+    canvas = _Canvas(walls=local, width=width, height=height, margin=margin)
     canvas.cells = np.zeros(canvas.width * canvas.height, np.uint8)
     _paint(canvas)
     walkable = canvas.cells.view(bool).reshape(canvas.height, canvas.width)
     return Grid._from_parts(walkable, size, extent[:3], frame, None, local + 0.5)
 
 
-def _box(ends: Array) -> Extent:
+def in_whole_cells(extent: Extent, size: float, tolerance: float) -> Extent:
+    """An extent rounded up to whole cells, of which there may not be too many."""
+    width, height = _shape(extent, size, tolerance)
+    if width * height > MAX_CELLS:
+        raise NavMeshError(
+            f"cell_size {size:g} gives {width:.4g} x {height:.4g} cells, over the limit of "
+            f"{MAX_CELLS:,}; try a cell_size of {_fitting_size(extent, tolerance):g} or more"
+        )
+    return extent._replace(width=width * size, height=height * size)
+
+
+def box_around(ends: Array) -> Extent:
+    """The upright box round some points."""
     if not len(ends):
         raise NavMeshError("the mesh has no free space to rasterize")
     (x, y), (width, height) = ends.min(axis=0).tolist(), np.ptp(ends, axis=0).tolist()

@@ -88,13 +88,7 @@ def _crossings(
     context: QueryContext, sites: Sites, exits: Array, limit: float, fineness: float
 ) -> Array:
     points = shapely.points(given_points(np.append(sites.ends.places.places, exits)))
-    shapes, ranges = sites.shapes[sites.shape_rows], sites.reaches[sites.shape_rows]
-    ranged = ranges > 0
-    shapes[ranged] = shapely.buffer(shapes[ranged], ranges[ranged], quad_segs=32)
-    # Nothing inside a shape is walked, so its edge is what to be fine near.
-    solid = shapely.get_type_id(shapes) == shapely.GeometryType.POLYGON
-    shapes[solid] = shapely.boundary(shapes[solid])
-    tree = shapely.STRtree(np.append(points, shapes))
+    tree = shapely.STRtree(np.append(points, sites.edges()))
 
     def far(z: Array) -> Array:
         marks = shapely.points(z.real, z.imag)

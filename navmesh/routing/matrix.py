@@ -64,6 +64,20 @@ def _place_goals(context: QueryContext, goals: Given, options: QueryOptions) -> 
     return place_sites(context.placer, goals, options.snap, options.within)
 
 
+def place_sources(context: QueryContext, given: Given, options: QueryOptions, name: str) -> Sites:
+    """Sites of which the nearest counts. One that is covered for now is only out of reach."""
+    sites = _place_goals(context, given, options)
+    if not options.skip:
+        states = np.where(context.placer.are_covered(sites.ends), WEDGED, sites.ends.states)
+        refuse_lost(
+            context.placer,
+            ("snap", "outside"),
+            batch=True,
+            **{name: sites.ends._replace(states=states)},
+        )
+    return sites
+
+
 def _is_exact(context: QueryContext, options: QueryOptions) -> bool:
     """Whether a flood gives just what the searches would, and is worth it."""
     searched = context.engine is context.agent_mesh.exact
@@ -148,13 +162,11 @@ def nearest_goals(
     context: QueryContext, starts: Array, given: Given, options: QueryOptions
 ) -> Answers:
     """Each start's way to the goal that costs least."""
-    here, sites = context.placer.place(starts, options.snap), _place_goals(context, given, options)
-    goals, there = given.points, sites.ends
+    here = context.placer.place(starts, options.snap)
     if not options.skip:
         refuse_lost(context.placer, ("snap", "outside"), start=here)
-        # A goal that is covered for now is out of reach, like one behind a closed door.
-        states = np.where(context.placer.are_covered(there), WEDGED, there.states)
-        refuse_lost(context.placer, ("snap", "outside"), goal=there._replace(states=states))
+    sites = place_sources(context, given, options, "goal")
+    goals, there = given.points, sites.ends
     answers = Answers.no_way(len(starts))
     if (
         len(sites.shape_rows)

@@ -99,8 +99,20 @@ class Sites(NamedTuple):
             box = np.reshape(shape.bounds, (2, 2))
             near = np.flatnonzero(((points >= box[0] - reach) & (points <= box[1] + reach)).all(1))
             for part in parts_of(shape) if len(near) else ():
-                found[near[shapely.dwithin(part, shapely.points(points[near]), reach)]] = row
+                if reach:
+                    found[near[shapely.dwithin(part, shapely.points(points[near]), reach)]] = row
+                elif part.area:
+                    found[near[shapely.intersects_xy(part, points[near])]] = row
         return found
+
+    def edges(self) -> Array:
+        """Lines and points that make up the edges of the shapes' ranges, with chords for arcs."""
+        shapes, reaches = self.shapes[self.shape_rows], self.reaches[self.shape_rows]
+        shapes[reaches > 0] = shapely.buffer(
+            shapes[reaches > 0], reaches[reaches > 0], quad_segs=64
+        )
+        parts = parts_of(shapes)
+        return np.where(shapely.get_dimensions(parts) == 2, shapely.boundary(parts), parts)
 
 
 def place_sites(placer: Placer, given: Given, snap: float = 0.0, within: Any = 0.0) -> Sites:

@@ -46,6 +46,7 @@ class Snapshot:
     agent_meshes: MeshCache = field(default_factory=MeshCache)
     # What has been derived for recent options. It starts empty in each new snapshot.
     contexts: dict[Any, Any] = field(default_factory=dict, init=False)
+    sights: dict[Any, "Snapshot"] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(base_map: BaseMap) -> "Snapshot":

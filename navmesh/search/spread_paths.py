@@ -7,7 +7,7 @@ from ..core.geometry import distance
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, Struct, array
 from ..mesh.mesh import Mesh
-from ..mesh.query.locate import on_own_side
+from ..mesh.query.locate import locate, pulled_in
 from .beams import foot_on, is_piece
 from .query import finish_line
 from .spread import Spread, SpreadWorkspace
@@ -40,7 +40,11 @@ def _walk_back(job: Spread, ways: Ways, work: SpreadWorkspace, start: Any, root:
         root = work.roots[root].parent
     seed, last = job.seeds[root], work.line[len(work.line) - 1]
     x, y = foot_on(seed, last.x, last.y) if is_piece(seed) else (seed.x, seed.y)
-    x, y = on_own_side(ways.mesh, work.probe, seed.polygon, x, y)
+    x, y = pulled_in(ways.mesh, seed.polygon, x, y)
+    work.probe.places.resize(0)
+    if locate(ways.mesh, work.probe, x, y) > 1:  # stop short of a thin wall, to stay on this side
+        share = min(64 * ways.mesh.tolerance / distance(x, y, last.x, last.y), 1.0)
+        x, y = x + share * (last.x - x), y + share * (last.y - y)
     _step_to(work, root, x, y)
     return root
 

@@ -180,7 +180,7 @@ def test_empty_batches(mesh):
         ({"start": ("1", "2")}, "start"),
         ({"start": (10**400, 1)}, "start"),
         ({"goal": Point()}, "goal"),
-        ({"goal": box(0, 0, 1, 1)}, "goal"),
+        ({"start": box(0, 0, 1, 1)}, "start"),
         ({"goal": np.zeros((2, 3))}, "goal"),
         ({"method": "astar"}, "method"),
         ({"method": []}, "method"),

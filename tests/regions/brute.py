@@ -6,8 +6,6 @@ from oracle import ROOM, SIZE, random_shapes
 
 from navmesh import NavMesh
 
-SIDES = np.array([(1, 0.3), (-0.3, 1), (-1, -0.3), (0.3, -1)])
-
 
 def world(seed, *, links=False, areas=False, shift=0.0):
     """A generator, a mesh and its obstacles."""
@@ -34,7 +32,7 @@ def samples_of(mesh, shape, within=0, step=0.01):
     polygons = [shapely.LinearRing(mesh.vertices[polygon]) for polygon in mesh.polygons]
     cuts = shapely.intersection(edge, polygons)
     points = shapely.get_coordinates([shapely.segmentize(edge, step), *cuts])
-    points = np.vstack([points, *(shapely.get_coordinates(cuts) + 1e-7 * side for side in SIDES)])
+    points = np.vstack([points, mesh.vertices[edge.dwithin(shapely.points(mesh.vertices), 1e-7)]])
     return points[mesh.locate(points) >= 0]
 
 

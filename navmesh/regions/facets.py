@@ -1,0 +1,192 @@
+"""The cost over one polygon after a flood, as the least of a few cones, and triangles of it.
+
+A triangle keeps only the facets that can be the cheapest somewhere in it, so halving triangles
+soon leaves one or two, however many roots see the polygon.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..core.geometry import distance
+from ..core.scratch import Scratch
+from ..jit.decorators import inline, inner
+from ..jit.structs import List, growing, record
+from ..mesh.query.locate import centre_of
+from ..search.beams import is_piece
+from ..search.spread import Spread, SpreadWorkspace, first_view
+
+# The cost is `cost + price * distance from (x, y)`, where its three sides all hold.
+_FACET = record(x=np.float64, y=np.float64, cost=np.float64, root=np.int32, owner=np.int32)
+_SIDE = record(x=np.float64, y=np.float64, least=np.float64)  # holds where (x, y) . p >= least
+# Bit i of `walls` says that the side from corner i is a wall. Its facets are a run of `chosen`.
+_TRIANGLE = record(
+    **dict.fromkeys(("ax", "ay", "bx", "by", "cx", "cy"), np.float64),
+    walls=np.int64,
+    first=np.int32,
+    end=np.int32,
+)
+
+
+class Facets(Scratch):
+    # Coordinates here are from this origin, along this axis.
+    x: float
+    y: float
+    cos: float
+    sin: float
+    bias: float  # each source's costs get a different share of this, so that no two tie
+    price: float
+    slack: float
+    facets: List = growing(_FACET)
+    sides: List = growing(_SIDE)
+    chosen: List = growing(np.int32)
+    triangles: List = growing(_TRIANGLE)
+    # Of the current triangle: where its facets begin in `chosen`, and a bound on its costs.
+    first: int
+    upper: float
+
+
+@inline
+def to_local(own: Facets, x: float, y: float) -> tuple[float, float]:
+    """A point of the plane in the facets' coordinates."""
+    x, y = x - own.x, y - own.y
+    return x * own.cos + y * own.sin, y * own.cos - x * own.sin
+
+
+@inner
+def _add_side(own: Facets, x: float, y: float, dx: float, dy: float) -> None:
+    """Add the left of the line through a point of the plane; all of it, without a direction."""
+    side, length = own.sides.push(), max(distance(0.0, 0.0, dx, dy), 1e-300)
+    side.x, side.y = (dx * own.sin - dy * own.cos) / length, (dx * own.cos + dy * own.sin) / length
+    x, y = to_local(own, x, y)
+    side.least = side.x * x + side.y * y - own.slack
+
+
+@inner
+def load_facets(job: Spread, work: SpreadWorkspace, own: Facets, polygon: int) -> None:
+    """Make a facet of each view of a polygon, and choose them all."""
+    own.facets.resize(0)
+    own.sides.resize(0)
+    own.chosen.resize(0)
+    own.first, own.slack, index = 0, job.mesh.tolerance, first_view(work, polygon)
+    while index >= 0:
+        view = work.views[index]
+        root, origin, facet = work.roots[view.root], work.origins[view.root], own.facets.push()
+        seed, own.price = job.seeds[origin.seed], origin.price
+        facet.x, facet.y = to_local(own, root.x, root.y)
+        facet.root, facet.owner = view.root, seed.owner
+        facet.cost = root.cost * origin.price + own.bias * (seed.owner * 0.6180339887 % 1)
+        x, y, sign = view.right_x, view.right_y, view.right_sign
+        _add_side(own, x, y, sign * (x - root.x), sign * (y - root.y))
+        x, y, sign = view.left_x, view.left_y, view.left_sign
+        _add_side(own, x, y, sign * (root.x - x), sign * (root.y - y))
+        sign = view.root == origin.seed and seed.polygon == polygon and is_piece(seed)
+        _add_side(own, seed.x, seed.y, sign * (seed.end_x - seed.x), sign * (seed.end_y - seed.y))
+        own.chosen.append(len(own.facets) - 1)
+        index = view.next
+
+
+@inline
+def _cost_by(own: Facets, facet: Any, x: float, y: float) -> float:
+    return facet.cost + own.price * distance(facet.x, facet.y, x, y)
+
+
+@inner
+def cheapest_at(own: Facets, x: float, y: float) -> tuple[float, int]:
+    """The least cost at a point among the chosen facets, and its source; or infinity and -1."""
+    least, owner = math.inf, -1
+    for i in range(own.first, len(own.chosen)):
+        index, inside = own.chosen[i], True
+        for k in range(3 * index, 3 * index + 3):
+            inside &= own.sides[k].x * x + own.sides[k].y * y >= own.sides[k].least
+        cost = _cost_by(own, own.facets[index], x, y) if inside else math.inf
+        if cost < least:
+            least, owner = cost, own.facets[index].owner
+    return least, owner
+
+
+@inline
+def _push(own: Facets, a: Any, b: Any, c: Any, walls: int) -> None:
+    t = own.triangles.push()
+    (t.ax, t.ay), (t.bx, t.by), (t.cx, t.cy) = a, b, c
+    t.walls, t.first, t.end = walls, own.first, len(own.chosen)
+
+
+@inner
+def start_triangles(job: Spread, work: SpreadWorkspace, own: Facets, polygon: int) -> None:
+    """Load a polygon's facets, and queue a triangle on each of its edges."""
+    load_facets(job, work, own, polygon)
+    own.triangles.resize(0)
+    mesh = job.mesh
+    x, y = centre_of(mesh, polygon)
+    for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
+        a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
+        _push(
+            own, to_local(own, a.x, a.y), to_local(own, b.x, b.y), to_local(own, x, y), a.twin < 0
+        )
+
+
+@inner
+def halve(own: Facets, corners: Any, walls: int, side: int) -> None:
+    """Queue the halves of the current triangle, cut at the middle of one side."""
+    a, b, c = corners[side], corners[(side + 1) % 3], corners[(side + 2) % 3]
+    walls = ((walls | walls << 3) >> side) & 7
+    middle = (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+    _push(own, a, middle, c, walls & 5)
+    _push(own, middle, b, c, walls & 3)
+
+
+@inline
+def _overlap(own: Facets, index: int, t: Any) -> tuple[bool, bool]:
+    """Whether a facet may meet a triangle, and whether it covers it."""
+    meets, covers = True, True
+    for k in range(3 * index, 3 * index + 3):
+        s = own.sides[k]
+        a, b, c = s.x * t.ax + s.y * t.ay, s.x * t.bx + s.y * t.by, s.x * t.cx + s.y * t.cy
+        meets &= max(a, b, c) >= s.least
+        covers &= min(a, b, c) >= s.least
+    return meets, covers
+
+
+@inner
+def next_triangle(own: Facets, limit: float) -> tuple[Any, int]:
+    """Take the next triangle, and choose its facets. Returns its corners and its walls."""
+    t = own.triangles.pop()
+    x, y = (t.ax + t.bx + t.cx) / 3, (t.ay + t.by + t.cy) / 3
+    own.chosen.resize(t.end)
+    own.first, best, least = t.end, -1, math.inf
+    for i in range(t.first, t.end):
+        index = own.chosen[i]
+        meets, covers = _overlap(own, index, t)
+        if meets:
+            own.chosen.append(index)
+            cost = _cost_by(own, own.facets[index], x, y) if covers else math.inf
+            if cost < least:
+                best, least = index, cost
+    at_a = at_b = at_c = math.inf
+    if best >= 0:
+        rival = own.facets[best]
+        at_a, at_b = _cost_by(own, rival, t.ax, t.ay), _cost_by(own, rival, t.bx, t.by)
+        at_c = _cost_by(own, rival, t.cx, t.cy)
+    radius = max(distance(x, y, t.ax, t.ay), distance(x, y, t.bx, t.by), distance(x, y, t.cx, t.cy))
+    own.upper = min(max(at_a, at_b, at_c), cheapest_at(own, x, y)[0] + own.price * radius)
+    kept, ceiling = own.first, min(own.upper * (1 + 1e-9), limit)
+    for i in range(own.first, len(own.chosen)):
+        # A cone lies above its tangent plane, and below the plane through its corners.
+        facet = own.facets[own.chosen[i]]
+        gap = distance(facet.x, facet.y, x, y)
+        slope, middle = own.price / max(gap, 1e-300), facet.cost + own.price * gap
+        dx, dy = slope * (x - facet.x), slope * (y - facet.y)
+        a, b = (
+            middle + dx * (t.ax - x) + dy * (t.ay - y),
+            middle + dx * (t.bx - x) + dy * (t.by - y),
+        )
+        c = middle + dx * (t.cx - x) + dy * (t.cy - y)
+        twin = best >= 0 and facet.x == own.facets[best].x and facet.y == own.facets[best].y
+        beaten = own.chosen[i] != best and (twin or (a > at_a and b > at_b and c > at_c))
+        if not beaten and min(a, b, c) <= ceiling + own.slack:
+            own.chosen[kept] = own.chosen[i]
+            kept += 1
+    own.chosen.resize(kept)
+    return ((t.ax, t.ay), (t.bx, t.by), (t.cx, t.cy)), t.walls

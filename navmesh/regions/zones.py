@@ -1,0 +1,113 @@
+"""Isochrones and service areas: walls and contours cut the plane, and each face is asked whose."""
+
+from math import inf
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..jit.structs import Array
+from ..mesh.outline import wall_ends, walls_near
+from ..mesh.query.places import places_of
+from ..routing.floods import flood_from
+from ..scene.query_context import QueryContext
+from ..scene.sites import Sites
+from ..search.spread import Spread, SpreadWorkspace, run_spread
+from .chains import chained
+from .contours import PLAIN, Contours, Labelling, draw_contours, highest_cost, label_places
+from .facets import Facets
+
+_UNROUND = 1 + 3e-7  # keeps a limit off the round distances of a map's own corners
+_SMOOTHING = 0.04  # how far a contour may move to shed points, in sides of its triangles
+
+
+def isochrones(context: QueryContext, sites: Sites, limits: Array, *, inward: bool) -> Array:
+    """For each limit, the shape within that cost of any site."""
+    found = np.empty(len(limits), object)
+    flooded = inf
+    for row in np.argsort(-limits):
+        # The crossings of borders are spaced for the limit, and too coarse for a far smaller one.
+        if flooded == inf or (len(context.prices) and limits[row] < flooded / 4):
+            flooded = limits[row]
+            flood = flood_from(context, sites, 1.001 * flooded, inward=inward)
+            work = run_spread(flood)
+        found[row] = _zones(sites, flood, work, limits[row], by_source=False)[0]
+    return context.frame.regions_to_user(found)
+
+
+def service_areas(context: QueryContext, sites: Sites, limit: float, *, inward: bool) -> Array:
+    """For each site, the shape that it is the cheapest for."""
+    flood = flood_from(context, sites, 1.001 * limit, inward=inward)
+    found = _zones(sites, flood, run_spread(flood), limit, by_source=True)
+    return context.frame.regions_to_user(found)
+
+
+def _zones(
+    sites: Sites, flood: Spread, work: SpreadWorkspace, limit: float, *, by_source: bool
+) -> Array:
+    mesh, own = flood.mesh, Facets.of_thread()
+    own.x, own.y = mesh.layout.bounds[:2].tolist()
+    own.cos, own.sin, own.bias = 1.0, 0.0, 0.0
+    own.triangles.clear()
+    scale = min(limit, highest_cost(flood, work, own)) if by_source else 0.0
+    own.bias = 1e-6 * scale
+    job = Contours(limit=min(limit * _UNROUND, 1e300), by_source=by_source, floor=0.01 * scale)
+    job.floor = job.floor or job.limit
+    while not draw_contours(flood, work, job, own):
+        pass
+    contours, step = _contour_lines(job.strokes.view())
+    edges = sites.edges()
+    boxes = shapely.bounds(edges).reshape(-1, 4)
+    walls = np.unique(np.concatenate([job.walls.view(), *(walls_near(mesh, b) for b in boxes)]))
+    starts, ends = wall_ends(mesh, walls).view(np.complex128).T
+    lines = np.concatenate([chained(starts, ends, np.ones(len(walls), bool))[0], contours, edges])
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
+
+    points = _inner_points(faces, contours, step)
+    located = places_of(mesh, points)
+    asked = Labelling(places=located.places, labels=np.empty(len(located.places), np.int64))
+    label_places(flood, work, job, own, asked)
+    labels = np.full(len(faces), -1)
+    labels[located.owners] = asked.labels
+    holders = np.where(located.counts > 0, sites.holding(points, 0.0), -1)
+    labels[holders >= 0] = holders[holders >= 0] * by_source
+    order = np.argsort(labels, kind="stable")
+    cuts = np.searchsorted(labels[order], np.arange(len(sites.shapes) if by_source else 1))
+    return np.fromiter(map(_united, np.split(faces[order], cuts)[1:]), object)
+
+
+def _contour_lines(strokes: Array) -> tuple[Array, float]:
+    """Lines with few points, and the size of the largest triangle that they came from."""
+    if not len(strokes):
+        return np.empty(0, object), 0.0
+    starts, ends = strokes["x"] + 1j * strokes["y"], strokes["end_x"] + 1j * strokes["end_y"]
+    lines, order, firsts = chained(starts, ends, strokes["ends"] == PLAIN)
+    steps = np.minimum.reduceat(strokes["step"][order], firsts)
+    # Rounding can give a shared point two labels, and so leave a small break. Spare lines that
+    # mend no break do no harm.
+    heads, tails = order[firsts], order[np.append(firsts[1:], len(order)) - 1]
+    open_ = starts[heads] != ends[tails]
+    heads, tails = heads[open_], tails[open_]
+    tips = np.append(starts[heads], ends[tails])
+    loose = np.append(strokes["begins"][heads], strokes["ends"][tails]) == PLAIN
+    marks = shapely.points(tips.real, tips.imag)
+    one, other = shapely.STRtree(marks).query(marks[loose], "dwithin", strokes["step"].max())
+    mends = shapely.shortest_line(marks[loose][one], marks[other])
+    lines = shapely.simplify(lines, _SMOOTHING * steps, preserve_topology=False)
+    lines = np.append(lines, mends)
+    return lines[shapely.length(lines) > 0], float(strokes["step"].max())
+
+
+def _inner_points(faces: Array, contours: Array, step: float) -> Array:
+    """A point in each face, clear of the contours' error if there is room."""
+    points = shapely.point_on_surface(faces)
+    near = np.unique(shapely.STRtree(points).query(contours, "dwithin", step)[1])
+    points[near] = shapely.get_point(shapely.maximum_inscribed_circle(faces[near]), 0)
+    return shapely.get_coordinates(points)
+
+
+def _united(faces: Array) -> Any:
+    if len(faces) < 2:
+        return faces[0] if len(faces) else shapely.Polygon()
+    whole = shapely.coverage_union_all(faces)
+    return whole if whole.is_valid else shapely.union_all(faces)  # as where holes touch

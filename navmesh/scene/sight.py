@@ -1,0 +1,149 @@
+"""The map as it is seen, which may differ from the map as it is walked."""
+
+import weakref
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import shapely
+
+from ..core.errors import NavMeshError
+from ..jit.structs import Array
+from ..mesh.build.free_space import layout_of_shapes
+from ..mesh.build.shapes import parts_of, polygons_of
+from ..mesh.edit.tangents import BULGE
+from ..mesh.layout import BLOCKED, as_shapely
+from ..mesh.outline import wall_ends
+from ..mesh.query.nearest import nearest_walls
+from ..mesh.query.settle import LOST
+from .base_map import BaseMap, BuildOptions, make_base_map
+from .free_space import FreeSpace
+from .off_mesh import refuse_lost
+from .placing import Endpoints, Placer
+from .query_context import as_area_names, context_for
+from .snapshot import Snapshot
+
+Across = str | int | Iterable[str | int]  # names of areas, and handles of obstacles
+_REMEMBERED = 8  # of each kind
+# For each map, its copies with the walls under some areas gone, by the areas' handles.
+_OPENED: weakref.WeakKeyDictionary[BaseMap, dict[Any, Snapshot]] = weakref.WeakKeyDictionary()
+
+
+def sight_of(snapshot: Snapshot, across: Any) -> tuple[Snapshot, frozenset[str]]:
+    """The snapshot that sight uses, and the areas among `across`, which may hold obstacles too."""
+    items = [across] if isinstance(across, str) or not np.iterable(across) else list(across)
+    handles = frozenset(int(item) for item in items if isinstance(item, int | np.integer))
+    names = as_area_names(
+        snapshot, [i for i in items if not isinstance(i, int | np.integer)], "across"
+    )
+    overlay = snapshot.overlay
+    for handle in handles - set(overlay.handles[overlay.zones == BLOCKED].tolist()):
+        raise NavMeshError(
+            f"across has {handle}, which is no obstacle of this mesh, or was removed"
+        )
+    return _seen(snapshot, frozenset(snapshot.areas[name].handle for name in names), handles), names
+
+
+def _seen(snapshot: Snapshot, areas: frozenset[int], obstacles: frozenset[int]) -> Snapshot:
+    if not areas and not obstacles:
+        return snapshot
+    if (seen := snapshot.sights.get((areas, obstacles))) is None:
+        overlay, bare = snapshot.overlay, _opened(snapshot, areas) if areas else snapshot
+        overlay = overlay.take(~np.isin(overlay.handles, list(obstacles)))
+        if bare.base_map is snapshot.base_map:
+            agent_mesh = snapshot.agent_mesh.with_overlay(overlay)
+        else:
+            agent_mesh = bare.agent_meshes.get("sight", overlay, lambda: bare.agent_mesh)
+        seen = Snapshot(bare.base_map, agent_mesh, overlay, snapshot.areas)
+        _remember(snapshot.sights, (areas, obstacles), seen)
+    return seen
+
+
+def _remember(cache: dict[Any, Snapshot], key: Any, snapshot: Snapshot) -> None:
+    for old in list(cache)[: 1 - _REMEMBERED]:
+        cache.pop(old, None)
+    cache[key] = snapshot
+
+
+def _opened(snapshot: Snapshot, areas: frozenset[int]) -> Snapshot:
+    """The bare map, with all that some areas cover made free."""
+    base_map, overlay = snapshot.base_map, snapshot.overlay
+    cache = _OPENED.setdefault(base_map, {})
+    if (bare := cache.get(areas)) is None:
+        mesh, parts = base_map.map_mesh, overlay.parts[np.isin(overlay.handles, list(areas))]
+        cover = shapely.union_all(shapely.buffer(parts, 4 * base_map.slack, join_style="mitre"))
+        walls = shapely.linestrings(
+            wall_ends(mesh, np.flatnonzero(mesh.edges["twin"] < 0)).reshape(-1, 2, 2)
+        )
+        thin = mesh.layout.twins[mesh.edges["twin"] < 0] >= 0
+        free = as_shapely(mesh.layout, np.arange(len(mesh.polygons)))
+        outline = parts_of(shapely.union_all([*free, *polygons_of(parts)]))
+        lines = parts_of(shapely.difference(walls[thin], cover))
+        space = FreeSpace(lambda gap: layout_of_shapes(outline, lines, gap), base_map.frame)
+        options = BuildOptions(agent_radius=base_map.agent_radius, tolerance=base_map.gap)
+        bare = Snapshot.of(make_base_map(space, options))
+        _remember(cache, areas, bare)
+    return bare
+
+
+def viewpoints(
+    snapshot: Snapshot,
+    points: Array,
+    radius: Any,
+    avoid: Any,
+    across: Any,
+    *,
+    real: bool,
+    refuse: tuple[str, bool] | None,
+) -> list[tuple[Array, Placer, Endpoints]]:
+    """Rows of points, with the mesh that they look over and their places on it.
+
+    The first group is all rows. Later ones replace those that stand in added obstacles, and so
+    look out of them. If `real`, the walls are the map's own unless a radius is given. `refuse`
+    has the argument's name and whether it is a batch, if a point off the mesh is an error.
+    """
+    seen, clear = sight_of(snapshot, across)
+    shut = as_area_names(snapshot, avoid, "avoid") - clear
+
+    def placer_on(view: Snapshot) -> Placer:
+        if real and isinstance(radius, int | float) and radius == 0:
+            return Placer(view, view.real_mesh_for(shut), shut)
+        return context_for(view, radius=radius, avoid=shut).placer
+
+    ends = placer_on(seen).place(points)
+    groups, states = [(np.arange(len(points)), placer_on(seen), ends)], ends.states.copy()
+    lost = np.flatnonzero((ends.states == LOST) & ~np.isnan(points[:, 0]))
+    solid = seen.overlay.take(seen.overlay.zones == BLOCKED)
+    if len(lost) and len(solid.parts):
+        towers: dict[int, frozenset[int]] = {}
+        row, part = shapely.STRtree(solid.parts).query(shapely.points(points[lost]), "intersects")
+        for one, handle in zip(lost[row].tolist(), solid.handles[part].tolist(), strict=True):
+            towers[one] = towers.get(one, frozenset()) | {handle}
+        for handles in set(towers.values()):
+            rows = np.array([one for one, own in towers.items() if own == handles])
+            placer = placer_on(_seen(seen, frozenset(), handles))
+            groups.append((rows, placer, placer.place(points[rows])))
+            states[rows] = groups[-1][2].states
+    if refuse:
+        named = {refuse[0]: ends._replace(states=states)}
+        refuse_lost(groups[0][1], ("outside",), batch=refuse[1], **named)
+    return groups
+
+
+def blockers(placer: Placer, points: Array) -> list[int | str | None]:
+    """For points on walls: the handle of the added obstacle, or the avoided area, that is there."""
+    snapshot, found = placer.snapshot, [None] * len(points)
+    names: dict[int, Any] = {snapshot.areas[name].handle: name for name in placer.avoid}
+    overlay = snapshot.overlay
+    overlay = overlay.take((overlay.zones == BLOCKED) | np.isin(overlay.handles, list(names)))
+    rows = np.flatnonzero(~np.isnan(points[:, 0]))
+    if len(overlay.parts) and len(rows):
+        (row, part), gaps = shapely.STRtree(overlay.parts).query_nearest(
+            shapely.points(points[rows]), return_distance=True, all_matches=False
+        )
+        walls = nearest_walls(placer.base_map.map_mesh, points[rows[row]]).distances
+        slack = 100 * placer.mesh.tolerance + overlay.gaps[part]
+        hit = (gaps <= BULGE * placer.radius + slack) & (gaps <= walls + slack)
+        for one, handle in zip(rows[row[hit]], overlay.handles[part[hit]].tolist(), strict=True):
+            found[one] = names.get(handle, handle)
+    return list(found)
