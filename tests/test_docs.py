@@ -49,7 +49,7 @@ def test_ci_runs_the_readmes_test_command():
 
 @pytest.mark.parametrize("module", WITH_EXAMPLES)
 def test_docstring_examples(module):
-    names = {"NavMesh": navmesh.NavMesh, "box": shapely.box}
+    names = {"NavMesh": navmesh.NavMesh, "Grid": navmesh.Grid, "box": shapely.box}
     result = doctest.testmod(importlib.import_module(module), extraglobs=names)
     assert result.attempted and not result.failed
 

@@ -23,6 +23,7 @@ from ..mesh.build.shapes import as_shapes, polygons_of, repaired
 from ..mesh.edit.overlay import Overlay
 from ..mesh.layout import BLOCKED
 from ..routing.blocking import would_block
+from ..scene.cost_table import shapes_by_cost
 from ..scene.free_space import noise_of
 from ..scene.off_mesh import off_mesh_error
 from ..scene.query_context import as_area_names, context_for
@@ -94,38 +95,61 @@ class Edits(Holder):
         found = would_block(context, obstacle, np.vstack(ends), here, len(ends[0]) + there)
         return bool(found[0]) if is_one_point(starts) and is_one_point(goals) else found
 
-    def add_area(self, name: str, shape: Any, *, cost: float = 1) -> None:
+    def add_area(self, name: str, shape: Any, *, cost: float | str = 1) -> None:
         """Name a region, in which a unit of length has a cost. Later areas lie on top.
 
         A query can give it another cost (`costs=`), or close it like a door (`avoid=`).
+        For a GeoDataFrame, `cost` may name a column. Each value then makes an area such as
+        "land=2.5", and `name` stands for all of them.
         """
         if not isinstance(name, str):
             raise NavMeshError(f"name must be a string, not {name!r}")
-        cost, (parts, gap) = as_positive(cost, "cost"), self._parts(shape)
-        if cost != 1 and not len(polygons_of(parts)):
-            raise NavMeshError("shape has no area, so it can be a door but cannot have a cost")
+        if isinstance(cost, str) and hasattr(shape, "columns"):
+            layers = shapes_by_cost(self.frame.align(shape, "shape"), cost)
+            named = {f"{name}={price!r}": (price, shapes) for price, shapes in layers.items()}
+        else:
+            named = {name: (as_positive(cost, "cost"), shape)}
+        laid = {key: (price, *self._parts(shapes)) for key, (price, shapes) in named.items()}
+        for price, parts, _ in laid.values():
+            _check_priceable(parts, price)
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
-            if name in snapshot.areas:
-                raise NavMeshError(f"name {name!r} is taken; give all of an area's shapes at once")
-            overlay = snapshot.overlay.plus(Overlay.of(parts, handle, handle, gap))
+            for key in {name, *laid}:
+                if (
+                    key in snapshot.areas
+                    or key in snapshot.link_names
+                    or snapshot.areas_of_table(key)
+                ):
+                    raise NavMeshError(
+                        f"name {key!r} is taken; give all of an area's shapes at once"
+                    )
+            areas, added = dict(snapshot.areas), []
+            for zone, (key, (price, parts, gap)) in enumerate(laid.items(), handle):
+                areas[key] = Area(zone, price)
+                added.append(Overlay.of(parts, zone, zone, gap))
+            parts = np.concatenate([layer.parts for layer in added])
             self._lay(
-                overlay,
-                parts,
-                areas=snapshot.areas | {name: Area(handle, cost)},
-                next_handle=handle + 1,
+                snapshot.overlay.plus(*added), parts, areas=areas, next_handle=handle + len(laid)
             )
+
+    def set_area_cost(self, name: str, cost: float) -> None:
+        """Change an area's cost. Nothing is rebuilt."""
+        cost = as_positive(cost, "cost")
+        with self._lock:
+            snapshot, overlay = self._snapshot, self._snapshot.overlay
+            areas = dict(snapshot.areas)
+            for key in as_area_names(snapshot, [name], "name"):
+                _check_priceable(overlay.parts[overlay.handles == areas[key].handle], cost)
+                areas[key] = areas[key]._replace(cost=cost)
+            self._snapshot = replace(snapshot, areas=areas)
 
     def remove_area(self, name: str) -> None:
         """Take away an area."""
         with self._lock:
-            snapshot = self._snapshot
-            as_area_names(snapshot, [name], "name")
-            areas = {other: area for other, area in snapshot.areas.items() if other != name}
-            self._lay(
-                snapshot.overlay.take(snapshot.overlay.handles != snapshot.areas[name].handle),
-                areas=areas,
-            )
+            snapshot, overlay = self._snapshot, self._snapshot.overlay
+            areas = dict(snapshot.areas)
+            handles = [areas.pop(key).handle for key in as_area_names(snapshot, [name], "name")]
+            self._lay(overlay.take(~np.isin(overlay.handles, handles)), areas=areas)
 
     def add_link(
         self,
@@ -134,21 +158,29 @@ class Edits(Holder):
         *,
         cost: float | None = None,
         two_way: bool = True,
+        name: str | None = None,
+        length: float | None = None,
     ) -> int:
         """Join two points by a jump, ladder or teleporter, and return a handle.
 
-        The cost is the distance unless given, and may be less, or zero.
+        Its `length`, which counts in a path's, is the distance unless given. Its cost is its length
+        unless given, and may be less, or zero. Links may share a `name`, by which a query can
+        close them (`avoid=`) or give each of them another cost (`costs=`).
         """
         ends = self.frame.point(start, "start"), self.frame.point(end, "end")
-        link = Link(
-            *ends,
-            dist(*ends) if cost is None else as_distance(cost, "cost"),
-            as_switch(two_way, "two_way"),
-        )
+        if name is not None and not isinstance(name, str):
+            raise NavMeshError(f"name must be a string, not {name!r}")
+        length = None if length is None else as_distance(length, "length")
+        if cost is None:
+            cost = dist(*ends) if length is None else length
+        link = Link(*ends, as_distance(cost, "cost"), as_switch(two_way, "two_way"))
+        link = link.described(name, length)
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
             if len(snapshot.links) >= MAX_LINKS:
                 raise NavMeshError(f"a mesh can have at most {MAX_LINKS:,} links")
+            if name is not None and (name in snapshot.areas or snapshot.areas_of_table(name)):
+                raise NavMeshError(f"name {name!r} is taken by an area")
             placer, points = context_for(snapshot).placer, np.array(ends)
             for row in np.flatnonzero(placer.stands(points).counts == 0):
                 raise off_mesh_error(placer, ("start", "end")[row], points[row], None, ())
@@ -182,11 +214,13 @@ class Edits(Holder):
 
     @property
     def links(self) -> dict[int, Link]:
-        """The links by handle, each with `start`, `end`, `cost` and `two_way`."""
+        """The links by handle, each with `start`, `end`, `cost`, `two_way`, `name` and `length`."""
         found = {}
         for handle, link in self._snapshot.links.items():
             start, end = map(tuple, self.frame.to_user(np.array(link[:2])).tolist())
-            found[handle] = link._replace(start=start, end=end)
+            found[handle] = link._replace(start=start, end=end).described(
+                link.name, dist(*link[:2]) if link.length is None else link.length
+            )
         return found
 
     def _parts(self, shape: Any) -> tuple[Array, float]:
@@ -211,6 +245,11 @@ class Edits(Holder):
         if may_fail and (snapshot.agent_mesh.layout.zones == BLOCKED).all():
             raise NavMeshError("shape covers the whole mesh, which would leave no free space")
         self._snapshot = snapshot
+
+
+def _check_priceable(parts: Array, cost: float) -> None:
+    if cost != 1 and not len(polygons_of(parts)):
+        raise NavMeshError("shape has no area, so it can be a door but cannot have a cost")
 
 
 def _user_shape(snapshot: Snapshot, parts: Array) -> Any:

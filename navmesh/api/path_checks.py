@@ -5,14 +5,15 @@ from typing import Any, overload
 import numpy as np
 import shapely
 
-from ..core.arguments import Names, Points, as_positive
+from ..core.arguments import Distances, Names, Points, as_distance_rows, as_positive
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.query.curves import rounded
 from ..mesh.query.motion import followed
 from ..mesh.query.places import given_points
 from ..mesh.query.settle import ON, WEDGED
-from ..results.path import Path
+from ..results.along import as_row_distances, lines_after
+from ..results.path import Path, Provenance
 from ..results.paths import Paths
 from ..scene.provenance import MeshProvenance
 from ..scene.query_context import QueryContext, context_for
@@ -24,22 +25,40 @@ _DEARER = 1.02  # how much more a curve may cost, for its length, than the leg t
 class PathChecks(Holder):
     @overload
     def is_clear(
-        self, path: Paths, *, radius: float | None = None, avoid: Names | None = None
+        self,
+        path: Paths,
+        *,
+        after: Distances = 0,
+        radius: float | None = None,
+        avoid: Names | None = None,
     ) -> Array: ...
     @overload
     def is_clear(
-        self, path: Path | Points, *, radius: float | None = None, avoid: Names | None = None
+        self,
+        path: Path | Points,
+        *,
+        after: float = 0,
+        radius: float | None = None,
+        avoid: Names | None = None,
     ) -> bool: ...
     def is_clear(
-        self, path: Any, *, radius: float | None = None, avoid: Names | None = None
+        self, path: Any, *, after: Any = 0, radius: float | None = None, avoid: Names | None = None
     ) -> Any:
         """Whether a path can still be followed; an array for `Paths`, false where there is none.
 
         Any line of points will do as a path. `radius` and `avoid` default to the path's own.
+        `after` skips the part that has been walked: one distance, or one for each path.
         """
+        if isinstance(path, Paths) and path.provenances is not None:
+            clear, walked = np.zeros(len(path), bool), as_row_distances(after, len(path))
+            for provenance in set(path.provenances):
+                part = path[rows := np.flatnonzero(path.provenances == provenance)]
+                part.provenance, part.provenances = provenance, None
+                clear[rows] = self.is_clear(part, after=walked[rows], radius=radius, avoid=avoid)
+            return clear
         context = self._context_of(path, radius, avoid)
         if isinstance(path, Paths):
-            return _are_clear(context, *path.lines())
+            return _are_clear(context, *_rest(path.provenance, *path.lines(), after))
         if isinstance(path, Path):
             points, jumps = path.line, np.array(path.links, int)
         else:
@@ -47,7 +66,9 @@ class PathChecks(Holder):
                 path.coords if isinstance(path, shapely.LineString) else path, "path"
             )
             jumps = np.zeros(0, int)
-        return bool(_are_clear(context, points, np.array([0, len(points)]), jumps)[0])
+        provenance = getattr(path, "provenance", context.provenance)
+        rest = _rest(provenance, points, np.array([0, len(points)]), jumps, after)
+        return bool(_are_clear(context, *rest)[0])
 
     def smooth(self, path: Path, *, size: float | None = None, radius: float | None = None) -> Path:
         """A path with curves for turns, which stay in free space and keep the radius.
@@ -82,12 +103,21 @@ class PathChecks(Holder):
         snapshot, provenance, costs = self._snapshot, getattr(path, "provenance", None), {}
         if isinstance(provenance, MeshProvenance):
             radius = provenance.radius if radius is None else radius
-            avoid = provenance.avoid & snapshot.areas.keys() if avoid is None else avoid
-            costs = {
-                name: cost for name, cost in provenance.prices.items() if name in snapshot.areas
-            }
+            names = snapshot.areas.keys() | snapshot.link_names
+            avoid = provenance.avoid & names if avoid is None else avoid
+            costs = {name: cost for name, cost in provenance.prices.items() if name in names}
         radius, avoid = 0 if radius is None else radius, () if avoid is None else avoid
         return context_for(snapshot, "shortest", radius, costs, avoid)
+
+
+def _rest(
+    provenance: Provenance, points: Array, offsets: Array, jumps: Array, after: Any
+) -> tuple[Array, Array, Array]:
+    """What remains of some lines after a distance."""
+    if not np.any(as_distance_rows(after, "after")):
+        return points, offsets, jumps
+    walked = as_row_distances(after, len(offsets) - 1)
+    return lines_after(points, offsets, jumps, walked, provenance.leg_lengths(points, jumps))
 
 
 def _are_clear(context: QueryContext, points: Array, offsets: Array, jumps: Array) -> Array:

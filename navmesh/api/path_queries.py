@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from math import inf
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 import numpy as np
 import shapely
@@ -17,20 +17,28 @@ from ..core.arguments import (
     Shape,
     as_budget,
     as_distance,
+    as_skip,
     as_switch,
+    row_count,
 )
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
+from ..results.answers import Answers
+from ..results.labels import labelled
 from ..results.path import Path
 from ..results.paths import Paths
 from ..routing.goals import route_rows_to
 from ..routing.matrix import cost_matrix, nearest_goals
 from ..routing.options import BatchOptions, Options, QueryOptions, checked
+from ..routing.radii import by_radius, joined_paths, joined_rows, some
 from ..routing.trace import MeshTrace
 from ..scene.query_context import QueryContext, context_for
 from ..scene.sites import Given, as_given, as_shape, is_shape
 from ..search.corridor import PortalWorkspace
 from .holder import Holder
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class PathQueries(Holder):
@@ -134,7 +142,8 @@ class PathQueries(Holder):
 
         Takes the options of `find_path`, and two more. `workers` is a number of threads, or -1
         for one on each core. `outside="skip"` gives None and `nan` for a row with an end off the
-        mesh, where the default raises an error that names the row.
+        mesh, where the default raises an error that names the row. `radius` and `within`
+        may be one for each row.
 
         >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
         >>> mesh.find_paths([(1, 1), (9, 1)], (9, 5)).lengths.round(2).tolist()
@@ -144,11 +153,21 @@ class PathQueries(Holder):
         return self._routes(starts, goals, given, lines=True).label_like(starts, goals)
 
     def _routes(self, starts: Any, goals: Any, given: Mapping[str, Any], *, lines: bool) -> Paths:
-        context, chosen = checked(self._snapshot, given)
-        points = context.frame.points(starts, "starts", gaps=chosen.skip)
-        aims = as_given(context.frame, goals, "goals", gaps=chosen.skip)
-        answers = route_rows_to(context, points, aims, chosen._replace(lines=lines))
-        return answers.paths(context.provenance)
+        gaps = as_skip(given.get("outside", "raise"))
+        points = self.frame.points(starts, "starts", gaps=gaps)
+        aims = as_given(self.frame, goals, "goals", gaps=gaps)
+        count = row_count(points, aims.points)
+
+        def ask(context: QueryContext, chosen: QueryOptions, rows: Any) -> Answers:
+            within = chosen.within
+            if np.ndim(within) and len(within) != count:
+                raise NavMeshError(f"within must be one value or {count}, not {len(within)}")
+            chosen = chosen._replace(
+                lines=lines, within=some(within, rows) if np.ndim(within) else within
+            )
+            return route_rows_to(context, some(points, rows), aims.some(rows), chosen)
+
+        return joined_paths(by_radius(self._snapshot, given, count, ask, "start", "goal"))
 
     def distances(
         self, starts: Point | Points, goals: Goals, **options: Unpack[BatchOptions]
@@ -156,24 +175,51 @@ class PathQueries(Holder):
         """The cost of each row's path, or `inf`. Takes the options of `find_paths`."""
         return self._routes(starts, goals, options, lines=False).costs
 
+    @overload
     def distance_matrix(
         self,
         sources: Goals,
         targets: Goals,
         *,
         max_distance: float = inf,
+        labels: Literal[False] = False,
         **options: Unpack[BatchOptions],
-    ) -> Array:
+    ) -> Array: ...
+    @overload
+    def distance_matrix(
+        self,
+        sources: Goals,
+        targets: Goals,
+        *,
+        max_distance: float = inf,
+        labels: Literal[True],
+        **options: Unpack[BatchOptions],
+    ) -> "DataFrame": ...
+    def distance_matrix(
+        self,
+        sources: Goals,
+        targets: Goals,
+        *,
+        max_distance: float = inf,
+        labels: bool = False,
+        **options: Unpack[BatchOptions],
+    ) -> Any:
         """The cost from each source (row) to each target (column); options as `find_paths`.
 
         Either the sources or the targets may be shapes. A cost above `max_distance` is `inf`, and
-        is not searched for.
+        is not searched for. `labels=True` gives a DataFrame with the indices of two GeoSeries.
         """
-        context, chosen = checked(self._snapshot, options)
-        chosen = _limited(chosen, max_distance, "distance_matrix")
-        rows = as_given(context.frame, sources, "sources", gaps=chosen.skip)
-        columns = as_given(context.frame, targets, "targets", gaps=chosen.skip)
-        return cost_matrix(context, rows, columns, chosen)
+        gaps = as_skip(options.get("outside", "raise"))
+        here = as_given(self.frame, sources, "sources", gaps=gaps)
+        there = as_given(self.frame, targets, "targets", gaps=gaps)
+
+        def ask(context: QueryContext, chosen: QueryOptions, rows: Any) -> Array:
+            chosen = _limited(chosen, max_distance, "distance_matrix")
+            return cost_matrix(context, here.some(rows), there, chosen)
+
+        parts = by_radius(self._snapshot, options, len(here.points), ask, "source")
+        costs = joined_rows([(rows, part) for rows, _, part in parts])
+        return labelled(costs, sources, targets) if as_switch(labels, "labels") else costs
 
     def find_nearest(
         self,
@@ -188,19 +234,21 @@ class PathQueries(Holder):
         Takes the options of `find_paths`, except `partial` and `max_expansions`. A goal under an
         added obstacle or an avoided area is out of reach, as is one that costs over `max_distance`.
         """
-        context, chosen = checked(self._snapshot, options)
-        if chosen.partial or chosen.budget < NO_LIMIT:
-            name = "partial" if chosen.partial else "max_expansions"
-            raise NavMeshError(
-                f"find_nearest does not take {name}: it must reach a goal to rank it"
-            )
-        chosen = _limited(chosen, max_distance, "find_nearest")
-        points = context.frame.points(starts, "starts", gaps=chosen.skip)
-        aims = as_given(context.frame, goals, "goals", gaps=chosen.skip)
-        answers = nearest_goals(context, points, aims, chosen)
-        paths = answers.paths(context.provenance).label_like(starts)
-        paths.goal_index = answers.rows["goal"].astype(np.int64)
-        return paths
+        gaps = as_skip(options.get("outside", "raise"))
+        points = self.frame.points(starts, "starts", gaps=gaps)
+        aims = as_given(self.frame, goals, "goals", gaps=gaps)
+
+        def ask(context: QueryContext, chosen: QueryOptions, rows: Any) -> Answers:
+            if chosen.partial or chosen.budget < NO_LIMIT:
+                name = "partial" if chosen.partial else "max_expansions"
+                raise NavMeshError(
+                    f"find_nearest does not take {name}: it must reach a goal to rank it"
+                )
+            chosen = _limited(chosen, max_distance, "find_nearest")
+            return nearest_goals(context, some(points, rows), aims, chosen)
+
+        parts = by_radius(self._snapshot, options, len(points), ask, "start")
+        return joined_paths(parts, goals=True).label_like(starts)
 
     def trace(
         self, start: Point | Array, goal: Point | Array | Shape, **options: Unpack[Options]

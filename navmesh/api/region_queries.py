@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from ..core.arguments import (
+    Distances,
     Goals,
     Names,
     Point,
@@ -46,7 +47,7 @@ class RegionOptions(TypedDict, total=False):
     costs: Mapping[str, float] | None
     avoid: Names
     snap: float
-    within: float | Sequence[float] | Array
+    within: Distances
     outside: str
     inward: bool
 
@@ -111,6 +112,7 @@ class RegionQueries(Holder):
             raise NavMeshError(f"distance is past the limit of {MAX_DISTANCES:,} values")
         context, sites, inward = self._sources(sources, options)
         found = isochrones(context, sites, np.atleast_1d(limits), inward=inward)
+        found = context.frame.regions_to_user(found)
         return list(found) if np.ndim(limits) else found[0]
 
     def service_areas(
@@ -122,7 +124,9 @@ class RegionQueries(Holder):
         """
         limit = _limit(max_distance)
         context, sites, inward = self._sources(sources, options)
-        return list(service_areas(context, sites, limit, inward=inward))
+        return list(
+            context.frame.regions_to_user(service_areas(context, sites, limit, inward=inward))
+        )
 
     def _sources(self, sources: Any, given: Mapping[str, Any]) -> tuple[QueryContext, Sites, bool]:
         for name in given.keys() - RegionOptions.__optional_keys__:
@@ -152,7 +156,7 @@ class RegionQueries(Holder):
         point: Points,
         max_distance: float = inf,
         *,
-        radius: float = 0,
+        radius: Distances = 0,
         avoid: Names = (),
         across: Across = (),
         outside: str = "raise",
@@ -163,7 +167,7 @@ class RegionQueries(Holder):
         point: Any,
         max_distance: float = inf,
         *,
-        radius: float = 0,
+        radius: Any = 0,
         avoid: Names = (),
         across: Across = (),
         outside: str = "raise",

@@ -2,24 +2,29 @@
 
 import functools
 from collections.abc import Callable
+from math import inf
 from typing import Any, overload
 
 import numpy as np
 
 from ..core.arguments import (
     XY,
+    Distances,
     Names,
     Point,
     Points,
     as_count,
     as_distance,
     as_generator,
+    as_points,
     as_skip,
     is_one_point,
     paired,
     plain_point,
+    radius_groups,
+    row_count,
 )
-from ..core.errors import NavMeshError
+from ..core.errors import NavMeshError, rows_of
 from ..jit.decorators import entry_point
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
@@ -28,8 +33,10 @@ from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.places import polygon_at
 from ..mesh.query.probe import Probe
 from ..mesh.query.settle import WEDGED
+from ..regions.sampling import points_in, points_within
 from ..results.hits import Blocker, Hit, Hits
 from ..routing.connectivity import are_reachable, nearest_points, reached_from
+from ..routing.radii import count_of_rows, joined_rows, some
 from ..scene.off_mesh import off_mesh_error, refuse_lost
 from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext, context_for
@@ -55,11 +62,23 @@ class SpatialQueries(Holder):
     def _context(self, radius: Any, avoid: Names) -> QueryContext:
         return context_for(self._snapshot, radius=radius, avoid=avoid)
 
+    def _each_radius(self, call: Any, radius: Any, ends: dict[str, Any], **options: Any) -> Array:
+        """Make a call for the rows of each radius."""
+        points = {name: as_points(self.frame.align(v, name), name) for name, v in ends.items()}
+        first, *rest = points.values()
+        count = row_count(first, rest[0], " and ".join(ends)) if rest else len(first)
+        parts = []
+        for size, rows in radius_groups(radius, count_of_rows(radius, count)):
+            with rows_of(rows, *ends):
+                found = call(*(some(p, rows) for p in points.values()), radius=size, **options)
+            parts.append((rows, found))
+        return joined_rows(parts)
+
     @overload
     def locate(self, point: Point, *, radius: float = 0, avoid: Names = ()) -> int | None: ...
     @overload
-    def locate(self, point: Points, *, radius: float = 0, avoid: Names = ()) -> Array: ...
-    def locate(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+    def locate(self, point: Points, *, radius: Distances = 0, avoid: Names = ()) -> Array: ...
+    def locate(self, point: Any, *, radius: Any = 0, avoid: Names = ()) -> Any:
         """The index of the polygon at a point, or None; for many points, an array with -1."""
         snapshot = self._snapshot
         if type(radius) is int and not radius and avoid is _NONE and (plain := plain_point(point)):
@@ -70,6 +89,8 @@ class SpatialQueries(Holder):
                 return polygon
             if not context_for(snapshot).placer.is_lenient:
                 return None
+        if np.iterable(radius):
+            return self._each_radius(self.locate, radius, {"point": point}, avoid=avoid)
         context, own = context_for(snapshot, radius=radius, avoid=avoid), context_for(snapshot)
         points = context.frame.points(point, "point")
         polygons = _polygons(own, points)
@@ -80,9 +101,11 @@ class SpatialQueries(Holder):
     @overload
     def component(self, point: Point, *, radius: float = 0, avoid: Names = ()) -> int | None: ...
     @overload
-    def component(self, point: Points, *, radius: float = 0, avoid: Names = ()) -> Array: ...
-    def component(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+    def component(self, point: Points, *, radius: Distances = 0, avoid: Names = ()) -> Array: ...
+    def component(self, point: Any, *, radius: Any = 0, avoid: Names = ()) -> Any:
         """A number for the connected part at a point, links aside, or None; -1 in an array."""
+        if np.iterable(radius):
+            return self._each_radius(self.component, radius, {"point": point}, avoid=avoid)
         context = self._context(radius, avoid)
         polygons = _polygons(context, context.frame.points(point, "point"))
         polygons[polygons >= 0] = context.mesh.polygons["component"][polygons[polygons >= 0]]
@@ -99,13 +122,16 @@ class SpatialQueries(Holder):
         goal: Point | Points,
         *,
         snap: float = 0,
-        radius: float = 0,
+        radius: Distances = 0,
         avoid: Names = (),
     ) -> Array: ...
     def reachable(
-        self, start: Any, goal: Any, *, snap: float = 0, radius: float = 0, avoid: Names = ()
+        self, start: Any, goal: Any, *, snap: float = 0, radius: Any = 0, avoid: Names = ()
     ) -> Any:
         """Whether there is a way, links included; an array for many rows. False off the mesh."""
+        if np.iterable(radius):
+            named = {"start": start, "goal": goal}
+            return self._each_radius(self.reachable, radius, named, snap=snap, avoid=avoid)
         context, snap = self._context(radius, avoid), as_distance(snap, "snap", infinite=True)
         ends = context.frame.points(start, "start"), context.frame.points(goal, "goal")
         found = are_reachable(context, *(context.placer.place(e, snap) for e in paired(*ends)))
@@ -114,9 +140,13 @@ class SpatialQueries(Holder):
     @overload
     def nearest_point(self, point: Point, *, radius: float = 0, avoid: Names = ()) -> XY: ...
     @overload
-    def nearest_point(self, point: Points, *, radius: float = 0, avoid: Names = ()) -> Array: ...
-    def nearest_point(self, point: Any, *, radius: float = 0, avoid: Names = ()) -> Any:
+    def nearest_point(
+        self, point: Points, *, radius: Distances = 0, avoid: Names = ()
+    ) -> Array: ...
+    def nearest_point(self, point: Any, *, radius: Any = 0, avoid: Names = ()) -> Any:
         """The nearest point of the mesh, which is the point itself if it is on it."""
+        if np.iterable(radius):
+            return self._each_radius(self.nearest_point, radius, {"point": point}, avoid=avoid)
         context = self._context(radius, avoid)
         _require_space(context)
         points = context.frame.points(point, "point")
@@ -150,7 +180,7 @@ class SpatialQueries(Holder):
         start: Point | Points,
         end: Point | Points,
         *,
-        radius: float = 0,
+        radius: Distances = 0,
         avoid: Names = (),
         across: Across = (),
         outside: str = "raise",
@@ -160,7 +190,7 @@ class SpatialQueries(Holder):
         start: Any,
         end: Any,
         *,
-        radius: float = 0,
+        radius: Any = 0,
         avoid: Names = (),
         across: Across = (),
         outside: str = "raise",
@@ -215,7 +245,7 @@ class SpatialQueries(Holder):
         end: Point | Points,
         *,
         snap: float = 0,
-        radius: float = 0,
+        radius: Distances = 0,
         avoid: Names = (),
         outside: str = "raise",
     ) -> Array: ...
@@ -225,7 +255,7 @@ class SpatialQueries(Holder):
         end: Any,
         *,
         snap: float = 0,
-        radius: float = 0,
+        radius: Any = 0,
         avoid: Names = (),
         outside: str = "raise",
     ) -> Any:
@@ -238,6 +268,11 @@ class SpatialQueries(Holder):
         >>> mesh.move_along((3, 5), (5, 6))
         (4.0, 6.0)
         """
+        if np.iterable(radius):
+            named = {"start": start, "end": end}
+            return self._each_radius(
+                self.move_along, radius, named, snap=snap, avoid=avoid, outside=outside
+            )
         context, snap = self._context(radius, avoid), as_distance(snap, "snap", infinite=True)
         skip, frame = as_skip(outside), context.frame
         starts, ends = paired(
@@ -258,17 +293,26 @@ class SpatialQueries(Holder):
         *,
         seed: int | np.random.Generator | None = None,
         reachable_from: Point | Array | None = None,
+        max_distance: float = inf,
         radius: float = 0,
         avoid: Names = (),
     ) -> Array:
         """An (n, 2) array of points spread uniformly over the mesh, or over what a point reaches.
 
-        `seed` is a number or a NumPy generator.
+        `seed` is a number or a NumPy generator. `max_distance` bounds the walk from that point.
         """
         if as_count(count, "count", 0) > MAX_RANDOM_POINTS:
             raise NavMeshError(f"count is past the limit of {MAX_RANDOM_POINTS:,}")
         context = self._context(radius, avoid)
         _require_space(context)
+        limit, random = as_distance(max_distance, "max_distance", infinite=True), as_generator(seed)
+        if limit < inf:
+            if reachable_from is None:
+                raise NavMeshError(
+                    "max_distance needs reachable_from, the point to measure it from"
+                )
+            point = np.array([context.frame.point(reachable_from, "reachable_from")])
+            return context.frame.to_user(points_within(context, point, limit, count, random))
         corners, areas, polygons = context.agent_mesh.triangles
         if reachable_from is not None:
             point = np.array([context.frame.point(reachable_from, "reachable_from")])
@@ -277,12 +321,7 @@ class SpatialQueries(Holder):
                 raise off_mesh_error(context.placer, "reachable_from", point[0], None, ())
             reached = np.any([mask for _, mask in reached_from(context, start)], axis=0)
             areas = areas * reached[context.mesh.polygons["component"][polygons]]
-        random = as_generator(seed)
-        a, b, c = corners[random.choice(len(areas), count, p=areas / areas.sum())].transpose(
-            1, 0, 2
-        )
-        u, v = np.sort(random.random((2, count, 1)), axis=0)
-        return context.frame.to_user(a + u * (b - a) + (v - u) * (c - a))
+        return context.frame.to_user(points_in(corners, areas, count, random))
 
 
 def _require_space(context: QueryContext) -> None:

@@ -15,6 +15,7 @@ from ..jit.structs import Array
 from .errors import NavMeshError
 
 MAX_COORDINATE = 1e30  # products of coordinates must not overflow
+MAX_RADII = 64  # in one call
 NO_LIMIT = 2**62
 _REALS: Any = float, int, numbers.Real
 _NUMBERS = float, int, numbers.Number  # the common ones first, as they are quicker to check
@@ -38,6 +39,7 @@ class Shape(Protocol):
 Point = Sequence[float] | _ShapelyPoint
 Points = Array | Iterable[Point | Array]
 Goals = Point | Points | Shape | Iterable[Point | Shape]
+Distances = float | Sequence[float] | Array  # one, or one for each row
 XY = tuple[float, float]
 Names = str | Iterable[str]
 
@@ -177,6 +179,21 @@ def as_distance_rows(value: Any, name: str) -> Any:
     if isinstance(value, _REALS) or not np.iterable(value) or isinstance(value, str):
         return as_distance(value, name)
     return np.array([as_distance(item, name) for item in value], float)
+
+
+def radius_groups(radius: Any, count: int) -> list[tuple[float, Array]]:
+    """Each radius with its rows, from one radius or one for each of `count` rows."""
+    radii = as_distance_rows(radius, "radius")
+    if not np.ndim(radii):
+        return [(radii, np.arange(count))]
+    if len(radii) != count:
+        raise NavMeshError(f"radius must be one value or {count}, not {len(radii)}")
+    if len(sizes := np.unique(radii)) > MAX_RADII:
+        raise NavMeshError(
+            f"radius has {len(sizes):,} different values, past the limit of {MAX_RADII}; "
+            "each needs a mesh, so round them up to a few sizes"
+        )
+    return [(size, np.flatnonzero(radii == size)) for size in sizes.tolist() or [0.0]]
 
 
 def as_positive(value: Any, name: str) -> float:

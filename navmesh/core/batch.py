@@ -9,12 +9,21 @@ from typing import TypeVar
 import numpy as np
 
 from ..jit.structs import record
+from .errors import NavMeshError
 
 T = TypeVar("T")
 
 FOUND, PART_WAY, NO_WAY, START_OFF, GOAL_OFF = range(5)  # how a query ends
 ANSWER = record(length=np.float64, cost=np.float64, count=np.int64, goal=np.int32, status=np.int32)
 SLICE_WORK = 1_000_000  # a batch kernel returns after the row that takes it past this many steps
+MAX_PAIRS = 1_000_000_000
+
+
+def check_pairs(sources: int, targets: int) -> None:
+    """Refuse a matrix that is too large."""
+    if sources * targets > MAX_PAIRS:
+        size = f"{sources:,} sources by {targets:,} targets"
+        raise NavMeshError(f"{size} is past the limit of {MAX_PAIRS:,} pairs")
 
 
 def run_rows(count: int, run: Callable[[int, int], tuple[int, T]], workers: int = 1) -> list[T]:

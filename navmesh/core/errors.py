@@ -1,6 +1,7 @@
 """The errors that navmesh raises."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -60,3 +61,16 @@ def outside_error(
     if "outside" in options and row is not None:
         remedies.append('outside="skip" skips the row')
     return OutsideMeshError("; ".join([message, *remedies]), end, nearest, row)
+
+
+@contextmanager
+def rows_of(rows: Any, *ends: str) -> Iterator[None]:
+    """Name the right row in an error about `ends`, from a call on only some of the rows."""
+    try:
+        yield
+    except OutsideMeshError as error:
+        if error.row is not None and error.end in ends:
+            row = int(rows[error.row])
+            error.args = (str(error).replace(f" in row {error.row} ", f" in row {row} ", 1),)
+            error.row = row
+        raise

@@ -38,6 +38,7 @@ def _refuse_off_mesh(
     snapshot: Snapshot, avoid: frozenset[str], name: str, points: Array, rows: Array
 ) -> None:
     """Raise for the first of some rows whose point is not in free space."""
+    avoid -= snapshot.link_names
     placer = Placer(snapshot, snapshot.real_mesh_for(avoid), avoid)
     lost = rows[placer.place(points[rows]).states == LOST]
     if len(lost):

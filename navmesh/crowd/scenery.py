@@ -90,8 +90,9 @@ class Scenery:
     def context(self, kind: Kind, radius: float, *, detours: bool = False) -> QueryContext:
         """What plans for some agents. An area that has been removed no longer counts."""
         snapshot = self._detour_map._snapshot if detours and self._detour_map else self.snapshot
-        costs = {name: cost for name, cost in kind.costs if name in snapshot.areas}
-        avoid = kind.avoid.intersection(snapshot.areas)
+        names = snapshot.areas.keys() | snapshot.link_names
+        costs = {name: cost for name, cost in kind.costs if name in names}
+        avoid = kind.avoid & names
         return context_for(snapshot, "shortest", radius, costs or None, avoid)
 
     def set_holders(self, discs: Array) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyproj
@@ -44,6 +44,15 @@ class Fit(NamedTuple):
 def projector(crs: pyproj.CRS, projection: str, centre: tuple[float, ...]) -> pyproj.Transformer:
     """The conversion to one of the local projections."""
     return to_own_globe(crs, PROJECTIONS[projection].format(*map(float, centre)))
+
+
+def local_system(crs: pyproj.CRS, fit: Fit) -> Any:
+    """A fit's projection as a CRS, on the map's own datum where that counts from Greenwich."""
+    bare: Any = projector(crs, str(fit.projection), fit.centre).target_crs
+    globe = crs.to_2d().geodetic_crs
+    if globe is None or globe.prime_meridian is None or globe.prime_meridian.longitude:
+        return bare
+    return pyproj.crs.ProjectedCRS(bare.coordinate_operation, "Local plane", geodetic_crs=globe)
 
 
 def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:

@@ -1,5 +1,6 @@
 """The door between the user's coordinates and the plane in which kernels measure."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -48,6 +49,10 @@ class Frame:
 
     def _outlines_to_user(self, regions: Array) -> Array:
         return self.lines_to_user(regions)
+
+    def flat_system(self) -> tuple[Any, Callable[[Array], Array]]:
+        """A CRS in which the plane's lines are straight, and the conversion to it."""
+        return self.crs, self.to_user
 
     def course(self, line: Array) -> Array:
         """As `lines_to_user`, for one (n, 2) array."""

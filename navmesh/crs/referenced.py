@@ -1,6 +1,7 @@
 """The frames of maps that have a CRS."""
 
 import copy
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..core.arguments import as_point
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from .edges import Edges, between, chains_of, subdivided
-from .fitting import Fit, projector
+from .fitting import Fit, local_system, projector
 from .frame import Frame
 from .systems import converted
 
@@ -101,6 +102,9 @@ class Stretched(Referenced):
             found[known] = self.corners[rows[known]]
         return found
 
+    def flat_system(self) -> tuple[Any, Callable[[Array], Array]]:
+        return self.crs, self._unproject
+
     def _outlines_to_user(self, regions: Array) -> Array:
         regions, period = self.lines_to_user(regions), self.fit.period
         if self.fit.seam is None:
@@ -177,6 +181,9 @@ class Curved(Stretched):
     @cached_property
     def _edges(self) -> Edges:
         return Edges(self.chains)
+
+    def flat_system(self) -> tuple[Any, Callable[[Array], Array]]:
+        return local_system(self.crs, self.fit), lambda points: points / self._scale
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_edges"}

@@ -14,6 +14,7 @@ from ..results.answers import Answers
 from ..results.path import Path
 from ..results.paths import Paths
 from .extent import Extent
+from .flood_queries import FloodQueries
 from .inputs import as_angle, as_cells, as_costs, as_flags, as_walkable, is_price, rounding
 from .options import Options
 from .padded_cells import PaddedCells, bordered
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Grid:
+class Grid(FloodQueries):
     """A map of square cells, and searches on it.
 
     Parameters
@@ -99,6 +100,7 @@ class Grid:
         if walls is not None:
             padded.walls = walls
         self._padded, self._planner = padded, Planner(padded)
+        super().__init__(frame, extent, cell_size)
         self._provenance = GridProvenance(frame, extent, cell_size)
 
     @classmethod
@@ -127,43 +129,9 @@ class Grid:
         return self._without_border(self._padded.costs) if len(self._padded.costs) else None
 
     @property
-    def cell_size(self) -> float:
-        """The side of a cell."""
-        return self._provenance.cell_size
-
-    @property
-    def extent(self) -> Extent:
-        """The rectangle that the cells cover, in the plane."""
-        return self._provenance.extent
-
-    @property
-    def origin(self) -> tuple[float, float]:
-        """The outer corner of cell (0, 0), in the user's coordinates."""
-        return self._to_user(self.extent[:2])
-
-    @property
-    def angle(self) -> float:
-        """How far the grid is turned counter-clockwise about its origin, in radians."""
-        return self.extent.angle
-
-    @property
-    def frame(self) -> Frame:
-        """The user's coordinates."""
-        return self._provenance.frame
-
-    @property
-    def crs(self) -> Any:
-        """The coordinate reference system, or None."""
-        return self.frame.crs
-
-    @property
     def nbytes(self) -> int:
         """The memory of the cells, and of the tables that searches have made so far."""
         return self._planner.tables.nbytes
-
-    def cells_to_plane(self, xy: Array) -> Array:
-        """Map an (n, 2) array in cell units, where cell corners are integers, to the plane."""
-        return self.extent.to_plane(np.asarray(xy, np.float64) * self.cell_size)
 
     def find_path(
         self,
@@ -332,14 +300,15 @@ class Grid:
 
         return plot_grid(self, ax)
 
-    def _to_user(self, point: Any) -> tuple[float, float]:
-        x, y = self.frame.to_user(np.array([point], np.float64))[0].tolist()
-        return x, y
-
     def _outside(
         self, status: int, start: Any, goal: Any, row: int | None = None
     ) -> OutsideMeshError:
         end, point = ("start", start) if status == START_OFF else ("goal", goal)
+        return self._off_grid(end, point, row, ("snap", "partial", "outside"))
+
+    def _off_grid(
+        self, end: str, point: Any, row: int | None, options: tuple[str, ...]
+    ) -> OutsideMeshError:
         with self._planner.plan(("reachable", "bstar")).lock:  # any plan keeps edits out
             y, x = divmod(nearest_walkable(self._padded, *map(float, point)), self._padded.stride)
         centre = self.cells_to_plane(np.array([[x - 0.5, y - 0.5]]))[0]
@@ -352,7 +321,7 @@ class Grid:
             row,
             distance=math.dist(point, centre),
             cause="it is on no walkable cell",
-            options=("snap", "partial", "outside"),
+            options=options,
         )
 
     def _repr_png_(self) -> bytes:

@@ -8,6 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
+from ..grid.cells import Cells
 from ..jit.structs import Array
 from .paths import mark_ends
 from .shapes import fill_loops
@@ -34,16 +35,23 @@ _CORNERS = {
 def plot_grid(grid: "Grid", ax: Axes | None = None) -> Axes:
     """Draw the cells, darker where they cost more."""
     is_new, ax = ax is None, map_axes(ax, grid.frame)
-    _paint(ax, grid, grid.walkable.astype(np.uint8), cmap=_CELLS, vmin=0, vmax=1)
+    paint_cells(ax, grid, grid.walkable.astype(np.uint8), cmap=_CELLS, vmin=0, vmax=1)
     if grid.costs is not None and grid.walkable.any():
-        _paint(ax, grid, np.ma.masked_array(grid.costs, ~grid.walkable), cmap=_PRICES, zorder=1.5)
-    height, width = grid.walkable.shape
-    corners = _to_user(grid, [(0, 0), (width, 0), (width, height), (0, height)])
-    (left, low), (right, high) = corners.min(axis=0), corners.max(axis=0)
-    ax.set(xlim=(left, right), ylim=(high, low) if grid.frame.y_down else (low, high))
+        paint_cells(
+            ax, grid, np.ma.masked_array(grid.costs, ~grid.walkable), cmap=_PRICES, zorder=1.5
+        )
+    frame_cells(ax, grid)
     if is_new:
         fit_figure(ax)
     return ax
+
+
+def frame_cells(ax: Axes, grid: Cells) -> None:
+    """Show all the cells and no more."""
+    height, width = grid.shape
+    corners = _to_user(grid, [(0, 0), (width, 0), (width, height), (0, height)])
+    (left, low), (right, high) = corners.min(axis=0), corners.max(axis=0)
+    ax.set(xlim=(left, right), ylim=(high, low) if grid.frame.y_down else (low, high))
 
 
 def plot_trace(trace: "GridTrace", ax: Axes | None = None, steps: int | None = None) -> Axes:
@@ -95,7 +103,7 @@ def _fill(ax: Axes, grid: "Grid", cells: Array, color: str) -> None:
     y, x = np.divmod(np.flatnonzero(flat[1:] != flat[:-1]), width + 2)
     if len(x) > 2 * _MOST_RUNS:
         values = np.ma.masked_equal(chosen[:, 1:-1].view(np.uint8), 0)
-        _paint(ax, grid, values, cmap=ListedColormap([color]), zorder=1)
+        paint_cells(ax, grid, values, cmap=ListedColormap([color]), zorder=1)
         return
     left, right, low = x[::2], x[1::2], y[::2]
     corners = np.column_stack([left, low, right, low, right, low + 1, left, low + 1]).reshape(-1, 2)
@@ -104,7 +112,7 @@ def _fill(ax: Axes, grid: "Grid", cells: Array, color: str) -> None:
     fill_loops(ax, _to_user(grid, corners), offsets, facecolor=color, antialiased=smooth, zorder=1)
 
 
-def _to_user(grid: "Grid", xy: Any) -> Array:
+def _to_user(grid: Cells, xy: Any) -> Array:
     return grid.frame.to_user(grid.cells_to_plane(xy))
 
 
@@ -121,11 +129,12 @@ def _explain(ax: Axes, trace: "GridTrace", colors: dict[str, str]) -> None:
     ax.legend(handles=handles, loc=corner, fontsize="x-small")
 
 
-def _paint(ax: Axes, grid: "Grid", values: Array, **colors: Any) -> None:
+def paint_cells(ax: Axes, grid: Cells, values: Array, **colors: Any) -> Any:
+    """Colour each cell by its value, and return the artist."""
     height, width = values.shape
     if grid.frame.identity:
         placed = Affine2D().scale(grid.cell_size).rotate(grid.angle).translate(*grid.extent[:2])
-        ax.imshow(
+        return ax.imshow(
             values,
             origin="lower",
             extent=(0, width, 0, height),
@@ -135,8 +144,7 @@ def _paint(ax: Axes, grid: "Grid", values: Array, **colors: Any) -> None:
             interpolation_stage="rgba",
             **colors,
         )
-        return
     every = -(-max(height, width) // _MOST_QUADS)
     x, y = np.meshgrid(np.r_[0:width:every, width], np.r_[0:height:every, height])
     corners = _to_user(grid, np.column_stack([x.ravel(), y.ravel()])).T.reshape(2, *x.shape)
-    ax.pcolormesh(*corners, values[::every, ::every], rasterized=True, **colors)
+    return ax.pcolormesh(*corners, values[::every, ::every], rasterized=True, **colors)

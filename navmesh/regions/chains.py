@@ -16,7 +16,7 @@ class _Chains(Struct):
 
 
 def chained(starts: Array, ends: Array, may_join: Array) -> tuple[Array, Array, Array]:
-    """Lines made of segments between complex points, where an end `may_join` a start.
+    """Lines made of segments between complex points, of which some `may_join` others.
 
     Also gives the segments in order, and where each line's begin among them.
     """
@@ -24,7 +24,7 @@ def chained(starts: Array, ends: Array, may_join: Array) -> tuple[Array, Array, 
         return np.empty(0, object), np.zeros(0, np.int64), np.zeros(0, np.int64)
     order = np.argsort(starts)
     found = order[np.minimum(np.searchsorted(starts[order], ends), len(order) - 1)]
-    following = np.where((starts[found] == ends) & may_join, found, -1)
+    following = np.where((starts[found] == ends) & may_join & may_join[found], found, -1)
     led = np.zeros(len(starts), bool)
     led[following[following >= 0]] = True
     job = _Chains(following=following, heads=np.argsort(led, kind="stable"))

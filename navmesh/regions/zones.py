@@ -18,6 +18,7 @@ from .contours import PLAIN, Contours, Labelling, draw_contours, highest_cost, l
 from .facets import Facets
 
 _UNROUND = 1 + 3e-7  # keeps a limit off the round distances of a map's own corners
+_BREAK = 0.01  # the widest break in a contour, in sides of its triangles
 _SMOOTHING = 0.04  # how far a contour may move to shed points, in sides of its triangles
 
 
@@ -32,14 +33,13 @@ def isochrones(context: QueryContext, sites: Sites, limits: Array, *, inward: bo
             flood = flood_from(context, sites, 1.001 * flooded, inward=inward)
             work = run_spread(flood)
         found[row] = _zones(sites, flood, work, limits[row], by_source=False)[0]
-    return context.frame.regions_to_user(found)
+    return found
 
 
 def service_areas(context: QueryContext, sites: Sites, limit: float, *, inward: bool) -> Array:
     """For each site, the shape that it is the cheapest for."""
     flood = flood_from(context, sites, 1.001 * limit, inward=inward)
-    found = _zones(sites, flood, run_spread(flood), limit, by_source=True)
-    return context.frame.regions_to_user(found)
+    return _zones(sites, flood, run_spread(flood), limit, by_source=True)
 
 
 def _zones(
@@ -55,15 +55,15 @@ def _zones(
     job.floor = job.floor or job.limit
     while not draw_contours(flood, work, job, own):
         pass
-    contours, step = _contour_lines(job.strokes.view())
+    contours, steps = _contour_lines(job.strokes.view())
     edges = sites.edges()
     boxes = shapely.bounds(edges).reshape(-1, 4)
-    walls = np.unique(np.concatenate([job.walls.view(), *(walls_near(mesh, b) for b in boxes)]))
+    walls = np.union1d(job.walls.view(), walls_near(mesh, boxes))
     starts, ends = wall_ends(mesh, walls).view(np.complex128).T
     lines = np.concatenate([chained(starts, ends, np.ones(len(walls), bool))[0], contours, edges])
     faces = shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
 
-    points = _inner_points(faces, contours, step)
+    points = _inner_points(faces, contours, steps)
     located = places_of(mesh, points)
     asked = Labelling(places=located.places, labels=np.empty(len(located.places), np.int64))
     label_places(flood, work, job, own, asked)
@@ -76,32 +76,30 @@ def _zones(
     return np.fromiter(map(_united, np.split(faces[order], cuts)[1:]), object)
 
 
-def _contour_lines(strokes: Array) -> tuple[Array, float]:
-    """Lines with few points, and the size of the largest triangle that they came from."""
+def _contour_lines(strokes: Array) -> tuple[Array, Array]:
+    """Lines with few points, and the size of the triangles that each came from."""
     if not len(strokes):
-        return np.empty(0, object), 0.0
+        return np.empty(0, object), np.zeros(0)
     starts, ends = strokes["x"] + 1j * strokes["y"], strokes["end_x"] + 1j * strokes["end_y"]
-    lines, order, firsts = chained(starts, ends, strokes["ends"] == PLAIN)
+    # A stroke that ends at a wall stays as it is, so that it still cuts the wall.
+    inner = (strokes["begins"] == PLAIN) & (strokes["ends"] == PLAIN)
+    lines, order, firsts = chained(starts, ends, inner)
     steps = np.minimum.reduceat(strokes["step"][order], firsts)
-    # Rounding can give a shared point two labels, and so leave a small break. Spare lines that
-    # mend no break do no harm.
-    heads, tails = order[firsts], order[np.append(firsts[1:], len(order)) - 1]
-    open_ = starts[heads] != ends[tails]
-    heads, tails = heads[open_], tails[open_]
-    tips = np.append(starts[heads], ends[tails])
-    loose = np.append(strokes["begins"][heads], strokes["ends"][tails]) == PLAIN
-    marks = shapely.points(tips.real, tips.imag)
-    one, other = shapely.STRtree(marks).query(marks[loose], "dwithin", strokes["step"].max())
-    mends = shapely.shortest_line(marks[loose][one], marks[other])
     lines = shapely.simplify(lines, _SMOOTHING * steps, preserve_topology=False)
-    lines = np.append(lines, mends)
-    return lines[shapely.length(lines) > 0], float(strokes["step"].max())
+    # Rounding can give a shared point two labels, and so leave a small break to mend.
+    tips = np.append(starts[order[firsts]], ends[order[np.append(firsts[1:], len(order)) - 1]])
+    marks, reaches = shapely.points(tips.real, tips.imag), _BREAK * np.tile(steps, 2)
+    one, other = shapely.STRtree(marks).query(marks, "dwithin", reaches)
+    apart = (one < other) & (tips[one] != tips[other])
+    lines = np.append(lines, shapely.shortest_line(marks[one[apart]], marks[other[apart]]))
+    steps, real = np.append(steps, reaches[one[apart]]), shapely.length(lines) > 0
+    return lines[real], steps[real]
 
 
-def _inner_points(faces: Array, contours: Array, step: float) -> Array:
+def _inner_points(faces: Array, contours: Array, steps: Array) -> Array:
     """A point in each face, clear of the contours' error if there is room."""
     points = shapely.point_on_surface(faces)
-    near = np.unique(shapely.STRtree(points).query(contours, "dwithin", step)[1])
+    near = np.unique(shapely.STRtree(points).query(contours, "dwithin", steps)[1])
     points[near] = shapely.get_point(shapely.maximum_inscribed_circle(faces[near]), 0)
     return shapely.get_coordinates(points)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.errors import NavMeshError
 from ..core.geometry import POINT, distance
+from ..core.runs import offsets_of
 from ..jit.decorators import kernel
 from ..jit.structs import Array, Struct, array
 
@@ -18,6 +19,7 @@ class _Walk(Struct):
     offsets: Array = array(np.int64)
     lines: Array = array(np.int64)
     distances: Array = array(np.float64)
+    legs: Array = array(np.float64)
     poses: Array = array(np.float64)
 
 
@@ -39,13 +41,56 @@ def even_distances(length: float, steps: float) -> Array:
     return np.linspace(0, length, max(math.ceil(steps - 1e-9), 1) + 1)
 
 
-def positions_along(points: Array, offsets: Array, lines: Array, distances: Array) -> Array:
+def legs_of(points: Array) -> Array:
+    """The distance from each point to the next."""
+    return np.hypot(*np.diff(points, axis=0, append=points[-1:]).T)
+
+
+def lines_after(
+    points: Array, offsets: Array, jumps: Array, distances: Array, legs: Array
+) -> tuple[Array, Array, Array]:
+    """Lines, their offsets and where their links start, without the first part of each.
+
+    A link that has been begun counts as done.
+    """
+    rows = np.flatnonzero(np.diff(offsets))
+    lengths = legs.copy() if len(legs) else legs_of(points)
+    lengths[offsets[rows + 1] - 1] = 0
+    walked = np.cumsum(lengths) - lengths
+    wanted = walked[offsets[rows]] + np.maximum(distances[rows], 0)
+    leg = np.clip(np.searchsorted(walked, wanted) - 1, offsets[rows], offsets[rows + 1] - 1)
+    poses = positions_along(points, offsets, rows, distances[rows], legs)
+    begun = np.isin(leg, jumps) & (distances[rows] > 0)
+    points, kept = points.copy(), np.zeros(len(points) + 1, int)
+    points[leg] = np.where(np.isin(leg, jumps)[:, None], points[leg], poses[:, :2])
+    kept[leg + begun] = 1
+    kept[offsets[rows + 1]] -= 1
+    stays = np.cumsum(kept[:-1]) > 0
+    numbers = offsets_of(stays)
+    return points[stays], numbers[offsets], numbers[jumps[stays[jumps]]]
+
+
+def as_row_distances(value: Any, count: int) -> Array:
+    """A distance for each of some rows, from one or from that many."""
+    distances = as_distances(value)
+    if len(distances) not in (1, count):
+        raise NavMeshError(f"distance must have 1 or {count} rows, not {len(distances)}")
+    return np.broadcast_to(distances, count)
+
+
+def positions_along(
+    points: Array, offsets: Array, lines: Array, distances: Array, legs: Array
+) -> Array:
     """Rows of (x, y, heading) at `distances[i]` along line `lines[i]`; NaN on an empty line.
 
-    Line k is `points[offsets[k]:offsets[k + 1]]`.
+    Line k is `points[offsets[k]:offsets[k + 1]]`. `legs` is as from `Provenance.leg_lengths`.
     """
     poses = np.full((len(lines), 3), np.nan)
-    _walk(_Walk(points=points, offsets=offsets, lines=lines, distances=distances, poses=poses))
+    _walk(
+        _Walk(
+            points=points, offsets=offsets, lines=lines, distances=distances, legs=legs, poses=poses
+        )
+    )
     return poses
 
 
@@ -61,7 +106,7 @@ def _walk(walk: _Walk) -> None:
             leg, behind = first, 0.0  # otherwise go on from the last row
         while True:
             a, b = walk.points[leg], walk.points[leg + 1]
-            length = distance(a.x, a.y, b.x, b.y)
+            length = walk.legs[leg] if len(walk.legs) else distance(a.x, a.y, b.x, b.y)
             if wanted < behind + length or leg + 2 == end:
                 break
             leg, behind = leg + 1, behind + length

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arguments import as_positive
 from ..crs.frame import Frame
 from ..jit.structs import Array
-from .along import as_distances, even_distances, positions_along
+from .along import as_distances, even_distances, legs_of, positions_along
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,12 +31,34 @@ class Provenance:
         """The cells of a line in the plane."""
         return None
 
+    def crossings(self, line: Array, links: tuple[int, ...]) -> Array | None:
+        """Where a line in the plane passes between polygons."""
+        return None
+
+    def link_lengths(self, starts: Array, ends: Array) -> Array | None:
+        """The lengths of some legs that are links; None if they are as long as they look."""
+        return None
+
+    def leg_lengths(self, points: Array, jumps: Array) -> Array:
+        """The length of the leg from each point; empty if all are as long as they look."""
+        given = self.link_lengths(points[jumps], points[jumps + 1]) if len(jumps) else None
+        if given is None:
+            return np.zeros(0)
+        lengths = legs_of(points)
+        lengths[jumps] = given
+        return lengths
+
 
 class _Detached(Provenance):
     """The details of one path without its map, which a pickled path should not drag along."""
 
+    _crossings: Array | None = None  # older pickles lack these two
+    _legs: Array = np.zeros(0)
+
     def __init__(self, path: "Path") -> None:
         super().__init__(path.frame)
+        self._crossings = path.provenance.crossings(path.line, path.links)
+        self._legs = path.provenance.leg_lengths(path.line, np.array(path.links, int))
         self._polygons, self._cells = path.polygons, path.cells
 
     def polygons(self, line: Array, links: tuple[int, ...]) -> Array | None:
@@ -44,6 +66,12 @@ class _Detached(Provenance):
 
     def cells(self, line: Array) -> Array | None:
         return self._cells
+
+    def crossings(self, line: Array, links: tuple[int, ...]) -> Array | None:
+        return self._crossings
+
+    def leg_lengths(self, points: Array, jumps: Array) -> Array:
+        return self._legs
 
 
 class Path:
@@ -101,6 +129,12 @@ class Path:
         """The cells of a path on a grid, as rows of (x, y); None for a path on a mesh."""
         return self.provenance.cells(self.line)
 
+    @property
+    def crossings(self) -> Array | None:
+        """The points at which it walks from one of its `polygons` to the next; None on a grid."""
+        points = self.provenance.crossings(self.line, self.links)
+        return None if points is None else self.frame.to_user(points)
+
     def position_at(self, distance: Any) -> Array:
         """The point at a distance along the path, or an (n, 2) array for n distances.
 
@@ -119,7 +153,8 @@ class Path:
 
     def _poses_at(self, distances: Array) -> Array:
         offsets = np.array([0, len(self.line)])
-        poses = positions_along(self.line, offsets, np.zeros(len(distances), int), distances)
+        legs = self.provenance.leg_lengths(self.line, np.array(self.links, int))
+        poses = positions_along(self.line, offsets, np.zeros(len(distances), int), distances, legs)
         poses[:, :2] = self.frame.to_user(poses[:, :2])
         return poses
 

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ..core.errors import NavMeshError
 from ..core.runs import gathered, offsets_of
 from ..crs.frame import Frame
 from ..jit.structs import Array
-from .along import as_distances, positions_along
+from .along import as_row_distances, positions_along
 from .path import NO_LINKS, Path, Provenance
 
 if TYPE_CHECKING:
@@ -49,6 +48,7 @@ class Paths(Sequence[Path | None]):
         self.lengths, self.costs, self.complete = lengths, costs, complete
         self.goal_index: Array | None = None
         self.labels: Any = None
+        self.provenances: Array | None = None  # by row, if the rows have different radii
 
     @property
     def frame(self) -> Frame:
@@ -88,6 +88,7 @@ class Paths(Sequence[Path | None]):
         part.mark_links(np.flatnonzero(np.isin(points, self._jumps)))
         part.goal_index = None if self.goal_index is None else self.goal_index[rows]
         part.labels = None if self.labels is None else self.labels[rows]
+        part.provenances = None if self.provenances is None else self.provenances[rows]
         return part
 
     def _path(self, row: int) -> Path | None:
@@ -99,15 +100,14 @@ class Paths(Sequence[Path | None]):
             own = self._jumps[slice(*np.searchsorted(self._jumps, (first, end)))]
             links = tuple((own - first).tolist())
         numbers = float(self.lengths[row]), float(self.costs[row]), bool(self.complete[row])
-        return Path(self.provenance, self._points[first:end].copy(), *numbers, links)
+        provenance = self.provenance if self.provenances is None else self.provenances[row]
+        return Path(provenance, self._points[first:end].copy(), *numbers, links)
 
     def position_at(self, distance: Any) -> Array:
         """Where each path is at a distance (one for all, or one each); `nan` without a path."""
-        distances = as_distances(distance)
-        if len(distances) not in (1, len(self)):
-            raise NavMeshError(f"distance must have 1 or {len(self)} rows, not {len(distances)}")
-        rows, distances = np.arange(len(self)), np.broadcast_to(distances, len(self))
-        poses = positions_along(self._points, self._offsets, rows, distances)
+        rows, distances = np.arange(len(self)), as_row_distances(distance, len(self))
+        legs = self.provenance.leg_lengths(self._points, self._jumps)
+        poses = positions_along(self._points, self._offsets, rows, distances, legs)
         return self.frame.to_user(poses[:, :2])
 
     def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":

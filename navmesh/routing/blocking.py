@@ -28,7 +28,7 @@ def would_block(
     trial = snapshot.with_overlay(
         snapshot.overlay.plus(shape), agent_meshes=snapshot.agent_meshes.copy()
     )
-    after = context_for(trial, radius=context.agent_mesh.radius, avoid=context.placer.avoid)
+    after = context_for(trial, radius=context.agent_mesh.radius, avoid=context.provenance.avoid)
     later = after.placer.place(points)
     had_way = are_reachable(context, ends.take(starts), ends.take(goals))
     return had_way & ~are_reachable(after, later.take(starts), later.take(goals))

@@ -41,8 +41,6 @@ def route_rows_to(
         ends = place_rows(context, starts, goals.points, options, batch=batch)
         return find_routes(context, *ends, options)
     count = row_count(starts, goals.points)
-    if np.ndim(options.within) and len(options.within) != count:
-        raise NavMeshError(f"within must be one value or {count}, not {len(options.within)}")
     here = context.placer.place(starts, options.snap).take(np.arange(count) % max(len(starts), 1))
     sites, site_of = _distinct(context, goals, count, options)
     if not options.skip:

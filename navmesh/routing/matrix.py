@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 
 from ..core.arguments import NO_LIMIT
-from ..core.batch import START_OFF, run_rows
+from ..core.batch import START_OFF, check_pairs, run_rows
 from ..core.errors import NavMeshError
 from ..index.matrix import hub_rows, hub_table
 from ..jit.structs import Array
@@ -23,7 +23,6 @@ from .goals import to_sites
 from .options import QueryOptions
 from .routes import find_routes
 
-MAX_PAIRS = 1_000_000_000
 _BLOCK = 1_000_000  # pairs planned at a time
 _LEAST_SHARED = 16  # with fewer points on both sides, a search for each pair is quicker
 
@@ -32,7 +31,7 @@ def cost_matrix(
     context: QueryContext, sources: Given, targets: Given, options: QueryOptions
 ) -> Array:
     """The cost from each source (row) to each target (column)."""
-    _check_pairs(sources.points, targets.points)
+    check_pairs(len(sources.points), len(targets.points))
     here = place_sites(context.placer, sources, options.snap)
     there = _place_goals(context, targets, options)
     starts, goals = here.ends, there.ends
@@ -80,7 +79,7 @@ def place_sources(context: QueryContext, given: Given, options: QueryOptions, na
 
 def _is_exact(context: QueryContext, options: QueryOptions) -> bool:
     """Whether a flood gives just what the searches would, and is worth it."""
-    searched = context.engine is context.agent_mesh.exact
+    searched = context.search is context.agent_mesh.exact and not context.agent_mesh.index
     return searched and options.budget == NO_LIMIT and not options.partial
 
 
@@ -102,12 +101,6 @@ def _flooded_costs(
     run_rows(len(costs), run, options.workers)
     costs[sites.ends.states == LOST] = np.nan
     return costs
-
-
-def _check_pairs(sources: Array, targets: Array) -> None:
-    if len(sources) * len(targets) > MAX_PAIRS:
-        size = f"{len(sources):,} sources by {len(targets):,} targets"
-        raise NavMeshError(f"{size} is past the limit of {MAX_PAIRS:,} pairs")
 
 
 def _costs_between(
@@ -178,7 +171,7 @@ def nearest_goals(
         answers = to_nearest(context.mesh, here.located, there.located, lines=True)
         answers = with_margins(context, answers, here, there.take(answers.rows["goal"]))
     elif len(goals):
-        _check_pairs(starts, goals)
+        check_pairs(len(starts), len(goals))
         costs = _costs_between(context, here, there, options)
         costs[np.isnan(costs)] = np.inf
         rows = np.flatnonzero(costs.min(axis=1) < np.inf)

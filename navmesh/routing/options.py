@@ -1,11 +1,12 @@
 """The options that say how to run a query."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import inf
 from typing import Any, NamedTuple, TypedDict
 
 from ..core.arguments import (
     NO_LIMIT,
+    Distances,
     Names,
     Point,
     Points,
@@ -27,11 +28,11 @@ class Options(TypedDict, total=False):
     method: str
     snap: float
     partial: bool
-    radius: float | Sequence[float] | Array
+    radius: Distances
     costs: Mapping[str, float] | None
     avoid: Names
     max_expansions: int | None
-    within: float | Sequence[float] | Array
+    within: Distances
     via: Point | Points | None
 
 

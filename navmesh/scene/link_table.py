@@ -8,11 +8,11 @@ from ..core.runs import offsets_of
 from ..mesh.query.places import given_points
 from ..search.links import Links
 from .placing import Placer
+from .snapshot import Link
 
 
-def place_links(placer: Placer, least_price: float) -> Links | None:
+def place_links(placer: Placer, links: list[Link], least_price: float) -> Links | None:
     """Each direction of each link, between all the places where the agent stands to use it."""
-    links = list(placer.snapshot.links.values())
     if not links:
         return None
     stands = placer.stands(np.array([(link.start, link.end) for link in links]).reshape(-1, 2))
@@ -32,6 +32,8 @@ def place_links(placer: Placer, least_price: float) -> Links | None:
     by_length = np.array([link.cost == dist(link.start, link.end) for link in links])[entry // 2]
     lengths = np.hypot(*(given_points(ends) - given_points(starts)).T)
     costs[by_length] = lengths[by_length]
+    given = np.array([link.length for link in links], float)[entry // 2]
+    lengths = np.where(np.isnan(given), lengths, given)
     mesh = placer.mesh
     components = mesh.polygons["component"][ends["polygon"]]
     order = np.argsort(components, kind="stable")

@@ -22,6 +22,8 @@ def migrate(facts: dict[str, Any], arrays: dict[str, Array]) -> None:
         facts |= {"radii": [], "meshes": []}
         if "grown.wkb" in arrays:
             _grown_as_loops(arrays, float(facts["tolerance"]))
+    # Links had no name and no length in version 1.
+    facts["links"] = [[*link, None, None] if len(link) == 5 else link for link in facts["links"]]
 
 
 def _grown_as_loops(arrays: dict[str, Array], tolerance: float) -> None:

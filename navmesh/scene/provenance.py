@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..jit.structs import Array
+from ..mesh.query.crossings import crossings_of
 from ..mesh.query.motion import followed
 from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.places import Places, places_of
@@ -20,9 +21,30 @@ class MeshProvenance(Provenance):
         super().__init__(snapshot.base_map.frame)
         self._own = snapshot.own
         self.radius, self.avoid, self.prices = radius, avoid, prices
+        self.links = snapshot.links_for(avoid, prices)
 
     def polygons(self, line: Array, links: tuple[int, ...]) -> Array:
         return polygons_under(self._own.get(), line, links)
+
+    def crossings(self, line: Array, links: tuple[int, ...]) -> Array:
+        agent_mesh, walks = self._own.get(), np.split(line, [leg + 1 for leg in links])
+        return np.vstack(
+            [crossings_of(agent_mesh.mesh, w, polygons_under(agent_mesh, w, ())) for w in walks]
+        )
+
+    def link_lengths(self, starts: Array, ends: Array) -> Array | None:
+        if all(link.length is None for link in self.links):
+            return None
+        # A leg is the link whose ends are nearest to its own, and of two such the cheaper.
+        links = self.links
+        pairs = [(link, (*link.start, *link.end)) for link in links]
+        pairs += [(link, (*link.end, *link.start)) for link in links if link.two_way]
+        pairs.sort(key=lambda pair: pair[0].cost)
+        known = np.array([both for _, both in pairs])
+        legs, leg_of = np.unique(np.hstack([starts, ends]), axis=0, return_inverse=True)
+        lengths = [pairs[np.abs(known - leg).sum(axis=1).argmin()][0].length for leg in legs]
+        given = np.array(lengths, float)[leg_of]
+        return np.where(np.isnan(given), np.hypot(*(ends - starts).T), given)
 
 
 def polygons_under(agent_mesh: AgentMesh, line: Array, links: tuple[int, ...]) -> Array:

@@ -31,14 +31,42 @@ _ON_FOOT = OnFoot()
 
 def as_area_names(snapshot: Snapshot, names: Any, argument: str) -> frozenset[str]:
     """Some of a snapshot's areas, by name."""
+    return _known(snapshot, names, argument, frozenset())
+
+
+def as_names(snapshot: Snapshot, names: Any, argument: str) -> frozenset[str]:
+    """Some of a snapshot's areas and links, by name."""
+    return _known(snapshot, names, argument, snapshot.link_names)
+
+
+def _known(snapshot: Snapshot, names: Any, argument: str, links: frozenset[str]) -> frozenset[str]:
     try:
         chosen = frozenset([names] if isinstance(names, str) else names)
     except TypeError:
         raise NavMeshError(f"{argument} must be names of areas, not {names!r}") from None
-    for name in chosen - snapshot.areas.keys():
-        known = ", ".join(map(repr, snapshot.areas)) or "none"
-        raise NavMeshError(f"{argument} names {name!r}, which is no area; the areas are: {known}")
+    for name in chosen - snapshot.areas.keys() - links:
+        if not (parts := snapshot.areas_of_table(name)):
+            known = ", ".join(map(repr, snapshot.areas)) or "none"
+            known += f"; the links are: {', '.join(map(repr, sorted(links)))}" if links else ""
+            raise NavMeshError(
+                f"{argument} names {name!r}, which is no area; the areas are: {known}"
+            )
+        chosen = (chosen - {name}).union(parts)
     return chosen
+
+
+def _as_prices(snapshot: Snapshot, costs: Any) -> dict[str, float]:
+    """The `costs` option by the names of areas and links. `inf` closes one."""
+    if not isinstance(costs, Mapping):
+        raise NavMeshError(f"costs must map names of areas to costs, not {costs!r}")
+    prices: dict[str, float] = {}
+    for name, cost in costs.items():
+        names = as_names(snapshot, [name], "costs")
+        check = as_distance if name in snapshot.link_names else as_positive
+        prices |= dict.fromkeys(
+            names, math.inf if _is_infinite(cost) else check(cost, f"costs[{name!r}]")
+        )
+    return prices
 
 
 def _is_infinite(cost: Any) -> bool:
@@ -48,18 +76,10 @@ def _is_infinite(cost: Any) -> bool:
 def as_area_choices(
     snapshot: Snapshot, costs: Any, avoid: Any
 ) -> tuple[dict[str, float], frozenset[str]]:
-    """The costs that a query gives to areas, and the areas that it stays out of."""
-    prices, shut = {}, as_area_names(snapshot, avoid, "avoid")
-    if costs is not None:
-        if not isinstance(costs, Mapping):
-            raise NavMeshError(f"costs must map names of areas to costs, not {costs!r}")
-        closed = {
-            name for name in as_area_names(snapshot, costs, "costs") if _is_infinite(costs[name])
-        }
-        prices = {
-            name: as_positive(costs[name], f"costs[{name!r}]") for name in costs.keys() - closed
-        }
-        shut |= closed
+    """The costs that a query gives to areas and links, and those that it stays out of."""
+    given = {} if costs is None else _as_prices(snapshot, costs)
+    prices = {name: cost for name, cost in given.items() if cost < math.inf}
+    shut = as_names(snapshot, avoid, "avoid").union(given.keys() - prices.keys())
     return prices, shut
 
 
@@ -100,9 +120,10 @@ class QueryContext:
         # A copy without the cache that holds this context, so an old snapshot is freed at once.
         self.snapshot = replace(snapshot)
         self.method, self.frame = method, snapshot.base_map.frame
-        self.agent_mesh = snapshot.agent_mesh_for(radius, avoid)
+        closed = avoid - snapshot.link_names
+        self.agent_mesh = snapshot.agent_mesh_for(radius, closed)
         self.mesh = self.agent_mesh.mesh
-        self.placer = Placer(self.snapshot, self.agent_mesh, avoid)
+        self.placer = Placer(self.snapshot, self.agent_mesh, closed)
         self.provenance = MeshProvenance(snapshot, self.agent_mesh.radius, avoid, prices)
         self.area_prices = {
             a.handle: prices.get(name, a.cost) for name, a in snapshot.areas.items()
@@ -170,7 +191,7 @@ class QueryContext:
 
     @cached_property
     def links(self) -> Links | None:
-        return place_links(self.placer, self.least_price)
+        return place_links(self.placer, self.provenance.links, self.least_price)
 
     def travel_mode(self) -> OnFoot | WithLinks:
         """What `route_rows` takes, for the calling thread."""

@@ -52,7 +52,9 @@ def state_of(
         "trimmed": base_map.trimmed,
         "landmark_slack": base_map.landmarks.slack,
         "areas": {name: list(area) for name, area in snapshot.areas.items()},
-        "links": [[handle, *link] for handle, link in snapshot.links.items()],
+        "links": [
+            [handle, *link, link.name, link.length] for handle, link in snapshot.links.items()
+        ],
         "next_handle": snapshot.next_handle,
     }
     arrays = {"landmarks": base_map.landmarks.distances} | _named(
@@ -169,8 +171,8 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     links = {
         int(handle): Link(
             as_point(a, "link"), as_point(b, "link"), as_distance(cost, "cost"), bool(two_way)
-        )
-        for handle, a, b, cost, two_way in facts["links"]
+        ).described(name and str(name), None if length is None else as_distance(length, "length"))
+        for handle, a, b, cost, two_way, name, length in facts["links"]
     }
     prepared = {radius: agent_mesh} if agent_mesh.index is not None else {}
     own, handle = Deferred(agent_mesh, overlay), int(facts["next_handle"])

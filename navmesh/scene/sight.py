@@ -1,16 +1,19 @@
 """The map as it is seen, which may differ from the map as it is walked."""
 
 import weakref
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import shapely
 
+from ..core.arguments import radius_groups
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.build.free_space import layout_of_shapes
 from ..mesh.build.shapes import parts_of, polygons_of
+from ..mesh.edit.overlay import Overlay
 from ..mesh.edit.tangents import BULGE
 from ..mesh.layout import BLOCKED, as_shapely
 from ..mesh.outline import wall_ends
@@ -18,9 +21,9 @@ from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.settle import LOST
 from .base_map import BaseMap, BuildOptions, make_base_map
 from .free_space import FreeSpace
-from .off_mesh import refuse_lost
+from .off_mesh import off_mesh_error
 from .placing import Endpoints, Placer
-from .query_context import as_area_names, context_for
+from .query_context import as_area_names, as_names, context_for
 from .snapshot import Snapshot
 
 Across = str | int | Iterable[str | int]  # names of areas, and handles of obstacles
@@ -48,13 +51,10 @@ def _seen(snapshot: Snapshot, areas: frozenset[int], obstacles: frozenset[int]) 
     if not areas and not obstacles:
         return snapshot
     if (seen := snapshot.sights.get((areas, obstacles))) is None:
-        overlay, bare = snapshot.overlay, _opened(snapshot, areas) if areas else snapshot
+        overlay, start = snapshot.overlay, _opened(snapshot, areas) if areas else snapshot
         overlay = overlay.take(~np.isin(overlay.handles, list(obstacles)))
-        if bare.base_map is snapshot.base_map:
-            agent_mesh = snapshot.agent_mesh.with_overlay(overlay)
-        else:
-            agent_mesh = bare.agent_meshes.get("sight", overlay, lambda: bare.agent_mesh)
-        seen = Snapshot(bare.base_map, agent_mesh, overlay, snapshot.areas)
+        cache = start.agent_meshes if areas else start.agent_meshes.copy()
+        seen = start.with_overlay(overlay, areas=snapshot.areas, links={}, agent_meshes=cache)
         _remember(snapshot.sights, (areas, obstacles), seen)
     return seen
 
@@ -98,35 +98,51 @@ def viewpoints(
 ) -> list[tuple[Array, Placer, Endpoints]]:
     """Rows of points, with the mesh that they look over and their places on it.
 
-    The first group is all rows. Later ones replace those that stand in added obstacles, and so
-    look out of them. If `real`, the walls are the map's own unless a radius is given. `refuse`
+    A later group replaces rows of an earlier one that stand in added obstacles, and so look
+    out of them. If `real`, the walls are the map's own unless a radius is given. `refuse`
     has the argument's name and whether it is a batch, if a point off the mesh is an error.
     """
     seen, clear = sight_of(snapshot, across)
-    shut = as_area_names(snapshot, avoid, "avoid") - clear
+    shut = (as_names(snapshot, avoid, "avoid") & snapshot.areas.keys()) - clear
 
-    def placer_on(view: Snapshot) -> Placer:
-        if real and isinstance(radius, int | float) and radius == 0:
-            return Placer(view, view.real_mesh_for(shut), shut)
-        return context_for(view, radius=radius, avoid=shut).placer
+    def look(view: Snapshot, size: float, rows: Array) -> None:
+        if real and size == 0:
+            placer = Placer(view, view.real_mesh_for(shut), shut)
+        else:
+            placer = context_for(view, radius=size, avoid=shut).placer
+        groups.append((rows, placer, placer.place(points[rows])))
+        states[rows] = groups[-1][2].states
 
-    ends = placer_on(seen).place(points)
-    groups, states = [(np.arange(len(points)), placer_on(seen), ends)], ends.states.copy()
-    lost = np.flatnonzero((ends.states == LOST) & ~np.isnan(points[:, 0]))
-    solid = seen.overlay.take(seen.overlay.zones == BLOCKED)
-    if len(lost) and len(solid.parts):
-        towers: dict[int, frozenset[int]] = {}
-        row, part = shapely.STRtree(solid.parts).query(shapely.points(points[lost]), "intersects")
-        for one, handle in zip(lost[row].tolist(), solid.handles[part].tolist(), strict=True):
-            towers[one] = towers.get(one, frozenset()) | {handle}
-        for handles in set(towers.values()):
-            rows = np.array([one for one, own in towers.items() if own == handles])
-            placer = placer_on(_seen(seen, frozenset(), handles))
-            groups.append((rows, placer, placer.place(points[rows])))
-            states[rows] = groups[-1][2].states
-    if refuse:
-        named = {refuse[0]: ends._replace(states=states)}
-        refuse_lost(groups[0][1], ("outside",), batch=refuse[1], **named)
+    groups: list[tuple[Array, Placer, Endpoints]] = []
+    states = np.empty(len(points), np.int8)
+    for size, rows in radius_groups(radius, len(points)):
+        look(seen, size, rows)
+        _, placer, ends = groups[-1]
+        lost = rows[(ends.states == LOST) & ~np.isnan(ends.given[:, 0])]
+        for handles, inside in _towers(seen.overlay, points, lost).items():
+            look(_seen(seen, frozenset(), handles), size, np.array(inside))
+        if refuse and len(lost := rows[states[rows] == LOST]):
+            row = int(lost[0])
+            raise off_mesh_error(
+                placer, refuse[0], points[row], row if refuse[1] else None, ("outside",)
+            )
+    return groups
+
+
+def _towers(overlay: Overlay, points: Array, rows: Array) -> dict[frozenset[int], list[int]]:
+    """Some of the points, grouped by the added obstacles that they are in."""
+    if not len(rows):
+        return {}
+    solid, holders, groups = (
+        overlay.take(overlay.zones == BLOCKED),
+        defaultdict(set),
+        defaultdict(list),
+    )
+    point, part = shapely.STRtree(solid.parts).query(shapely.points(points[rows]), "intersects")
+    for row, handle in zip(rows[point].tolist(), solid.handles[part].tolist(), strict=True):
+        holders[row].add(handle)
+    for row, handles in holders.items():
+        groups[frozenset(handles)].append(row)
     return groups
 
 

@@ -24,8 +24,12 @@ class Given(NamedTuple):
     points: Array  # for a shape, one of its vertices
     shapes: Array | None = None  # with None for a point; None if all are points
 
-    def take(self, rows: Array) -> "Given":
+    def take(self, rows: Any) -> "Given":
         return Given(self.points[rows], None if self.shapes is None else self.shapes[rows])
+
+    def some(self, rows: Any) -> "Given":
+        """Some rows, where one stands for all."""
+        return self if len(self.points) == 1 else self.take(rows)
 
 
 def is_shape(value: Any) -> bool:

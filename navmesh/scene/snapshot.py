@@ -24,13 +24,24 @@ class Area(NamedTuple):
     cost: float
 
 
-class Link(NamedTuple):
-    """A way between two points that is not walked."""
-
+class _Link(NamedTuple):
     start: tuple[float, float]
     end: tuple[float, float]
     cost: float
     two_way: bool
+
+
+class Link(_Link):
+    """A way between two points that is not walked."""
+
+    name: str | None = None
+    length: float | None = None  # if that is not the distance between its ends
+
+    def described(self, name: str | None, length: float | None) -> "Link":
+        """A copy with a name and a length."""
+        link = Link(*self)
+        link.name, link.length = name, length
+        return link
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +78,24 @@ class Snapshot:
     def agent_mesh(self) -> AgentMesh:
         """The mesh for the map's own radius, with nothing avoided."""
         return self.own.get()
+
+    @cached_property
+    def link_names(self) -> frozenset[str]:
+        return frozenset(link.name for link in self.links.values() if link.name is not None)
+
+    def areas_of_table(self, name: Any) -> list[str]:
+        """The areas that were added under one name from a table, which has one for each cost."""
+        return [area for area in self.areas if area.startswith(f"{name}=")]
+
+    def links_for(self, avoid: frozenset[str], prices: dict[str, float]) -> list[Link]:
+        """The links that a query may use, at its costs."""
+        return [
+            link._replace(cost=prices[link.name]).described(link.name, link.length)
+            if link.name in prices
+            else link
+            for link in self.links.values()
+            if link.name not in avoid
+        ]
 
     def agent_mesh_for(self, radius: float, avoid: frozenset[str]) -> AgentMesh:
         """The mesh of an agent with a radius that stays out of some areas."""

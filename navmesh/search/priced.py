@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..core.arguments import NO_LIMIT
-from ..core.geometry import POINT, cross, distance, nearest_on_segment
+from ..core.geometry import POINT, distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing, method
 from ..mesh.mesh import Mesh
+from ..mesh.query.crossings import crossing_of
 from ..mesh.query.sight import extend_line, start_line
 from .corner_graph import CornerGraph, GraphWorkspace, shortest_by_arcs
 from .corridor import (
@@ -153,25 +154,12 @@ def _corridor_of_line(mesh: Mesh, work: PricedWorkspace, start: Any) -> None:
         a, b = line[work.legs[step] - 1], line[work.legs[step]]
         polygon, step = probe.steps[step].polygon, probe.steps[step].parent
         edge = _edge_between(mesh, polygon, probe.steps[step].polygon)
-        x, y = _crossing(mesh, edge, a.x, a.y, b.x, b.y)
+        x, y = crossing_of(mesh, edge, a.x, a.y, b.x, b.y)
         add_node(work, x, y, 0.0, len(work.nodes) + 1, edge)
     last = len(work.nodes) - 1
     work.nodes[last].parent = 0 if last else -1
     work.goal_x, work.goal_y = line[len(line) - 1].x, line[len(line) - 1].y
     corridor_to(work, min(last, 1))
-
-
-@inline
-def _crossing(
-    mesh: Mesh, edge: int, x0: float, y0: float, x1: float, y1: float
-) -> tuple[float, float]:
-    """Where a leg that touches an edge does so."""
-    a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
-    side_a, side_b = abs(cross(x0, y0, x1, y1, a.x, a.y)), abs(cross(x0, y0, x1, y1, b.x, b.y))
-    if side_a + side_b <= 2 * mesh.tolerance * distance(x0, y0, x1, y1):
-        return nearest_on_segment(x0, y0, a.x, a.y, b.x, b.y)
-    share = side_a / (side_a + side_b)
-    return a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)
 
 
 @inner

@@ -12,4 +12,5 @@ if __name__ == "__main__":
     mesh.add_obstacle(box(10, 0, 11, 10))
     mesh.add_area("door", box(4, 0, 6, 3))
     mesh.add_link((9, 5), (12, 5), cost=1)
+    mesh.add_link((1, 9), (2, 9), name="stair", length=30)
     mesh.prepare(radius=[0, 0.25]).save(Path(__file__).with_name(f"version-{VERSION}.navmesh"))

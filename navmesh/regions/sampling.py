@@ -1,0 +1,42 @@
+"""Points spread uniformly over triangles, or over what a walk can reach."""
+
+import numpy as np
+import shapely
+
+from ..core.errors import NavMeshError
+from ..jit.structs import Array
+from ..mesh.query.settle import LOST
+from ..routing.floods import ways_to
+from ..scene.off_mesh import off_mesh_error
+from ..scene.query_context import QueryContext
+from ..scene.sites import Given, place_sites
+from .zones import isochrones
+
+_TRIES = 20  # an isochrone is so nearly exact that each try keeps almost every point
+
+
+def points_in(corners: Array, areas: Array, count: int, random: np.random.Generator) -> Array:
+    """Points in some (n, 3, 2) triangles, each chosen by its area."""
+    a, b, c = corners[random.choice(len(areas), count, p=areas / areas.sum())].transpose(1, 0, 2)
+    u, v = np.sort(random.random((2, count, 1)), axis=0)
+    return a + u * (b - a) + (v - u) * (c - a)
+
+
+def points_within(
+    context: QueryContext, centre: Array, limit: float, count: int, random: np.random.Generator
+) -> Array:
+    """Points that cost at most `limit` to reach from the one row of `centre`."""
+    site = place_sites(context.placer, Given(centre))
+    if site.ends.states[0] == LOST:
+        raise off_mesh_error(context.placer, "reachable_from", centre[0], None, ())
+    (region,) = isochrones(context, site, np.array([limit]), inward=False)
+    triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(region))
+    corners, found = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], np.zeros((0, 2))
+    for _ in range(_TRIES if len(triangles) else 0):
+        points = points_in(corners, shapely.area(triangles), count - len(found) + 8, random)
+        located = context.placer.place(points).located
+        costs = ways_to(context, located, site, lines=False, limit=limit, inward=False).rows["cost"]
+        found = np.vstack([found, points[costs <= limit]])
+        if len(found) >= count:
+            return found[:count]
+    raise NavMeshError(f"there is no room within max_distance={limit:g} of reachable_from")
