@@ -18,7 +18,6 @@ from .contours import PLAIN, Contours, Labelling, draw_contours, highest_cost, l
 from .facets import Facets
 
 _UNROUND = 1 + 3e-7  # keeps a limit off the round distances of a map's own corners
-_BREAK = 0.01  # the widest break in a contour, in sides of its triangles
 _SMOOTHING = 0.04  # how far a contour may move to shed points, in sides of its triangles
 
 
@@ -86,13 +85,17 @@ def _contour_lines(strokes: Array) -> tuple[Array, Array]:
     lines, order, firsts = chained(starts, ends, inner)
     steps = np.minimum.reduceat(strokes["step"][order], firsts)
     lines = shapely.simplify(lines, _SMOOTHING * steps, preserve_topology=False)
-    # Rounding can give a shared point two labels, and so leave a small break to mend.
-    tips = np.append(starts[order[firsts]], ends[order[np.append(firsts[1:], len(order)) - 1]])
-    marks, reaches = shapely.points(tips.real, tips.imag), _BREAK * np.tile(steps, 2)
-    one, other = shapely.STRtree(marks).query(marks, "dwithin", reaches)
-    apart = (one < other) & (tips[one] != tips[other])
-    lines = np.append(lines, shapely.shortest_line(marks[one[apart]], marks[other[apart]]))
-    steps, real = np.append(steps, reaches[one[apart]]), shapely.length(lines) > 0
+    # A contour may break off where rounding gives a point two labels, or at a source's own edge.
+    # A small ring round the loose end closes the gap.
+    both = np.append(order[firsts], order[np.append(firsts[1:], len(order)) - 1])
+    is_end = np.arange(len(both)) >= len(firsts)
+    tips = np.where(is_end, ends[both], starts[both])
+    _, shared, counts = np.unique(tips, return_inverse=True, return_counts=True)
+    loose = np.where(is_end, strokes["ends"][both], strokes["begins"][both]) == PLAIN
+    loose &= counts[shared] == 1
+    x, y, size = tips.real[loose], tips.imag[loose], 2 * strokes["step"][both[loose]]
+    lines = np.append(lines, shapely.boundary(shapely.box(x - size, y - size, x + size, y + size)))
+    steps, real = np.append(steps, np.zeros(len(size))), shapely.length(lines) > 0
     return lines[real], steps[real]
 
 

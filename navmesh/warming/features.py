@@ -94,6 +94,7 @@ def _searches(
     mesh.find_paths(points[:2], points[2:4], method=method)
     mesh.distance_matrix(points[:2], points, method=method)
     mesh.find_nearest(points[:2], points[2:4], method=method)
+    mesh.find_path(_START, _GOAL, method=method, within=1)
 
 
 def _crowd() -> None:
@@ -112,6 +113,21 @@ def _crowd_on_link() -> None:
     crowd = Crowd(mesh)
     crowd.go(crowd.add(_START), _GOAL)
     crowd.step(0.5)
+
+
+def _regions() -> None:
+    mesh = _room()
+    mesh.add_area("mud", box(3, 0, 7, 2), cost=2)
+    mesh.distance_field(box(1, 1, 2, 2), 1)
+    mesh.service_areas([_START, _GOAL])
+
+
+def _shape_goals() -> None:
+    mesh = _room()
+    mesh.add_obstacle([(2, 0), (2, 2)])
+    path: Any = mesh.find_path(_START, box(8, 8, 9, 9), via=(2, 1))
+    len(path.crossings)
+    mesh.visible_from(_START)
 
 
 def _grid_searches(method: str) -> None:
@@ -135,6 +151,7 @@ def _grid_questions() -> None:
     grid = Grid([[True, False]])
     grid.reachable((0.5, 0.5), (0.5, 0.5))
     grid.reachable((0.5, 0.5), [(0.5, 0.5)])
+    grid.distance_field((0.5, 0.5))
     grid.find_paths((0.5, 0.5), [(0.5, 0.5)], method="bstar").position_at(0)
     with contextlib.suppress(OutsideMeshError):  # which names the nearest cell
         grid.find_path((0.5, 0.5), (1.5, 0.5), method="bstar")
@@ -149,6 +166,8 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh"}, _large_map),
     ({"mesh"}, _slanted_walls),
     ({"mesh"}, _questions),
+    ({"mesh"}, _shape_goals),
+    ({"mesh", "regions"}, _regions),
     ({"mesh"}, partial(_searches, "funnel")),
     ({"mesh", "areas"}, partial(_searches, areas=True)),
     ({"mesh", "links"}, partial(_searches, links=True)),

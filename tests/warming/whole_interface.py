@@ -38,7 +38,7 @@ def axes():
 
 
 def use_results(path, paths):
-    _ = path.points, path.polygons, path.cells, path.frame, paths.frame
+    _ = path.points, path.polygons, path.crossings, path.cells, path.frame, paths.frame
     path.position_at(1), path.position_at([1, 2]), path.poses(1)
     paths.position_at(1), paths.lines(), list(paths[:1])
 
@@ -58,6 +58,7 @@ def search(space, **options):
         space.find_path(A, IN_A_HOUSE, **options)
     paths = space.find_paths(MANY[:3], [B, IN_A_HOUSE, A], outside="skip", workers=2, **options)
     space.distances(MANY, A, **options)
+    space.find_nearest(MANY[:2], A), space.distance_matrix(MANY[:2], A)
     use_results(path, paths)
     return path, paths, space.trace(A, B, **options)
 
@@ -69,7 +70,13 @@ def ask(mesh, **options):
         mesh.reachable(point, B, **options), mesh.reachable(point, IN_A_HOUSE, snap=2, **options)
         mesh.raycast(point, B, **options), mesh.move_along(point, B, **options)
         mesh.would_block(box(0, 4.5, 40, 5.5), point, B, **options)
+        mesh.visible_from(point, 5, **options)
     mesh.random_points(3, reachable_from=A, **options)
+    mesh.random_points(3, reachable_from=A, max_distance=3, **options)
+    mesh.distance_field([A, HOUSES[9]], 2, **options), mesh.isochrone(A, [3, 9], **options)
+    mesh.service_areas([A, B], max_distance=9, **options)
+    mesh.find_path(A, HOUSES[9], via=B, within=1, **options)
+    mesh.distance_matrix(A, MANY, max_distance=5, **options)
 
 
 def meshes():
