@@ -17,7 +17,8 @@ from shapely import box
 
 import navmesh
 from navmesh.demo import GOAL, START, demo_mesh
-from navmesh.plot.style import BLOCKED
+from navmesh.plot.field import fill_region
+from navmesh.plot.style import AREAS, BLOCKED, FRONT
 from navmesh.viewer import Viewer
 
 DOCS = pathlib.Path(__file__).resolve().parent
@@ -78,6 +79,25 @@ def crowd():
     return figure
 
 
+def regions():
+    mesh, sources = demo_mesh(), [START, GOAL, (50, 55)]
+    figure, axes = pyplot.subplots(2, 2, figsize=(9, 6.4), layout="constrained")
+    mesh.distance_field(START, 0.25).plot(axes[0, 0])
+    layers = {
+        "isochrone": (mesh.isochrone(START, [20, 40, 60, 80]), [FRONT] * 4),
+        "service_areas": (mesh.service_areas(sources), AREAS[1:]),
+        "visible_from": (mesh.visible_from(sources), AREAS[1:]),
+    }
+    for ax, (shapes, colors) in zip(axes.flat[1:], layers.values(), strict=True):
+        mesh.plot(ax, polygons=False)
+        for shape, color in zip(shapes, colors, strict=False):
+            fill_region(ax, shape, facecolor=color, alpha=0.3 if color == FRONT else 0.6, zorder=2)
+    for ax, title, count in zip(axes.flat, ["distance_field", *layers], (1, 1, 3, 3), strict=True):
+        ax.plot(*zip(*sources[:count], strict=True), "ko", markersize=4, zorder=7)
+        ax.set(title=title, xticks=[], yticks=[])
+    return figure
+
+
 def viewer():
     figure = Viewer(demo_mesh(), START, GOAL, cell_size=1).figure
     figure.canvas.callbacks.process(
@@ -100,7 +120,7 @@ if __name__ == "__main__":
     matplotlib.use("Agg")
     folder = pathlib.Path(sys.argv[1]) if len(sys.argv) > 1 else DOCS / "images"
     folder.mkdir(parents=True, exist_ok=True)
-    for draw in hero, methods, world, comparison, crowd, viewer:
+    for draw in hero, methods, world, comparison, crowd, regions, viewer:
         save(draw(), folder / f"{draw.__name__}.png")
     trace = demo_mesh().rasterize(1).trace(START, GOAL, method="bstar")
     trace.save_gif(folder / "bstar.gif", frames=60, seconds=5, size=600)

@@ -32,6 +32,19 @@ def first_path(out, file, axes):
     assert "length 9.211 through [(1.0, 5.0), (4.0, 3.0), (6.0, 3.0), (9.0, 5.0)]" in out
 
 
+def nearest_shelter(out, file, axes):
+    streets = 560 * 410 - 36 * 70 * 50 - 16 * 395
+    assert sum(numbers(r"serves (\d+)", out.replace(",", ""))) == pytest.approx(streets, abs=2)
+    assert 10 < numbers(r"(\d+)%", out)[0] < 90 and drawn_length(axes[0]) > 100
+    assert_shows(file, axes[0], BLOCKED=(280, 300))
+
+
+def ordered_stops(out, file, axes):
+    given, best, walked = numbers(r"\d+\.\d", out)
+    assert given > best == walked and walked <= drawn_length(*axes) < 1.1 * walked
+    assert demo_mesh().is_clear(*drawn_paths(*axes))
+
+
 def three_methods(out, file, axes):
     centers, funnel, shortest = numbers(r"length ([\d.]+)", out)
     assert centers > funnel > shortest
@@ -106,7 +119,7 @@ def test_example(name, tmp_path, monkeypatch, capsys, saved_figures):
 def test_the_manual_s_pictures_can_be_made_again(tmp_path, monkeypatch):
     run(ROOT / "docs" / "make_pictures.py", tmp_path, monkeypatch, ".")
     made = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
-    assert len(made) == 6 and max(made.values()) < 200_000
+    assert len(made) == 8 and max(made.values()) < 200_000
     for name in made:
         with Image.open(name) as new, Image.open(ROOT / "docs" / "images" / name) as old:
             assert new.size == pytest.approx(old.size, rel=0.02)

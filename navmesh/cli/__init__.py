@@ -11,12 +11,13 @@ from .compare import compare
 from .maps import build, demo, info, plot
 from .output import BAD_INPUT, FAULT, INTERRUPTED, complain
 from .path import path
+from .regions import field, isochrone, matrix
 from .view import view
 from .warm_up import warm_up
 
 
 @click.group(
-    commands=[demo, info, build, plot, path, compare, view, warm_up],
+    commands=[demo, info, build, plot, path, matrix, isochrone, field, compare, view, warm_up],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit codes: 0 done, 1 no path, 2 bad input.",
     invoke_without_command=True,

@@ -121,16 +121,16 @@ def write_table(table: Table, stream: IO[bytes]) -> None:
     text = codecs.getwriter("utf-8")(stream, "surrogateescape")
     writer, width = csv.writer(text, lineterminator="\n"), len(table.header)
     header = [f"input_{name}" if name.lower() == "length" else name for name in table.header]
-    writer.writerow([*map(_as_text, header), "length"])
+    writer.writerow([*map(as_text, header), "length"])
     for row in table.rows:
         # What a row has past the last column stays in that column.
         cells = row.cells + [""] * (width - len(row.cells))
         cells[width - 1 :] = [",".join(cells[width - 1 :])]
-        writer.writerow([*map(_as_text, cells), "" if row.problem else repr(row.length)])
+        writer.writerow([*map(as_text, cells), "" if row.problem else repr(row.length)])
     stream.flush()
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """A cell that a spreadsheet will not run as a formula."""
     cell = cell.replace("\r\n", "\n").replace("\r", "\n")  # the writer quotes only this line end
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith("\t")

@@ -59,6 +59,14 @@ def paths_to_geojson(
     return _collection(frame.lines_to_user(lines, for_any_crs=True), properties, frame, file, False)
 
 
+def regions_to_geojson(
+    regions: Sequence[Any], properties: list[Any], frame: Frame, file: Any
+) -> dict[str, Any]:
+    """A feature for each shape, which is in the user's coordinates; null for an empty one."""
+    shapes = np.array([None if region.is_empty else region for region in regions], object)
+    return _collection(shapes, properties, frame, file, True)
+
+
 def row_properties(paths: Paths) -> list[dict[str, Any]]:
     """Each row's label and goal, where the batch has them."""
     columns: dict[str, Any] = {}

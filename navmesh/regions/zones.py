@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.outline import wall_ends, walls_near
 from ..mesh.query.places import places_of
@@ -17,6 +18,7 @@ from .chains import chained
 from .contours import PLAIN, Contours, Labelling, draw_contours, highest_cost, label_places
 from .facets import Facets
 
+MAX_EDGE = 20_000  # the length of the sources' edges, over the distance
 _UNROUND = 1 + 3e-7  # keeps a limit off the round distances of a map's own corners
 _SMOOTHING = 0.04  # how far a contour may move to shed points, in sides of its triangles
 
@@ -52,7 +54,8 @@ def _zones(
     own.bias = 1e-6 * scale
     job = Contours(limit=min(limit * _UNROUND, 1e300), by_source=by_source, floor=0.01 * scale)
     job.floor = job.floor or job.limit
-    while not draw_contours(flood, work, job, own):
+    _check_size(flood, limit)
+    while limit and not draw_contours(flood, work, job, own):
         pass
     contours, steps = _contour_lines(job.strokes.view())
     edges = sites.edges()
@@ -73,6 +76,17 @@ def _zones(
     order = np.argsort(labels, kind="stable")
     cuts = np.searchsorted(labels[order], np.arange(len(sites.shapes) if by_source else 1))
     return np.fromiter(map(_united, np.split(faces[order], cuts)[1:]), object)
+
+
+def _check_size(flood: Spread, limit: float) -> None:
+    """A contour is drawn in steps that are short for its distance, however long it is."""
+    seeds = flood.seeds
+    length = np.hypot(seeds["end_x"] - seeds["x"], seeds["end_y"] - seeds["y"]).sum()
+    if 0 < limit < length / MAX_EDGE:
+        raise NavMeshError(
+            f"distance {limit:g} is too small for sources whose edges are {length:.4g} long; "
+            f"it must be 0, or at least {length / MAX_EDGE:.2g}"
+        )
 
 
 def _contour_lines(strokes: Array) -> tuple[Array, Array]:

@@ -73,6 +73,9 @@ def _seeds(context: QueryContext, sites: Sites) -> Array:
         return sites.seeds
     seeds = _point_seeds(located.places, located.owners)
     seeds["cost"] = margins(context, sites.ends)[1][located.owners]
+    if len(seeds) > 1:  # of two at one spot, the first takes all
+        spots = np.column_stack([seeds[field] for field in ("x", "y", "polygon", "cost")])
+        seeds = seeds[np.sort(np.unique(spots, axis=0, return_index=True)[1])]
     return np.append(seeds, sites.seeds)
 
 

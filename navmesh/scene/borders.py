@@ -46,7 +46,7 @@ class Borders(NamedTuple):
         a, b, gaps = a[border], b[border], gaps[border]
         points, borders, room = [a, b], [border, border], MAX_CROSSINGS
         while len(a):
-            spacing = fineness * np.clip(2 * self.contrasts[border], 0.25, 1) * gaps
+            spacing = fineness * np.maximum(self.contrasts[border], 0.1) * gaps
             lengths = np.abs(b - a)
             split = (lengths > np.maximum(spacing, least)) & (gaps - lengths / 2 <= reach)
             if (room := room - int(split.sum())) < 0:

@@ -78,6 +78,11 @@ def bindings(
         shown = [
             layer("c", "corridor"),
             layer("e", "explored"),
+            Binding(
+                "f v",
+                "the field, the sight",
+                layer("f", "field").actions | layer("v", "sight").actions,
+            ),
             Binding("space", "play or pause", {" ": replay(playback.toggle)}),
             Binding("← →", "one step", {"left": back, "right": forward}),
             Binding("enter", "skip to the end", {"enter": replay(playback.finish)}),

@@ -12,8 +12,12 @@ from ..comparison import CELL_SNAP, GRID_METHODS, MESH_METHODS
 from ..core.errors import OutsideMeshError
 from ..plot import grid as on_grid
 from ..plot import trace as on_mesh
+from ..plot.field import draw_costs, fill_region
 from ..plot.paths import mark_ends
+from ..plot.style import PORTAL
 from .setup import Setup
+
+_FIELD_CELLS = 300  # across the map: few enough to follow a drag
 
 
 class Panel(ABC):
@@ -87,6 +91,14 @@ class MeshPanel(Panel):
     def _draw_trace(self, ax: Axes, steps: int | None, layers: Collection[str]) -> None:
         shown = {layer: layer in layers for layer in ("explored", "corridor")}
         on_mesh.draw_search(ax, self.trace, steps, **shown)
+        setup, start = self.setup, self.setup.ends["start"]
+        if "field" in layers:
+            field = setup.mesh.distance_field(start, setup.side / _FIELD_CELLS, radius=setup.radius)
+            view = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
+            draw_costs(ax, field, 10, alpha=0.8)
+            ax.set(**view)
+        if "sight" in layers:
+            fill_region(ax, setup.mesh.visible_from(start), facecolor=PORTAL, alpha=0.4, zorder=2.3)
 
     def _query(self) -> tuple[Any, dict[str, Any]]:
         return self.setup.mesh, {"radius": self.setup.radius}

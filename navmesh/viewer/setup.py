@@ -27,10 +27,10 @@ class Setup:
         if not isinstance(mesh, NavMesh):
             raise NavMeshError(f"mesh must be a NavMesh, not {type(mesh).__name__}")
         self.mesh = NavMesh(mesh._snapshot)  # so that edits leave the caller's mesh alone
-        self._side = mesh._snapshot.base_map.side
+        self.side = mesh._snapshot.base_map.side
         self.radius = mesh.agent_radius
         self.cell_size = as_positive(
-            self._side / _CELLS_ACROSS if cell_size is None else cell_size, "cell_size"
+            self.side / _CELLS_ACROSS if cell_size is None else cell_size, "cell_size"
         )
         self._grid: Grid | None = None
         start, goal = self._checked(start, "start"), self._checked(goal, "goal")
@@ -91,9 +91,9 @@ class Setup:
 
     def step_radius(self, up: bool) -> None:
         """Go to the next round radius."""
-        least, power = self.mesh.agent_radius, math.floor(math.log10(self._side))
+        least, power = self.mesh.agent_radius, math.floor(math.log10(self.side))
         rounds = [float(f"{digits}e{k}") for k in range(power - 4, power + 2) for digits in _ROUND]
-        radii = [least, *(r for r in rounds if r > max(least, self._side / 1000))]
+        radii = [least, *(r for r in rounds if r > max(least, self.side / 1000))]
         beyond = [r for r in radii if (r > self.radius if up else r < self.radius)]
         if not beyond:
             raise NavMeshError(f"the radius cannot go {'above' if up else 'below'} {self.radius:g}")
@@ -102,7 +102,7 @@ class Setup:
     def step_cell_size(self, up: bool) -> None:
         """Double or halve the cells."""
         size = self.cell_size * (2 if up else 0.5)
-        across = self._side / size
+        across = self.side / size
         if across < _FEWEST_CELLS if up else across > _MOST_CELLS:
             raise NavMeshError(f"the cells cannot be {'larger' if up else 'smaller'}")
         self.cell_size, self._grid = size, None

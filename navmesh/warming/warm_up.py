@@ -23,7 +23,7 @@ def warm_up(*features: str, progress: bool = True) -> None:
     Parameters
     ----------
     *features : {"mesh", "areas", "links", "prepare", "regions", "crowd", "grid"}
-        Only these. "areas", "links" and "prepare" include "mesh".
+        Only these. "areas", "links", "prepare" and "regions" include "mesh".
     """
     left = rows_for(features)
     with progress_bar("warming up", len(left), show=progress) as bar:

@@ -295,3 +295,35 @@ def test_tolerance_joins_floors(run, method):
     query = f"path a.wkt --all-walkable --start 0.5 0.5 --goal 4.5 0.5 --method {method}"
     assert run(query)[0] == 1
     assert run(f"{query} --tolerance 0.05")[1].startswith("length 4.0\n")
+
+
+def test_isochrone_writes_a_feature_for_each_distance(run):
+    code, out, _ = run(f"isochrone {MAP} --source -3 0 --distance 1 --distance 0 --plot reach.png")
+    disc, nothing = json.loads(out)["features"]
+    assert code == 0 and nothing["geometry"] is None and disc["properties"] == {"distance": 1}
+    assert np.hypot(*(np.array(disc["geometry"]["coordinates"][0]) - (-3, 0)).T) == pytest.approx(
+        1, abs=1e-3
+    )
+    assert run(f"isochrone {MAP} --source 0 0 --distance 1")[0] == 2
+    assert "replace an input" in run(f"isochrone {MAP} --source -3 0 --distance 1 -o room.wkt")[2]
+
+
+def test_field_writes_a_geotiff(run):
+    assert run(f"field {MAP} --source -3.5 0.5 --cell-size 1 -o walk.tif --plot walk.png")[0] == 0
+    with rasterio.open("walk.tif") as file:
+        found = [cost for cost, _ in file.sample([(-3.5, 4.5), (0.5, 0.5), (4.5, 4.5)])]
+    np.testing.assert_array_equal(found, [4, np.nan, np.inf])
+
+
+def test_matrix_keeps_names_as_text(run):
+    pathlib.Path("homes.csv").write_text("Name,X,Y\n=1+1,-4,0\nbo,4,0\n")
+    door = {"type": "LineString", "coordinates": [[-5, 4], [-3, 4]]}
+    pathlib.Path("doors.geojson").write_text(
+        json.dumps({"type": "Feature", "properties": {"name": "gate"}, "geometry": door})
+    )
+    header, first, _ = csv.reader(io.StringIO(run(f"matrix {MAP} --sources homes.csv")[1]))
+    assert header == ["source", "'=1+1", "bo"] and float(first[2]) == pytest.approx(LENGTH)
+    out = run(f"matrix {MAP} --sources homes.csv --targets doors.geojson --max-distance 5")[1]
+    assert out.split() == ["source,gate", "'=1+1,4.0", "bo,inf"]
+    pathlib.Path("homes.csv").write_text("x,y\n1,north\n")
+    assert "columns x and y" in run(f"matrix {MAP} --sources homes.csv")[2]

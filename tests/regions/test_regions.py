@@ -177,6 +177,7 @@ def test_nothing_and_refusals():
         (lambda: mesh.distance_field((1, 1), 1e-5), "cell_size"),
         (lambda: mesh.distance_field((1, 1), 1, bounds=(1, 1, 0, 0)), "bounds"),
         (lambda: mesh.isochrone((1, 1), -1), "distance"),
+        (lambda: mesh.isochrone(box(1, 1, 4, 4), 1e-6), "too small"),
         (lambda: mesh.service_areas((1, 1), max_distance="far"), "max_distance"),
     ]:
         with pytest.raises(NavMeshError, match=words):

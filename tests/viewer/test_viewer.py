@@ -306,3 +306,17 @@ def test_the_crowd_mode_walks_round_drawn_walls_to_ends_that_move():
     assert user.reads("32 arrived") and np.hypot(*(mode.crowd.positions - ends).T).max() < 2.5
     user.press("a")
     assert mode.crowd is None and user.reads("mesh: shortest")
+
+
+def test_the_field_and_the_sight_follow_the_start():
+    user = User(Viewer(NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)]), (1, 5), (9, 5)))
+    user.press("f", "v")
+    for start, seen, hidden in ((1, 5), (2, 5), (7, 5)), ((8, 6), (7, 5), (2, 5)):
+        user.viewer.move(lambda start=start: user.setup.place("start", start))
+        ax = user.viewer.axes["mesh"]
+        (image,) = ax.images
+        assert image.get_array()[int(30 * start[1]), int(30 * start[0])] < 0.05
+        (sight,) = [p for p in ax.patches if p.get_facecolor() == (*to_rgb(style.PORTAL), 0.4)]
+        assert sight.get_path().contains_points([seen, hidden]).tolist() == [True, False]
+    user.press("f")
+    assert not user.viewer.axes["mesh"].images

@@ -1,0 +1,146 @@
+"""The `isochrone`, `field` and `matrix` commands."""
+
+import csv
+import functools
+import json
+import math
+import sys
+from typing import Any
+
+import click
+
+from .options import Command, MapFile, map_options
+from .output import as_picture_name, picture, spare, until_closed, working
+
+_PLACES = "a CSV file with columns x and y, or a GIS file of points or shapes"
+_OPTIONS = [
+    click.option(
+        "--source",
+        "points",
+        metavar="X Y",
+        nargs=2,
+        type=float,
+        multiple=True,
+        help="May be repeated.",
+    ),
+    click.option("--sources", metavar="FILE", help=f"Or else {_PLACES}."),
+    click.option("--radius", metavar="R", default=0.0, help="Keep this far from every wall."),
+    click.option("--avoid", metavar="NAME", multiple=True, help="An area or link to keep out of."),
+    click.option(
+        "--snap", metavar="D", default=0.0, help="Move a point onto the map from this far."
+    ),
+]
+_LIMIT = click.option("--max-distance", metavar="D", default=math.inf, help="Look no further.")
+_PLOT = click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw the result.")
+
+
+def _from_sources(command: Command) -> Command:
+    """Give a command the map, and the options that say where walks begin."""
+    return map_options()(functools.reduce(lambda run, add: add(run), _OPTIONS[::-1], command))
+
+
+def _sources(
+    source: MapFile, points: Any, file: str | None, *outputs: str | None
+) -> tuple[Any, list[str]]:
+    if bool(points) == bool(file):
+        raise click.UsageError("give --source or --sources")
+    source.spare(*outputs)
+    for output in outputs:
+        spare(output, file)
+    if file is None:
+        return list(points), [str(row) for row in range(len(points))]
+    from ..formats.places import read_places
+
+    return read_places(file)
+
+
+@click.command()
+@_from_sources
+@click.option(
+    "--distance", metavar="D", type=float, multiple=True, required=True, help="May be repeated."
+)
+@click.option("-o", "--output", metavar="OUT.geojson", help="By default, standard output.")
+@_PLOT
+def isochrone(
+    source: MapFile,
+    points: Any,
+    sources: str | None,
+    distance: tuple[float, ...],
+    output: str | None,
+    plot: str | None,
+    **options: Any,
+) -> None:
+    """Write what is within a walk, as GeoJSON."""
+    places, _ = _sources(source, points, sources, output, plot)
+    mesh = source.mesh()
+    with working("flooding"):
+        from ..formats.export import regions_to_geojson
+
+        shapes = mesh.isochrone(places, distance, **options)
+        document = regions_to_geojson(
+            shapes, [{"distance": d} for d in distance], mesh.frame, output
+        )
+    if plot:
+        from ..plot.field import fill_region
+        from ..plot.style import FRONT
+
+        with picture(plot) as ax:
+            mesh.plot(ax, polygons=False)
+            for shape in shapes:
+                fill_region(ax, shape, facecolor=FRONT, alpha=0.3, zorder=2)
+    if output is None:
+        with until_closed():
+            click.echo(json.dumps(document))
+
+
+@click.command()
+@_from_sources
+@click.option("--cell-size", metavar="SIZE", type=float, help="By default, one that suits the map.")
+@_LIMIT
+@click.option("-o", "--output", metavar="OUT.tif", help="Write a GeoTIFF.")
+@_PLOT
+def field(
+    source: MapFile,
+    points: Any,
+    sources: str | None,
+    cell_size: float | None,
+    output: str | None,
+    plot: str | None,
+    **options: Any,
+) -> None:
+    """Map the walk from the nearest source."""
+    if not (output or plot):
+        raise click.UsageError("give -o or --plot, or both")
+    places, _ = _sources(source, points, sources, output, plot)
+    mesh, suited = source.mesh_and_cell_size()
+    with working("flooding"):
+        found = mesh.distance_field(places, suited if cell_size is None else cell_size, **options)
+        if output:
+            found.save(output)
+    if plot:
+        with picture(plot) as ax:
+            found.plot(ax)
+
+
+@click.command()
+@_from_sources
+@click.option("--targets", metavar="FILE", help="As --sources; by default, the sources.")
+@_LIMIT
+@click.option("--workers", metavar="N", default=1, help="Threads; -1 is all cores.")
+def matrix(
+    source: MapFile, points: Any, sources: str | None, targets: str | None, **options: Any
+) -> None:
+    """Write every source's distance to every target, as CSV."""
+    from .table import as_text
+
+    places, names = _sources(source, points, sources)
+    aims, columns = _sources(source, (), targets) if targets else (places, names)
+    mesh = source.mesh()
+    with working("flooding"):
+        costs = mesh.distance_matrix(places, aims, **options)
+    with until_closed():
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(["source", *map(as_text, columns)])
+        for name, row in zip(names, costs, strict=True):
+            writer.writerow([as_text(name), *map(repr, row.tolist())])
+        sys.stdout.flush()

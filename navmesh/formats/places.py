@@ -1,0 +1,39 @@
+"""Files of points or shapes that serve as sources and targets."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import shapely
+
+from ..core.errors import NavMeshError
+from .files import optional, reading
+
+
+def read_places(name: str) -> tuple[Any, list[str]]:
+    """The places in a CSV file with columns x and y, or in a GIS file, and their names."""
+    path = Path(name)
+    with reading(path):
+        places, rows = _read_csv(path) if path.suffix.lower() == ".csv" else _read_features(path)
+    return places, [str(row.get("name") or row.get("id") or i) for i, row in enumerate(rows)]
+
+
+def _read_csv(path: Path) -> tuple[Any, list[dict[str, Any]]]:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        reader = csv.DictReader(stream, skipinitialspace=True)
+        try:
+            rows = [{str(key).strip().lower(): cell for key, cell in row.items()} for row in reader]
+            return [shapely.Point(float(row["x"]), float(row["y"])) for row in rows], rows
+        except (KeyError, TypeError, ValueError, csv.Error):
+            raise NavMeshError("it must have columns x and y, with a number in each row") from None
+
+
+def _read_features(path: Path) -> tuple[Any, list[dict[str, Any]]]:
+    geopandas = optional("geopandas", "reading places from a GIS file")
+    try:
+        table = geopandas.read_file(path.absolute())
+    except RuntimeError as error:
+        raise NavMeshError(f"GDAL cannot read it: {error}") from None
+    return table.geometry, table.drop(columns=table.geometry.name).fillna("").to_dict(
+        "records"
+    ) or [{}] * len(table)
