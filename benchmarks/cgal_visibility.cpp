@@ -5,6 +5,7 @@
 #include <CGAL/Exact_predicates_inexact_constructions_kernel.h>
 #include <CGAL/Triangular_expansion_visibility_2.h>
 
+#include <cmath>
 #include <memory>
 #include <vector>
 
@@ -39,15 +40,24 @@ extern "C" Scene *build(const double *walls, int wall_count, const double *eyes,
     return scene;
 }
 
-// Computes every eye's polygon, and writes their areas.
+static double area_seen(Scene *scene, size_t i) {
+    Arrangement seen;
+    const Point &eye = scene->eyes[i];
+    auto first = scene->expansion->compute_visibility(eye, scene->faces[i], seen)->outer_ccb();
+    auto edge = first;
+    double area = 0;
+    do area += CGAL::area(eye, edge->source()->point(), edge->target()->point());
+    while (++edge != first);
+    return area;
+}
+
+// Computes every eye's polygon, and writes their areas; NaN where rounding makes CGAL give up.
 extern "C" void look(Scene *scene, double *areas) {
     for (size_t i = 0; i < scene->eyes.size(); i++) {
-        Arrangement seen;
-        const Point &eye = scene->eyes[i];
-        auto first = scene->expansion->compute_visibility(eye, scene->faces[i], seen)->outer_ccb();
-        auto edge = first;
-        areas[i] = 0;
-        do areas[i] += CGAL::area(eye, edge->source()->point(), edge->target()->point());
-        while (++edge != first);
+        try {
+            areas[i] = area_seen(scene, i);
+        } catch (const std::exception &) {
+            areas[i] = NAN;
+        }
     }
 }

@@ -100,10 +100,12 @@ def visibility(args):
             "CGAL": partial(library.look, scene, pointer(areas)),
         }
         ours, theirs = (took / len(eyes) for took in race(jobs, args.rounds).values())
-        gap = np.abs(shapely.area(jobs["navmesh"]()) / areas - 1).max()
-        rows.append([name, ours, theirs, theirs / ours, f"{gap:.0e}"])
+        gap = np.nanmax(np.abs(shapely.area(jobs["navmesh"]()) / areas - 1))
+        rows.append([name, ours, theirs, theirs / ours, f"{gap:.0e}", np.isnan(areas).sum()])
     table(
-        "Visibility polygons", ["map", "navmesh, µs", "CGAL, µs", "lead", "areas differ by"], rows
+        "Visibility polygons",
+        ["map", "navmesh, µs", "CGAL, µs", "lead", "areas differ by", "CGAL failed on"],
+        rows,
     )
 
 

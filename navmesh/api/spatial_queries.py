@@ -64,6 +64,8 @@ class SpatialQueries(Holder):
 
     def _each_radius(self, call: Any, radius: Any, ends: dict[str, Any], **options: Any) -> Array:
         """Make a call for the rows of each radius."""
+        if all(map(is_one_point, ends.values())):
+            raise NavMeshError("radius must be one number for one point")
         points = {name: as_points(self.frame.align(v, name), name) for name, v in ends.items()}
         first, *rest = points.values()
         count = row_count(first, rest[0], " and ".join(ends)) if rest else len(first)

@@ -89,7 +89,9 @@ class MeshPanel(Panel):
         self.setup.mesh.plot(ax, polygons="polygons" in layers, radius=self.setup.radius)
 
     def _draw_trace(self, ax: Axes, steps: int | None, layers: Collection[str]) -> None:
-        shown = {layer: layer in layers for layer in ("explored", "corridor")}
+        shown = {
+            layer: layer in layers and "field" not in layers for layer in ("explored", "corridor")
+        }
         on_mesh.draw_search(ax, self.trace, steps, **shown)
         setup, start = self.setup, self.setup.ends["start"]
         if "field" in layers:
