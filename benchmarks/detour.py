@@ -19,11 +19,13 @@ SIDES, NONE = 6, 0xFFFF
 
 
 @functools.cache
-def library():
-    built = HERE / "build" / "detour.so"
+def library(name="detour", *links):
+    built = HERE / "build" / f"{name}.so"
     built.parent.mkdir(exist_ok=True)
     flags = ["-O3", "-march=native", "-shared", "-fPIC"]
-    subprocess.run(["g++", *flags, HERE / "detour.cpp", "-lDetour", "-o", built], check=True)
+    subprocess.run(
+        ["g++", *flags, HERE / f"{name}.cpp", *links, "-lDetour", "-o", built], check=True
+    )
     loaded = ctypes.CDLL(str(built))
     loaded.build.restype = ctypes.c_void_p
     return loaded
