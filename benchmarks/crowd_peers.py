@@ -55,7 +55,7 @@ class Rvo2:
         self.step = self.simulator.do_step
 
 
-def jupedsim_counts(floor, starts, way_out, seconds):
+def jupedsim_counts(floor, starts, way_out):
     """How many are left after each step of JuPedSim's collision-free speed model."""
     import jupedsim
 
@@ -71,6 +71,6 @@ def jupedsim_counts(floor, starts, way_out, seconds):
                 position=tuple(start), radius=RADIUS, desired_speed=SPEED, **route
             )
         )
-    while simulation.agent_count() and simulation.elapsed_time() < seconds:
+    while simulation.agent_count():
         simulation.iterate(round(DT / simulation.delta_time()))
         yield simulation.agent_count()

@@ -116,11 +116,11 @@ def edits(args):
     table("Milliseconds a step", head, (row(p, count) for p in PLACES for count in args.agents))
 
 
-def our_counts(floor, starts, way_out, seconds):
+def our_counts(floor, starts, way_out):
     """How many are left after each step."""
     crowd = Crowd(NavMesh.from_shapes(floor))
     crowd.go(crowd.add(starts, radius=RADIUS, speed=SPEED), (way_out[2] + 20, 6))
-    while len(crowd) and crowd.time < seconds:
+    while len(crowd):
         crowd.step(DT)
         crowd.remove(crowd.ids[crowd.positions[:, 0] > way_out[0]])
         yield len(crowd)
@@ -132,8 +132,13 @@ def flow(counts, width, seed):
     starts = 0.7 * np.indices((10, 15)).reshape(2, -1).T + (2, 1.1)
     starts += np.random.default_rng(seed).uniform(-0.05, 0.05, starts.shape)
     floor = shapely.difference(box(0, 0, 40, 12), walls)
-    left = np.fromiter(counts(floor, starts, (15, 0, 16, 12), 300), int)
-    return 110 / (DT * ((left <= 130) & (left > 20)).sum()) if left[-1] <= 20 else np.nan
+    left, patience = [], round(20 / DT)
+    for count in counts(floor, starts, (15, 0, 16, 12)):
+        left.append(count)
+        if count <= 20:
+            return 110 / (DT * np.less_equal(left, 130).sum())
+        if len(left) > patience and left[-patience] == count:
+            return np.nan  # the door is clogged
 
 
 def doors(args):

@@ -30,7 +30,7 @@ _BESIDE = 0.5  # radii between two rims
 # In beats:
 _CALM = 2.0  # before it goes back
 _HINDERED = 4.0  # without progress, before it plans round those who hold
-_CROWDED_OUT = 10.0  # without progress, before it settles at the edge of its group
+_CROWDED_OUT = 16.0  # without progress, before it settles at the edge of its group
 _STUCK = 20.0  # without progress, before it plans again and lets others go first
 _CONCESSION = 12.0
 _PATIENCE = 120.0  # of delay on its way back, before it stays where it is

@@ -12,6 +12,7 @@ from ..mesh.mesh import Mesh
 from .contacts import NEAR, slide
 from .state import (
     BURIED,
+    CORNERED,
     ESCAPING,
     IDLE,
     NOBODY,
@@ -29,6 +30,7 @@ _MOST_HOPS = 60
 _URGE = 1.6  # how much a push may grow again at each agent in a passage
 _SIDESTEP = 0.7  # of the pusher's speed
 _WEDGED = 0.7  # the share of its speed at which it backs out from between a pusher and a wall
+_FLIGHT = 3.0  # beats for which one that was cornered has the right of way
 _LAST = 1e4  # radii added to the distance of those who let others go first
 _OVERLAP = 1e-4  # radii that are put down to rounding
 
@@ -112,6 +114,21 @@ def shuffles_up(agent: Any, claim: Any) -> bool:
 
 
 @inner
+def _flee(senses: Senses, agent: Any, contact: Any) -> None:
+    """If it is pushed into a corner, leave along the wall that leads least toward the pusher."""
+    least, best_x, best_y = 0.8, 0.0, 0.0
+    for i in range(2 * senses.wall_count):
+        wall, way = senses.contacts[i >> 1], 1.0 - 2 * (i & 1)
+        x, y = -way * wall.y, way * wall.x
+        toward = x * contact.x + y * contact.y
+        free_x, free_y = slide(senses, agent, agent.speed * x, agent.speed * y)
+        if toward < least and free_x * x + free_y * y > 0.9 * agent.speed:
+            least, best_x, best_y = toward, x, y
+    if -0.05 < least < 0.8:
+        agent.fleeing, agent.flee_x, agent.flee_y = _FLIGHT, best_x, best_y
+
+
+@inner
 def _step_aside(
     senses: Senses, agent: Any, body: Any, contact: Any, pressure: float, x: float, y: float
 ) -> tuple[float, float]:
@@ -126,6 +143,8 @@ def _step_aside(
     x, y = slide(senses, agent, x, y)
     if x * contact.x + y * contact.y > -0.9 * pressure:  # against a wall, it must hurry along that
         x, y = slide(senses, agent, -agent.speed * contact.x, -agent.speed * contact.y)
+        if x * x + y * y < (0.05 * agent.speed) ** 2:
+            _flee(senses, agent, contact)
         x, y = _at_most(8 * x, 8 * y, max(1.5 * pressure, _WEDGED * agent.speed))
     return _at_most(x, y, agent.speed)
 
@@ -135,6 +154,10 @@ def make_way(
     state: CrowdState, mesh: Mesh, senses: Senses, agent: Any, x: float, y: float
 ) -> tuple[float, float]:
     """A wished velocity, changed for whoever has the right of way. It takes on that claim."""
+    if agent.fleeing > 0 and agent.rank < CORNERED:
+        agent.rank, agent.order, agent.calm = CORNERED, agent.fleeing, 0.0
+        agent.push_reach = _REACH * agent.radius
+        x, y = _WEDGED * agent.speed * agent.flee_x, _WEDGED * agent.speed * agent.flee_y
     index = _pusher(state, mesh, senses, agent)
     if index < 0:
         return x, y
@@ -144,8 +167,8 @@ def make_way(
         return x, y
     pressure = _pressure(agent, body, contact)
     agent.rank, agent.order, agent.hops = body.rank, body.order, body.hops + 1
-    # In the open a gap lets the claim die down. In a passage, all who are ahead must go.
-    slack = max(contact.gap, 0.0) * (0.2 if senses.wall_count else 1.0)
+    # In the open a gap lets the claim die down. In a passage or a group, all ahead must go.
+    slack = max(contact.gap, 0.0) * (0.2 if senses.wall_count or shuffles_up(agent, body) else 1.0)
     agent.push_reach = body.push_reach - slack - _REACH / _MOST_HOPS * agent.radius
     agent.source, agent.source_party, agent.calm = body.source, body.source_party, 0.0
     if senses.wall_count:

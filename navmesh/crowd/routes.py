@@ -45,6 +45,7 @@ def _store(state: CrowdState, routes: Routes) -> None:
         for i in range(end - 1, first - 1, -1):
             point, waypoint = routes.points[i], state.waypoints[state.waypoint_count + i]
             waypoint.x, waypoint.y, waypoint.side = point.x, point.y, 0.0
+            waypoint.room = -1.0
             waypoint.link_cost = cost = routes.link_costs[i]
             if i < end - 1:
                 after = routes.points[i + 1]

@@ -20,7 +20,7 @@ CONTENT, CURIOUS, STRAYED, URGENT = range(4)
 LONGEST_STRIDE = 0.4  # radii in one step
 NOBODY = -1
 # Ranks below and above every priority. Even those who hold make way for the last.
-IDLE, OVERLAPPED, BURIED = -np.inf, 2.0**100, np.inf
+IDLE, CORNERED, OVERLAPPED, BURIED = -np.inf, 2.0**99, 2.0**100, np.inf
 
 AGENT = record(
     x=np.float64,
@@ -49,6 +49,7 @@ AGENT = record(
     heading_x=np.float32,  # the way to the next waypoint
     heading_y=np.float32,
     veer=np.float32,  # from 0 to 1, how hard it keeps right for oncoming traffic
+    berth=np.float32,  # the room that it leaves at the next corner for those on its inner side
     sight=np.float32,  # how far it looks for others
     think_in=np.float32,  # beats until it steers again
     look_in=np.float32,  # beats until it checks that its waypoint is in sight
@@ -61,6 +62,9 @@ AGENT = record(
     pace=np.float32,  # its recent progress, as a share of its speed
     conceding=np.float32,  # beats for which it still gives way to all
     turned_back=np.float32,  # the step at which it began to go back
+    fleeing=np.float32,  # beats for which it still leaves a corner, in this direction:
+    flee_x=np.float32,
+    flee_y=np.float32,
     calm=np.float32,  # beats since it was last pushed
     # Right of way, as the others will see it: see BODY.
     push_x=np.float32,
@@ -110,6 +114,7 @@ BODY = record(
     heading_x=np.float32,
     heading_y=np.float32,
     veer=np.float32,
+    berth=np.float32,
     row=np.int32,
     source=np.int32,
     source_party=np.int32,
@@ -120,8 +125,14 @@ BODY = record(
     at_home=np.bool_,
 )
 # `side` is 1 where the route turns left and -1 for right. A link starts where `link_cost` >= 0.
+# `room` is the free width outside the turn, or -1 until someone needs it.
 WAYPOINT = record(
-    x=np.float64, y=np.float64, remaining=np.float32, link_cost=np.float32, side=np.float32
+    x=np.float64,
+    y=np.float64,
+    remaining=np.float32,
+    link_cost=np.float32,
+    side=np.float32,
+    room=np.float32,
 )
 # Something `gap` away in the unit direction (x, y).
 CONTACT = record(x=np.float64, y=np.float64, gap=np.float64, body=np.int64)

@@ -126,11 +126,11 @@ def steer(
     """Choose the agent's turn from a heading, and its throttle."""
     _look(state, mesh, senses, agent, row, x, y)
     if not len(senses.found):
-        agent.veer, agent.sees_traffic = 0.0, False
+        agent.veer, agent.berth, agent.sees_traffic = 0.0, 0.0, False
         agent.turn_cos, agent.turn_sin, agent.throttle = 1.0, 0.0, 1.0
         return
     horizon = max(min(0.8 * agent.sight, agent.remaining), 1e-6 * agent.radius)
-    middle_x, middle_y = keep_lane(state, senses, agent, x, y)
+    middle_x, middle_y = keep_lane(state, mesh, senses, agent, x, y)
     senses.fan_x.resize(_RAYS)
     senses.fan_y.resize(_RAYS)
     senses.fan_free.resize(_RAYS)

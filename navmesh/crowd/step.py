@@ -38,7 +38,7 @@ def _show(agent: Any, body: Any, row: int) -> None:
     body.x, body.y, body.vx, body.vy = agent.x, agent.y, agent.vx, agent.vy
     body.radius, body.row, body.party, body.phase = agent.radius, row, agent.party, agent.phase
     body.push_x, body.push_y, body.hops = agent.push_x, agent.push_y, agent.hops
-    body.push_reach = agent.push_reach
+    body.push_reach, body.berth = agent.push_reach, agent.berth
     body.heading_x, body.heading_y, body.veer = agent.heading_x, agent.heading_y, agent.veer
     body.rank, body.order = agent.rank, agent.order
     body.source, body.source_party = agent.source, agent.source_party
@@ -119,6 +119,7 @@ def _advance(state: CrowdState, mesh: Mesh, senses: Senses, agent: Any, row: int
     beats = state.dt * agent.speed / agent.radius
     agent.think_in, agent.look_in = agent.think_in - beats, agent.look_in - beats
     agent.calm, agent.conceding = agent.calm + beats, agent.conceding - beats
+    agent.fleeing -= beats
     sense_walls(mesh, senses, agent, False)
     if agent.phase < ESCAPING:
         pass_waypoints(state, mesh, senses, agent)

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ..core.geometry import nearest_on_segment
+from ..core.geometry import distance, nearest_on_segment
 from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
 from ..mesh.query.locate import locate
@@ -87,6 +87,19 @@ def can_see(mesh: Mesh, senses: Senses, agent: Any, x: float, y: float) -> bool:
         sense_walls(mesh, senses, agent, True)
     start_line(senses.probe, agent.polygon)
     return extend_line(mesh, senses.probe, agent.x, agent.y, x, y)
+
+
+@inner
+def free_length(mesh: Mesh, senses: Senses, x0: float, y0: float, x1: float, y1: float) -> float:
+    """How far a line runs before it meets a wall."""
+    probe = senses.probe
+    probe.places.resize(0)
+    if not locate(mesh, probe, x0, y0):
+        return 0.0
+    start_line(probe, probe.places[0].polygon)
+    if extend_line(mesh, probe, x0, y0, x1, y1):
+        return distance(x0, y0, x1, y1)
+    return distance(x0, y0, probe.x, probe.y)
 
 
 @inline

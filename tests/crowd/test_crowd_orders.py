@@ -87,7 +87,7 @@ def test_a_group_stays_wide_round_a_corner():
     crowd = Crowd(NavMesh.from_shapes(box(0, 0, 30, 30), [box(0, 6, 24, 30)]))
     crowd.go(crowd.add(block(1, 3, 10, 6, 0.8)), (27, 28))
     berths = np.hypot(*(moments(crowd, 35) - (24, 6)).T).min(axis=1)
-    assert np.median(berths) > 0.7 and berths.max() > 1.5 and crowd.positions[:, 1].min() > 12
+    assert np.median(berths) > 1.2 and berths.max() > 2.5 and crowd.positions[:, 1].min() > 12
 
 
 def test_the_idle_step_aside_and_return():
@@ -206,3 +206,13 @@ def test_a_gap_of_exactly_twice_the_radius_is_walked():
     crowd.go(crowd.add([(5, 3), (5, 15), (3, 10)], radius=0.5), [(25, 3), (25, 15), (25, 10)])
     settle(crowd, 40)
     assert np.allclose(crowd.positions[:, 0], 25, atol=0.06)
+
+
+@pytest.mark.parametrize("radius", [0.3, 0.4, 0.48])
+def test_one_that_is_pushed_into_the_bend_of_a_passage_gets_out(radius):
+    passage = shapely.union_all([box(0, 0, 1, 7), box(0, 6, 7, 7), box(6, 3, 12, 10)])
+    crowd = Crowd(NavMesh.from_shapes(passage))
+    _, walker = crowd.add([(0.5, 4), (0.5, 1)], radius=radius)
+    crowd.go(walker, (10, 8))
+    settle(crowd, 45)
+    assert np.allclose(crowd.positions, [(0.5, 4), (10, 8)], atol=0.06)
