@@ -9,6 +9,7 @@ from .right_of_way import AGGRIEVED, shuffles_up
 from .state import (
     BRAKING,
     CONTENT,
+    NO_SHAPE,
     NOBODY,
     OVERLAPPED,
     RESTING,
@@ -73,6 +74,15 @@ def _is_beside(agent: Any, contact: Any) -> bool:
     return contact.gap < _BESIDE * agent.radius
 
 
+@inline
+def _is_crowded_out(state: CrowdState, agent: Any) -> bool:
+    """Whether an agent that has met its settled party is as near as their number allows."""
+    group = math.sqrt(state.settled_areas[party_slot(state, agent.party)] / _PACKING)
+    to_go = agent.remaining + (agent.within if agent.leader == NOBODY else 0.0)
+    is_near = agent.shape == NO_SHAPE and to_go < group + agent.radius
+    return is_near or agent.stalled > _CROWDED_OUT
+
+
 @inner
 def _is_home_taken(state: CrowdState, senses: Senses, agent: Any) -> bool:
     """Whether the agent has come up against someone who will stay where it wants to be."""
@@ -80,23 +90,23 @@ def _is_home_taken(state: CrowdState, senses: Senses, agent: Any) -> bool:
         body = state.bodies[senses.contacts[i].body]
         if not (body.at_home and _is_beside(agent, senses.contacts[i])):
             continue
-        if body.holds or body.party != 0 or agent.phase == RETURNING:
+        # One that was sent to its spot keeps it, but moves up for others in a region.
+        keeps = body.party != 0 and agent.shape == NO_SHAPE and agent.within == 0
+        if body.holds or keeps or agent.phase == RETURNING:
             gap = distance(body.x, body.y, agent.home_x, agent.home_y)
             if gap < (1.0 if body.holds else 0.9) * (body.radius + agent.radius):
                 return True
-        if agent.phase == WALKING and agent.party != 0 and body.party == agent.party:
-            group = math.sqrt(state.settled_areas[party_slot(state, agent.party)] / _PACKING)
-            to_go = agent.remaining + (agent.within if agent.leader == NOBODY else 0.0)
-            if agent.stalled > _CROWDED_OUT or (agent.shape < 0 and to_go < group + agent.radius):
-                return True
+        if agent.phase == WALKING and body.party == agent.party and _is_crowded_out(state, agent):
+            return True
     return False
 
 
 @inline
 def _is_in_range(agent: Any) -> bool:
-    if agent.within == 0 or agent.phase != WALKING or agent.leader != NOBODY or agent.shape >= 0:
+    """Whether it has strayed into the range of its point before its route does."""
+    if agent.phase != WALKING or agent.leader != NOBODY or agent.shape != NO_SHAPE:
         return False
-    return distance(agent.x, agent.y, agent.goal_x, agent.goal_y) <= agent.within
+    return distance(agent.x, agent.y, agent.goal_x, agent.goal_y) < agent.within
 
 
 @inline
@@ -144,7 +154,7 @@ def check_arrival(state: CrowdState, senses: Senses, agent: Any, thinks: bool) -
     there = is_on_last_leg(agent) and agent.remaining < _THERE * agent.radius
     if there:
         _finish(agent, RESTING)
-    elif _is_in_range(agent):
+    elif agent.within > 0 and _is_in_range(agent):
         _finish(agent, BRAKING)
     elif thinks:
         if _is_home_taken(state, senses, agent) or _is_stopped_by_wall(senses, agent):

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from ..api.nav_mesh import NavMesh
 from ..core.arguments import (
+    Goals,
     Names,
     Point,
     Points,
@@ -125,7 +125,7 @@ class Crowd:
     def go(
         self,
         ids: Ids,
-        goals: Point | Points | shapely.Geometry | Iterable[shapely.Geometry],
+        goals: Goals,
         within: Numbers = 0,
     ) -> None:
         """Send agents to points or shapes, or to `within` a straight-line distance of them.

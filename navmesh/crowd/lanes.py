@@ -1,8 +1,8 @@
 """Why groups spread across a street, and why streams that meet form lanes and roundabouts.
 
 An agent leans away from those beside it, and to the right of oncoming traffic. Those behind it copy
-that, so a whole column moves over before it can see why. It aims wide of a corner by a lane for each
-agent on its inner side, as far as the street allows.
+that, so a whole column moves over before it can see why. It aims wide of a corner by a lane for
+each agent on its inner side, as far as the street allows.
 """
 
 import math

@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+import shapely
 
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.query.settle import LOST
 from ..scene.off_mesh import off_mesh_error
 from ..scene.placing import Placer
+from ..scene.sites import as_given
 from ..scene.snapshot import Snapshot
 from .changes import free_agents, notice_holders
 from .options import kinds_of, per_agent
@@ -21,6 +23,7 @@ from .state import (
     CROSSING,
     ESCAPING,
     IDLE,
+    NO_SHAPE,
     NOBODY,
     URGENT,
     WAITING,
@@ -60,7 +63,7 @@ def _new_agents(points: Array, traits: dict[str, Any]) -> Array:
     pairs(new, "x")[:] = pairs(new, "home_x")[:] = points
     assign(new, everyone, radius=radius, speed=speed, sight=LONGEST_SIGHT * radius)
     assign(new, everyone, phase=BRAKING, rank=IDLE, order=np.inf, turn_cos=1, throttle=1)
-    assign(new, everyone, leader=NOBODY, shape=-1, polygon=-1, bearing=np.nan)
+    assign(new, everyone, leader=NOBODY, shape=NO_SHAPE, polygon=-1, bearing=np.nan)
     return new
 
 
@@ -102,7 +105,7 @@ def _give_order(crowd: Simulation, rows: Array, phase: int, **fields: Any) -> No
     """Replace some agents' orders. Whoever is on a link or under an obstacle gets off first."""
     state, agents = crowd.state, crowd.state.agents
     held = agents["holds"][rows].any()
-    fresh = {"leader": NOBODY, "shape": -1, "within": 0, "holds": False, "on_errand": True}
+    fresh = {"leader": NOBODY, "shape": NO_SHAPE, "within": 0, "holds": False, "on_errand": True}
     assign(agents, rows, **fresh | fields, need=URGENT, asked=state.steps, asleep=False)
     assign(
         agents,
@@ -137,15 +140,18 @@ def _one_each(values: Array, name: str, count: int) -> Array:
 def order_go(crowd: Simulation, rows: Array, goals: Any, within: Any) -> None:
     """Send agents to goals."""
     snapshot = crowd.mesh._snapshot
-    given = snapshot.base_map.frame.points(goals, "goals")
-    points = _one_each(given, "goals", len(rows))
+    given = as_given(snapshot.base_map.frame, goals, "goals")
+    x, y = _one_each(given.points, "goals", len(rows)).T
     ranges = per_agent(within, "within", len(rows), "distance")
-    exact = np.flatnonzero(ranges == 0)  # a range may reach the mesh from outside
-    _refuse_off_mesh(
-        snapshot, frozenset(), "goal", given, exact[:1] * 0 if len(given) == 1 else exact
-    )
-    x, y = points.T
-    _give_order(crowd, rows, WAITING, goal_x=x, goal_y=y, within=ranges, party=_party_of(x, y))
+    goal_of = np.arange(len(rows)) * (len(given.points) > 1)
+    exact = ranges == 0  # a range or a shape may reach the mesh from outside
+    if given.shapes is not None:
+        exact &= ~shapely.is_geometry(given.shapes)[goal_of]
+    _refuse_off_mesh(snapshot, frozenset(), "goal", given.points, np.unique(goal_of[exact]))
+    shapes = crowd.shapes.keep(given, crowd.state.agents)[goal_of]
+    crowd.shapes.make_room(shapes, crowd.state.agents["radius"][rows])
+    party = _party_of(x, y, shapes.astype(np.float64))
+    _give_order(crowd, rows, WAITING, goal_x=x, goal_y=y, within=ranges, shape=shapes, party=party)
 
 
 def order_follow(crowd: Simulation, rows: Array, others: Array, within: Any) -> None:

@@ -15,9 +15,11 @@ from ..jit.structs import Array
 from ..mesh.query.places import given_points
 from ..results.answers import Answers
 from ..routing.batch import LEAST_SHARED, can_flood
+from ..routing.goals import route_rows_to
 from ..routing.options import QueryOptions
 from ..routing.routes import find_routes
 from ..scene.query_context import QueryContext
+from .goal_shapes import GoalShapes, has_region, step_inside
 from .routes import Routes, give_routes
 from .scenery import Scenery
 from .sizes import Necks, find_necks, radius_between
@@ -26,6 +28,7 @@ from .state import (
     CONTENT,
     CURIOUS,
     ESCAPING,
+    NOBODY,
     RETURNING,
     WAITING,
     CrowdState,
@@ -36,7 +39,7 @@ from .state import (
 from .walls import WALL_GIVE
 
 _FIRST_BATCH = 32  # routes, before their cost is known
-_BATCH_COST = 100  # in legs
+_BATCH_COST, _FLOOD_COST = 100, 300  # in legs
 _SHARED_SAVING = 4  # how much cheaper a leg is when a flood finds it
 _CURIOSITY = 8  # how much dearer a leg is for one whose route still works
 _GOAL_SNAP = 1.5  # radii; enough for a goal in the very corner of a room
@@ -45,7 +48,10 @@ _GOAL_SNAP = 1.5  # radii; enough for a goal in the very corner of a room
 class Planner:
     """Serves one crowd's queue for one step."""
 
-    def __init__(self, state: CrowdState, scenery: Scenery, workers: int) -> None:
+    def __init__(
+        self, state: CrowdState, scenery: Scenery, shapes: GoalShapes, workers: int
+    ) -> None:
+        self._shapes = shapes
         self._state, self._scenery, self._agents = state, scenery, state.agents
         self._options = QueryOptions(partial=True, workers=workers)
 
@@ -83,7 +89,7 @@ class Planner:
     def _alike(self, queue: Array) -> Array:
         """The places in the queue of those who can share a batch with the first."""
         same = np.ones(len(queue), bool)
-        for field in "kind", "plan_radius", "detours", "shape":
+        for field in "kind", "plan_radius", "detours":
             values = self._agents[field][queue]
             same &= values == values[0]
         return np.flatnonzero(same)
@@ -93,38 +99,39 @@ class Planner:
         agents = self._agents.take(rows)
         answers = self._search(context, agents)
         legs = int(np.maximum(answers.rows["count"] - 1, 1).sum())
+        legs += _FLOOD_COST * len(np.unique(agents["party"][has_region(agents)]))
         routed = answers.rows["count"] > 0
         self._strand(rows[~routed])
         usable = routed & self._fit(context, rows, answers)
         if not usable.all():
-            rows, agents, answers = (
-                rows[usable],
-                agents[usable],
-                answers.take(np.flatnonzero(usable)),
-            )
+            rows, agents = rows[usable], agents[usable]
+            answers = answers.take(np.flatnonzero(usable))
         offsets = offsets_of(answers.rows["count"])
         short = np.hypot(*(answers.points[offsets[1:] - 1] - pairs(agents, "goal_x")).T)
-        failed = (answers.rows["status"] != FOUND) & (short > agents["within"])
-        self._agents["no_way"][rows] = np.where(
-            agents["phase"] == RETURNING, agents["no_way"], failed
-        )
+        in_range = (agents["leader"] != NOBODY) & (short <= agents["within"])
+        failed, going = (answers.rows["status"] != FOUND) & ~in_range, agents["phase"] != RETURNING
+        self._agents["no_way"][rows[going]] = failed[going]
         routes = Routes(rows=rows, offsets=offsets, points=answers.points)
         routes.link_costs = _link_costs(context, answers)
         give_routes(self._state, routes)
         return legs
 
     def _search(self, context: QueryContext, agents: Array) -> Answers:
-        going_back = (agents["phase"] == RETURNING)[:, None]
-        goals = np.where(going_back, pairs(agents, "home_x"), pairs(agents, "goal_x"))
         snap = context.placer.radius + agents["detours"][0] * self._state.largest_radius
+        options = self._options._replace(snap=_GOAL_SNAP * snap)
         starts = context.placer.place(pairs(agents, "x"), math.inf)
-        if (goals == goals[0]).all():
-            ends = context.placer.place(goals[:1], _GOAL_SNAP * snap).take(
-                np.zeros(len(goals), int)
-            )
-        else:
-            ends = context.placer.place(goals, _GOAL_SNAP * snap)
-        return find_routes(context, starts, ends, self._options)
+        goals, ranges = self._shapes.goals_of(agents)
+        if goals.shapes is not None or ranges.any():
+            options = options._replace(within=ranges, skip=True)
+            answers = route_rows_to(context, starts.moved, goals, options)
+            step_inside(context, answers, goals, ranges, agents["radius"])
+            return self._shapes.lead_to_cores(context, answers, agents)
+        if (goals.points == goals.points[0]).all():
+            one = context.placer.place(goals.points[:1], options.snap)
+            return find_routes(context, starts, one.take(np.zeros(len(agents), int)), options)
+        return find_routes(
+            context, starts, context.placer.place(goals.points, options.snap), options
+        )
 
     def _strand(self, rows: Array) -> None:
         """Stop those who have no room to move, until the map changes."""

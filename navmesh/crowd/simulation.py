@@ -11,6 +11,7 @@ from ..core.errors import NavMeshError
 from ..scene.snapshot import Snapshot
 from .changes import free_agents, take_up
 from .crossing import land
+from .goal_shapes import GoalShapes
 from .planner import Planner
 from .roster import measure, sort_by_place
 from .scenery import BARE_MAP, Scenery
@@ -30,6 +31,7 @@ class Simulation:
         self.mesh, self.budget = mesh, budget
         self.state, self.scenery = CrowdState(), Scenery(mesh._snapshot)
         self.time, self.next_id = 0.0, 0
+        self.shapes = GoalShapes()
         self.exact_radii: list[float] = []
         self.longest_step: float | None = None  # None once agents have come or gone
         self._seen: Snapshot | None = mesh._snapshot
@@ -70,7 +72,7 @@ class Simulation:
             free_agents(state, self.scenery, np.flatnonzero(state.agents["phase"] == ESCAPING))
         if state.greatest_need == URGENT or (has_time and state.greatest_need != CONTENT):
             budget = self.budget or 4000 + len(state.agents) // 2
-            Planner(state, self.scenery, workers).serve(budget)
+            Planner(state, self.scenery, self.shapes, workers).serve(budget)
         for ground in range(BARE_MAP if state.escaping else 1, len(self.scenery.grounds)):
             self._advance(ground, workers if len(state.agents) >= _MANY else 1)
         if state.landing:

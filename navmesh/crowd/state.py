@@ -18,7 +18,7 @@ WALKING, RETURNING, ESCAPING, WAITING, BRAKING, RESTING, CROSSING, LANDING = ran
 # How much it needs a new route: a better one may exist; it has strayed; it has none that works.
 CONTENT, CURIOUS, STRAYED, URGENT = range(4)
 LONGEST_STRIDE = 0.4  # radii in one step
-NOBODY = -1
+NOBODY = NO_SHAPE = -1
 # Ranks below and above every priority. Even those who hold make way for the last.
 IDLE, CORNERED, OVERLAPPED, BURIED = -np.inf, 2.0**99, 2.0**100, np.inf
 

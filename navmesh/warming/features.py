@@ -102,6 +102,7 @@ def _crowd() -> None:
     crowd = Crowd(mesh)
     ids = crowd.add(mesh.random_points(64, seed=0), radius=np.linspace(0.18, 0.24, 64))
     crowd.go(ids, _GOAL)
+    crowd.go(ids[1], box(4, 3, 6, 8), within=1)
     crowd.stop(ids[0], hold=True)
     mesh.add_obstacle(box(1, 1, 2, 2))
     crowd.step(0.5)

@@ -216,3 +216,21 @@ def test_one_that_is_pushed_into_the_bend_of_a_passage_gets_out(radius):
     crowd.go(walker, (10, 8))
     settle(crowd, 45)
     assert np.allclose(crowd.positions, [(0.5, 4), (10, 8)], atol=0.06)
+
+
+def test_a_group_walks_into_a_zone():
+    crowd, zone = Crowd(field(box(10, 0, 11, 12))), box(18, 2, 28, 12)
+    crowd.go(crowd.add(block(1, 10, 5, 8, 0.7)), zone)
+    settle(crowd, 60)
+    assert shapely.distance(zone, shapely.points(crowd.positions)).max() < 0.25
+
+
+def test_each_goes_to_the_cheapest_part_of_its_own_goal():
+    mesh = field(box(10, 0, 11, 18), house := box(20, 8, 24, 12))
+    crowd, starts = Crowd(mesh), [(9, 2), (28, 16), (28, 2), (5, 10), (3, 3)]
+    line, nowhere = LineString([(12, 1), (12, 19.5)]), box(40, 0, 41, 1)
+    crowd.go(crowd.add(starts), [line, house, nowhere, (12, 10), (3, 6)], within=[0, 0, 0, 3, 0])
+    crowd.step(25)
+    assert crowd.states.tolist() == ["arrived", "arrived", "no_way", "arrived", "arrived"]
+    expected = [(12, 18.25), (24.18, 12.18), (29.75, 1), (9.1, 10), (3, 6)]
+    assert np.allclose(crowd.positions, expected, atol=0.15)

@@ -144,7 +144,7 @@ def crowds():
             crowd.go(ids, B), crowd.step(1)
             crowd.follow(ids[5], ids[6], within=1), crowd.stop(ids[7:9], hold=True)
             crowd.go(ids[9], IN_A_HOUSE, within=2), crowd.remove(ids[10])
-            mesh.add_obstacle(box(30, 0, 31, 2))
+            crowd.go(ids[11], HOUSES[30]), mesh.add_obstacle(box(30, 0, 31, 2))
             crowd.step(3), pickle.loads(pickle.dumps(crowd)).step(1)
     crowd.plot(axes(), routes=True), recording.plot(axes())
 
