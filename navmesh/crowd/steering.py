@@ -115,7 +115,9 @@ def _throttle(state: CrowdState, senses: Senses, agent: Any, x: float, y: float)
             braking = math.sqrt(2 * agent.acceleration * gap) / agent.speed
             leaving = _TRUST * max(body.vx * x + body.vy * y, 0.0) / agent.speed
             safe = min(gap / (_HEADWAY * agent.radius), braking) + leaving
-            throttle = min(throttle, max(safe, 0.85 * _insistence(agent, body)))
+            # It presses on toward one that will make way, and edges past one that holds.
+            least = 0.85 * _insistence(agent, body) + 0.3 * body.holds
+            throttle = min(throttle, max(safe, least))
     return throttle
 
 

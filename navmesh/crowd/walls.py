@@ -9,9 +9,10 @@ from ..mesh.mesh import Mesh
 from ..mesh.query.locate import locate
 from ..mesh.query.probe import fresh_stamp
 from ..mesh.query.sight import extend_line, start_line
-from .state import NOBODY, Senses, add_contact
+from .state import ESCAPING, NOBODY, Senses, add_contact
 
 WALL_GIVE = 1e-3  # of the clearance, so that a gap of exactly twice it can be walked
+_WEDGED = 4.0  # beats without progress
 _NEAR = 1.5  # radii from an agent's rim within which a wall matters
 _FAR = 8.0  # radii further that an agent in the open looks, so that it need not look again soon
 
@@ -58,6 +59,15 @@ def _gather_walls(mesh: Mesh, senses: Senses, agent: Any, reach: float) -> float
     return math.sqrt(nearest)
 
 
+@inner
+def _squeeze(senses: Senses, agent: Any) -> None:
+    """Let an agent go deeper into a wall that it is in, as the way out may narrow first."""
+    for i in range(senses.wall_count):
+        wall = senses.contacts[i]
+        if wall.gap < -WALL_GIVE * agent.clearance:
+            wall.gap = 0.5 * (wall.gap + agent.clearance * (1 - WALL_GIVE))
+
+
 @inline
 def sense_walls(mesh: Mesh, senses: Senses, agent: Any, always: bool) -> None:
     """Start `senses.contacts` with the near walls. In the open this seldom reads the mesh."""
@@ -68,6 +78,8 @@ def sense_walls(mesh: Mesh, senses: Senses, agent: Any, always: bool) -> None:
         reach = max(near + (_FAR if agent.room > 0 else 0.5) * agent.radius, 1.01 * agent.drift)
         agent.room, agent.drift = _gather_walls(mesh, senses, agent, reach) - near, 0.0
     senses.wall_count = len(senses.contacts)
+    if agent.phase == ESCAPING and agent.stalled > _WEDGED:
+        _squeeze(senses, agent)
 
 
 @inner

@@ -152,3 +152,11 @@ def test_degrees_for_places_and_metres_for_sizes():
     assert metres(*track[:-1, 0].T, *track[1:, 0].T)[2].max() == pytest.approx(0.1, rel=1e-3)
     assert 0.999 < metres(*track[:, 0].T, *track[:, 1].T)[2].min() < 2
     assert np.allclose(track[-1], ends[::-1], atol=1e-6, rtol=0)
+
+
+def test_one_that_is_wedged_gets_out_through_a_narrower_gap():
+    crowd = Crowd(mesh := NavMesh.from_shapes(box(0, 0, 10, 10)))
+    crowd.add((5.1, 0.5), radius=0.5)
+    mesh.add_obstacle(shapely.Polygon([(0, 1), (5.2, 0.7), (5.2, 3), (0, 3)]))
+    settle(crowd, 10)
+    assert mesh.wall_distance(crowd.positions[0]) > 0.498
