@@ -124,7 +124,7 @@ def track_progress(agent: Any, beats: float, x: float, y: float) -> None:
     """Note how well the agent gets on along a heading."""
     progress = (agent.vx * x + agent.vy * y) / agent.speed
     agent.pace += (progress - agent.pace) * min(0.4 * beats, 1.0)
-    agent.delay += beats * (1 - max(progress, 0.0))
+    agent.delay = 0.0 if agent.sees_walker else agent.delay + beats * (1 - max(progress, 0.0))
     agent.stalled += beats
     if agent.sees_traffic and agent.stalled > _CROWDED_OUT:
         # Once its turn has come, it keeps that for a while.

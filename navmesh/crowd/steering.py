@@ -14,7 +14,7 @@ from ..mesh.mesh import Mesh
 from .lanes import keep_lane
 from .proximity import MOST_CELLS, find_bodies
 from .right_of_way import gives_way_to
-from .state import CROSSING, CrowdState, Senses
+from .state import CROSSING, WALKING, CrowdState, Senses
 from .walls import is_behind_wall
 
 THINK_EVERY = 0.65  # beats, on average
@@ -38,11 +38,12 @@ def _look(
     reach = min(0.6 * agent.sight, (MOST_CELLS - 1) * state.cell_size)
     ahead = 0.6 * reach
     find_bodies(state, senses.found, agent.x + ahead * x, agent.y + ahead * y, reach)
-    count, agent.sees_holder = 0, False
+    count, agent.sees_holder, agent.sees_walker = 0, False, False
     for i in range(len(senses.found)):
         body = state.bodies[senses.found[i]]
         senses.found[count] = senses.found[i]
         agent.sees_holder |= body.holds
+        agent.sees_walker |= (body.phase == WALKING) & (body.row != row)
         hidden = is_behind_wall(mesh, senses, agent, body.x - agent.x, body.y - agent.y)
         count += (body.row != row) & (body.phase != CROSSING) & (not hidden)
     senses.found.resize(count)

@@ -13,6 +13,7 @@ from .state import ESCAPING, NOBODY, Senses, add_contact
 
 WALL_GIVE = 1e-3  # of the clearance, so that a gap of exactly twice it can be walked
 _WEDGED = 4.0  # beats without progress
+_SQUEEZE = 0.9  # of its clearance
 _NEAR = 1.5  # radii from an agent's rim within which a wall matters
 _FAR = 8.0  # radii further that an agent in the open looks, so that it need not look again soon
 
@@ -61,11 +62,14 @@ def _gather_walls(mesh: Mesh, senses: Senses, agent: Any, reach: float) -> float
 
 @inner
 def _squeeze(senses: Senses, agent: Any) -> None:
-    """Let an agent go deeper into a wall that it is in, as the way out may narrow first."""
+    """Let an agent that is pinched by two walls go deeper, as the way out may narrow first."""
+    give = WALL_GIVE * agent.clearance
     for i in range(senses.wall_count):
         wall = senses.contacts[i]
-        if wall.gap < -WALL_GIVE * agent.clearance:
-            wall.gap = 0.5 * (wall.gap + agent.clearance * (1 - WALL_GIVE))
+        for k in range(senses.wall_count):
+            other = senses.contacts[k]
+            if wall.gap < -give and other.gap < give and wall.x * other.x + wall.y * other.y < -0.5:
+                wall.gap = max(wall.gap + _SQUEEZE * agent.clearance, 0.0)
 
 
 @inline
