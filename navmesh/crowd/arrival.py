@@ -151,8 +151,9 @@ def _get_unstuck(state: CrowdState, agent: Any) -> None:
 @inline
 def check_arrival(state: CrowdState, senses: Senses, agent: Any, thinks: bool) -> None:
     """End the walk of an agent that is as near as it will get."""
-    there = is_on_last_leg(agent) and agent.remaining < _THERE * agent.radius
-    if there:
+    # So near home its push is too weak to move anyone, so one that is held up there has arrived.
+    near = _DISPLACED if agent.stalled > _HINDERED and agent.pace < 0.05 else _THERE
+    if is_on_last_leg(agent) and agent.remaining < near * agent.radius:
         _finish(agent, RESTING)
     elif agent.within > 0 and _is_in_range(agent):
         _finish(agent, BRAKING)
