@@ -88,20 +88,27 @@ def cgal():
     return library
 
 
+def _scene(library, walls, eyes):
+    return ctypes.c_void_p(library.build(pointer(walls), len(walls), pointer(eyes), len(eyes)))
+
+
 def visibility(args):
     library, rows = cgal(), []
     for name in "helsinki", "aegean", "city":
         mesh = source(args.data, name)()
         eyes, areas = mesh.random_points(args.eyes, seed=0), np.zeros(args.eyes)
         walls = np.ascontiguousarray(outline_of(mesh._snapshot.agent_mesh.mesh).edges())
-        scene = ctypes.c_void_p(library.build(pointer(walls), len(walls), pointer(eyes), len(eyes)))
+        library.look(_scene(library, walls, eyes), pointer(areas))
+        # With its inexact kernel CGAL gives up on some eyes, so both are timed on the others.
+        failed, eyes = np.isnan(areas).sum(), eyes[~np.isnan(areas)]
+        scene, areas = _scene(library, walls, eyes), np.zeros(len(eyes))
         jobs = {
             "navmesh": partial(mesh.visible_from, eyes),
             "CGAL": partial(library.look, scene, pointer(areas)),
         }
         ours, theirs = (took / len(eyes) for took in race(jobs, args.rounds).values())
         gap = np.nanmax(np.abs(shapely.area(jobs["navmesh"]()) / areas - 1))
-        rows.append([name, ours, theirs, theirs / ours, f"{gap:.0e}", np.isnan(areas).sum()])
+        rows.append([name, ours, theirs, theirs / ours, f"{gap:.0e}", failed])
     table(
         "Visibility polygons",
         ["map", "navmesh, µs", "CGAL, µs", "lead", "areas differ by", "CGAL failed on"],

@@ -163,3 +163,17 @@ def test_a_matrix_keeps_its_labels(stairs):
     shops = geopandas.GeoSeries([box(0, 8, 2, 9)], index=["bakery"])
     table = stairs.distance_matrix(homes, shops, labels=True)
     assert table.to_dict() == {"bakery": {"ann": pytest.approx(7), "bo": pytest.approx(4)}}
+
+
+def test_a_crowd_and_a_preview_know_a_links_name(stairs):
+    crowd = navmesh.Crowd(stairs)
+    ids = crowd.add([A, (1, 2)], radius=0.2, speed=1, avoid=[[], ["stair"]])
+    crowd.go(ids, B, within=1)
+    heights = []
+    for _ in range(120):
+        crowd.step(0.1)
+        heights.append(crowd.positions[:, 1].copy())
+    direct, around = np.max(heights, axis=0)
+    assert direct < 3 and around > 10
+    gate = box(5, 10, 7, 12)
+    assert stairs.would_block(gate, A, B, avoid="stair") and not stairs.would_block(gate, A, B)
