@@ -103,6 +103,11 @@ def meshes():
         for copy in navmesh.load("saved.navmesh"), pickle.loads(pickle.dumps(mesh)):
             search(copy)
     show_results(path, paths, trace)
+    mesh.set_area_cost("mud", 2)
+    grid = mesh_of_houses().rasterize(1)
+    for field in mesh.distance_field(A, 1), grid.distance_field(grid.center_of(grid.cell_at(A))):
+        _ = field.nearest, field.directions, field.center_of(field.cell_at(A))
+        field.plot(axes()), field.save("field.tif")
     mesh.plot(axes(), radius=0.25, neighbors=True), mesh.to_geojson()
     navmesh.compare(mesh_of_houses(), A, B, cell_size=1).plot()
     scan = mesh.add_obstacle(shapely.MultiPoint(np.linspace((5, 1), (5, 9), 300)))
