@@ -4,6 +4,7 @@ import sys
 import time
 
 import numpy as np
+from matplotlib import pyplot
 from shapely import box
 
 import navmesh
@@ -18,7 +19,8 @@ random = np.random.default_rng(0)
 crowd = navmesh.Crowd(mesh)
 starts = mesh.random_points(AGENTS, seed=random, radius=RADIUS)
 crowd.add(starts, radius=RADIUS, speed=random.uniform(1.5, 2.5, AGENTS))
-carts, times, errands = {}, [], 0
+carts: dict[int, int] = {}
+times, errands = [], 0
 
 for frame in range(FRAMES):
     began = time.perf_counter()
@@ -35,7 +37,7 @@ for frame in range(FRAMES):
     crowd.step(DT)
     times.append(time.perf_counter() - began)
 
-times = 1000 * np.array(times)
 print(f"{AGENTS} agents, {FRAMES} frames, {errands - AGENTS} errands done")
-print(f"ms a frame: mean {times.mean():.1f}, worst {times.max():.1f}")
-crowd.plot().figure.savefig("crowd.png")
+print(f"ms a frame: mean {1000 * np.mean(times):.1f}, worst {1000 * max(times):.1f}")
+crowd.plot()
+pyplot.savefig("crowd.png")

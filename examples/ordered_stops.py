@@ -19,6 +19,7 @@ def total(order):
 
 best = min(permutations(range(len(stops))), key=total)
 path = mesh.find_path(START, GOAL, via=stops[list(best)])
+assert path, "there is no way"
 print(
     f"as given {total(range(len(stops))):.1f}, at best {total(best):.1f}, walked {path.length:.1f}"
 )

@@ -303,7 +303,7 @@ class SpatialQueries(Holder):
 
         `seed` is a number or a NumPy generator. `max_distance` bounds the walk from that point.
         """
-        if as_count(count, "count", 0) > MAX_RANDOM_POINTS:
+        if (count := as_count(count, "count", 0)) > MAX_RANDOM_POINTS:
             raise NavMeshError(f"count is past the limit of {MAX_RANDOM_POINTS:,}")
         context = self._context(radius, avoid)
         _require_space(context)

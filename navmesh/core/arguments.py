@@ -167,7 +167,8 @@ def paired(starts: Array, goals: Array, names: str = "starts and goals") -> tupl
 def as_distance(value: Any, name: str, *, infinite: bool = False) -> float:
     """A number that is zero or more."""
     if isinstance(value, _REALS) and 0 <= value < MAX_COORDINATE:
-        return float(value)
+        # A float32 radius of 0.05 means half a tile of 0.1, not a hair more.
+        return float(str(value) if type(value) is np.float32 else value)
     if infinite and isinstance(value, _REALS) and value > 0:
         return inf
     kind = "a number" if infinite else "a finite number"

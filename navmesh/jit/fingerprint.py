@@ -17,7 +17,9 @@ from numba.core.dispatcher import Dispatcher
 
 from .structs import StructType
 
-COMPILER_MODULES = "cache compiler decorators fingerprint interrupts intrinsics spans structs"
+COMPILER_MODULES = (
+    "atomics cache compiler decorators fingerprint interrupts intrinsics spans structs"
+)
 _PLAIN = int | float | complex | str | bytes | slice | np.generic | np.dtype | enum.Enum | None
 
 

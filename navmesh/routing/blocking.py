@@ -44,8 +44,8 @@ def _by_contacts(
     wedged = ends.states == WEDGED  # such a point has no place, and reaches only itself
     if len(sides) > _MOST_SIDES or (wedged[starts] & wedged[goals]).any():
         return None
-    distance = base_map.clearance(agent_mesh.radius).distance
     gap = max(shape.gaps[0], context.snapshot.overlay.gaps.max(initial=0), base_map.tolerance)
+    distance = base_map.clearance(agent_mesh.radius, gap).distance
     near, far = (
         max((1 - _ARCS) * distance, context.mesh.tolerance / 4),
         (1 + _ARCS) * distance + 8 * gap,

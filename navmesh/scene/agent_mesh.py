@@ -94,7 +94,8 @@ class AgentMesh:
             return self
         if not len(wanted.parts):
             return self.laid()
-        clearance = self.base_map.clearance(self.radius)._replace(tolerance=self.base.tolerance)
+        clearance = self.base_map.clearance(self.radius, float(wanted.gaps.max()))
+        clearance = clearance._replace(tolerance=self.base.tolerance)
         surroundings = Surroundings(self.base_map.map_mesh, self.base, clearance, wanted)
         old = self.footprints
         goes = among(old.groups, old.groups[~among(old.handles, wanted.handles)])

@@ -58,8 +58,9 @@ class BaseMap:
         """How far off the mesh a point that was meant to be on it can be."""
         return _slack(self.frame, self.tolerance)
 
-    def clearance(self, radius: float) -> Clearance:
-        return Clearance.of(radius, self.map_mesh, self.gap)
+    def clearance(self, radius: float, noise: float = 0.0) -> Clearance:
+        """How a radius is kept from the map, and from shapes that may be out by `noise`."""
+        return Clearance.of(radius, self.map_mesh, max(self.gap, noise))
 
     def offset(self, radius: float) -> Mesh:
         """The base for a larger radius."""

@@ -114,7 +114,8 @@ def _sort_seen(mesh: Mesh, work: ArcWorkspace, turn: int) -> None:
     work.heap.resize(0)
     for i in range(len(seen)):
         origin, corner = mesh.corners[chain[seen[i].link].corner], mesh.corners[seen[i].corner]
-        if turn_seen_from(corner, origin.x, origin.y):
+        itself = corner.x == origin.x and corner.y == origin.y  # as the tip of a thin wall can be
+        if not itself and turn_seen_from(corner, origin.x, origin.y):
             angle = angle_at(origin, turn, corner.x - origin.x, corner.y - origin.y)
             far = distance(origin.x, origin.y, corner.x, corner.y) * 1e-10 / mesh.tolerance
             heap_push(work.heap, seen[i].link * 65536.0 + angle + far / (1.5 + 1.5 * far), i)

@@ -81,3 +81,24 @@ def test_an_unreachable_goal_among_many_links_takes_no_search():
         mesh.add_link(a, b)
     trace = mesh.trace((1, 1), (65, 5))
     assert trace.path is None and trace.expanded == 0
+
+
+@pytest.mark.parametrize("seed", seeds(40))
+def test_thin_walls_that_line_up(seed):
+    rng = np.random.default_rng(seed)
+    size = rng.choice([6, 10, 20])
+    starts = rng.integers(0, size, (size * size // 4, 2))
+    steps = rng.choice([(1, 0), (0, 1), (1, 1), (1, -1)][: 2 + seed % 2 * 2], len(starts))
+    ends = starts + steps * rng.integers(1, 3, (len(starts), 1))
+    mesh = NavMesh.from_shapes(
+        box(0, 0, size, size), shapely.linestrings(np.stack([starts, ends], 1))
+    )
+    rows = rng.integers(0, 2 * size + 1, (2, 600, 2)) / 2
+    np.testing.assert_allclose(mesh.distances(*rows), mesh.distances(*rows, **BY_CONES))
+
+
+def test_the_tip_of_a_thin_wall_does_not_hide_the_arcs_square_to_it():
+    walls = [[(32, 23), (32, 24)], [(10, 23), (12, 21)], [(12, 23), (12, 22)]]
+    walls += [[(14, 25), (12, 25)], [(10, 24), (12, 24)]]
+    path = NavMesh.from_shapes(box(0, 0, 40, 40), walls).find_path((12, 32), (10.5, 2.5))
+    assert path.length == pytest.approx(11 + np.hypot(1.5, 18.5))

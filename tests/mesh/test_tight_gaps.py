@@ -74,3 +74,40 @@ def test_the_calls_agree_wherever_an_agent_fits(seed):
         paths = mesh.find_paths(points, goals, radius=0.5)
         assert (mesh.reachable(points, goals, radius=0.5) == paths.complete).all()
         assert (mesh.is_clear(paths) == paths.complete).all()
+
+
+def ways_to_make(boundary, shapes):
+    """A mesh with the shapes built in, added, and as a door; each with its options."""
+    edited, shut = NavMesh.from_shapes(boundary), NavMesh.from_shapes(boundary)
+    for shape in shapes:
+        edited.add_obstacle(shape)
+    shut.add_area("door", shapes)
+    return (NavMesh.from_shapes(boundary, shapes), {}), (edited, {}), (shut, {"avoid": "door"})
+
+
+@pytest.mark.parametrize("origin", [0, 300])
+@pytest.mark.parametrize("tiles", range(3, 15))
+def test_a_door_between_float32_blocks(tiles, origin):
+    blocks = [box(1, 0, 1.1, 0.1 * tiles), box(1, 0.1 * tiles + 0.1, 1.1, 2)]
+    blocks = shapely.transform(blocks, lambda xy: (xy + origin).astype(np.float32).astype(float))
+    ends = np.array([(0.5, 1), (1.5, 1)]) + origin
+    for mesh, options in ways_to_make(box(origin, origin, origin + 2, origin + 2), blocks):
+        assert mesh.reachable(*ends, radius=0.05, **options)
+        assert not mesh.reachable(*ends, radius=0.0505, **options)
+
+
+@pytest.mark.parametrize("step", [(1, 0), (0, 1), (0.6, 0.8)])
+def test_a_gap_between_two_posts(step):
+    along = 5 + np.array([-20, 0, 1, 20])[:, None] * step
+    shapes = [*shapely.points(along[1:3])]
+    shapes += [shapely.LineString([along[0], along[1] - np.multiply(step, 0.5)])]
+    shapes += [shapely.LineString([along[3], along[2] + np.multiply(step, 0.5)])]
+    ends = 5 + np.array([-2, 2])[:, None] * (step[1], -step[0])
+    for mesh, options in ways_to_make(ROOM, shapes):
+        assert mesh.reachable(*ends, radius=0.5, **options)
+        assert not mesh.reachable(*ends, radius=0.5001, **options)
+
+
+def test_a_float32_radius_means_its_decimal():
+    mesh = NavMesh.from_shapes(ROOM, [box(5, 0, 6, 5), box(5, 5.6, 6, 12)])
+    assert mesh.reachable((1, 1), (9, 9), radius=np.float32(0.3))

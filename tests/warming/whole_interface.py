@@ -143,7 +143,8 @@ def crowds():
             mesh.add_area("mud", box(20, 20, 26, 26), cost=3)
         if links:
             mesh.add_link(MANY[3], (39, 37), cost=1)
-        crowd = Crowd(mesh, workers=2)
+        crowd = Crowd(mesh)
+        crowd.workers += 1
         ids = crowd.add(MANY, radius=np.linspace(0.2, 0.3, 50), avoid=["mud"] * areas)
         with crowd.record() as recording:
             crowd.go(ids, B), crowd.step(1)

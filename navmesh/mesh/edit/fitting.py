@@ -97,7 +97,7 @@ class Surroundings(NamedTuple):
         if not len(shapes.parts):
             return NO_OUTLINE, shapes.handles
         loops, owners = shapes.loops(self.map_mesh.tolerance)
-        outline, kept = outline_along(loops)
+        outline, kept = outline_along(loops, self.map_mesh.tolerance)
         return outline, owners[kept]
 
     def _seals(self, own: Overlay, gap: float) -> Overlay:

@@ -5,6 +5,7 @@ Nearly all of those crossings are buried, so the shapes get one outline.
 
 import numpy as np
 
+from ...core.geometry import rows
 from ...core.runs import gathered
 from ...jit.structs import Array
 from ..build.merge import build_layout
@@ -37,7 +38,7 @@ def heap_outline(
     shapes: Outline, footprints: Loops, clearance: Clearance, beside: Array, tolerance: float
 ) -> Loops:
     """The outline of some footprints, given the shapes themselves and the map's tolerance."""
-    loops = shapes.loops()
+    loops = Loops(rows(shapes.given), shapes.offsets)
     bounds = bounds_of(loops.points) + 3 * clearance.distance * np.array([-1, -1, 1, 1])
     if len(loops.points) == 2 * len(loops.offsets) - 2 and shapes.shorter.max() < 5 * tolerance:
         posts = cut_back(footprints, loops.points[::2], 1000 * tolerance)

@@ -35,7 +35,7 @@ class Clearance(NamedTuple):
             return Clearance(0.0, 0.0, mesh.tolerance)
         finest = 32 * float(np.spacing(np.abs(mesh.layout.bounds).max()))
         tolerance = min(mesh.tolerance, max(_GIVE / 8 * radius, finest))
-        give = min(max(_GIVE * radius, 4 * tolerance, min(noise, 1e-4 * radius)), radius / 2)
+        give = min(max(_GIVE * radius, 4 * tolerance, min(noise, 1e-3 * radius)), radius / 2)
         return Clearance(radius - give, give, tolerance)
 
     def among(self, walls: Array) -> float:
@@ -54,6 +54,7 @@ class Outline(NamedTuple):
     turns: Turns
     offsets: Array
     shorter: Array  # the length of the shorter wall at each vertex
+    given: Array  # the vertices, where a post still has its length
 
     def loops(self) -> Loops:
         return Loops(rows(self.turns.points), self.offsets)
@@ -61,7 +62,8 @@ class Outline(NamedTuple):
     def take(self, chosen: Array) -> "Outline":
         """The loops that are true in `chosen`."""
         vertices, offsets = gathered(self.offsets, np.flatnonzero(chosen))
-        return Outline(Turns(*(c[vertices] for c in self.turns)), offsets, self.shorter[vertices])
+        turns = Turns(*(column[vertices] for column in self.turns))
+        return Outline(turns, offsets, self.shorter[vertices], self.given[vertices])
 
     def is_detour(self, distance: float) -> Array:
         """The inner corners whose walls are too short to meet when moved.
@@ -87,7 +89,7 @@ class Outline(NamedTuple):
         return np.add.reduceat(self.is_detour(distance), self.offsets[:-1], dtype=np.int64)
 
 
-def outline_along(loops: Loops) -> tuple[Outline, Array]:
+def outline_along(loops: Loops, tolerance: float) -> tuple[Outline, Array]:
     """The outline, and which loops are in it: one that has no length is not."""
     z = np.ascontiguousarray(loops.points).view(np.complex128)[:, 0]
     keep = z != z[successors(loops.offsets)]
@@ -98,11 +100,15 @@ def outline_along(loops: Loops) -> tuple[Outline, Array]:
     arriving = np.empty_like(leaving)
     arriving[following] = leaving
     shorter = np.minimum(np.abs(arriving), np.abs(leaving))
-    return Outline(Turns.of(z, arriving, leaving), offsets, shorter), counts > 0
+    # A post is a tiny wall, but is offset as the point that it stands for.
+    posts = offsets[:-1][(np.diff(offsets) == 2) & (shorter[offsets[:-1]] < 5 * tolerance)]
+    points = z.copy()
+    points[posts] = points[posts + 1] = np.minimum(z[posts], z[posts + 1])
+    return Outline(Turns.of(points, arriving, leaving), offsets, shorter, z), counts > 0
 
 
 _NO_WALLS = np.zeros((0, 4))
-NO_OUTLINE = outline_along(Loops(np.zeros((0, 2)), np.zeros(1, np.int64)))[0]
+NO_OUTLINE = outline_along(Loops(np.zeros((0, 2)), np.zeros(1, np.int64)), 0)[0]
 
 
 def shrunk(mesh: Mesh, clearance: Clearance, beside: Array = _NO_WALLS) -> Mesh:
@@ -112,7 +118,7 @@ def shrunk(mesh: Mesh, clearance: Clearance, beside: Array = _NO_WALLS) -> Mesh:
     """
     left, step = clearance.distance, 0.0
     while left > 0 and len(mesh.polygons):
-        outline = outline_along(outline_of(mesh))[0]
+        outline = outline_along(outline_of(mesh), mesh.tolerance)[0]
         # One long step over fine detail makes loops cross very often. Short steps wear the
         # detail away first, and add up to the same result. They keep the first one's tangents.
         tight = NO_TIGHT
