@@ -37,6 +37,58 @@ def _define_stack_floats(_typing: Any) -> Any:
     return types.CPointer(types.float64)(), generate
 
 
+_EIGHT = ir.VectorType(ir.FloatType(), 8)
+
+
+def _eight_at(builder: Any, items: Any, first: Any) -> Any:
+    floats = builder.inttoptr(builder.extract_value(items, 0), ir.FloatType().as_pointer())
+    return builder.bitcast(builder.gep(floats, [first]), _EIGHT.as_pointer())
+
+
+def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), 8)(order))
+
+
+def _larger(builder: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", one, other), one, other)
+
+
+def _define_narrow(_typing: Any, ranges: Any, values: Any, _first: Any, _gap: Any) -> Any:
+    def generate(context: Any, builder: Any, _sig: Any, args: Any) -> Any:
+        found = builder.load(_eight_at(builder, args[1], args[2]), align=4)
+        gap = builder.insert_element(_EIGHT(None), args[3], ir.IntType(32)(0))
+        gap = _shuffled(builder, gap, [0] * 8)
+        low, high = (_eight_at(builder, args[0], ir.IntType(64)(first)) for first in (0, 8))
+        lower, upper = builder.fsub(found, gap), builder.fadd(found, gap)
+        builder.store(_larger(builder, lower, builder.load(low, align=4)), low, align=4)
+        old = builder.load(high, align=4)
+        builder.store(builder.select(builder.fcmp_ordered("<", upper, old), upper, old), high, 4)
+        return context.get_dummy_value()
+
+    return types.none(ranges, values, types.int64, types.float32), generate
+
+
+def _define_outside(_typing: Any, ranges: Any, values: Any, _first: Any) -> Any:
+    def generate(_context: Any, builder: Any, _sig: Any, args: Any) -> Any:
+        found = builder.load(_eight_at(builder, args[1], args[2]), align=4)
+        low, high = (
+            builder.load(_eight_at(builder, args[0], ir.IntType(64)(first)), align=4)
+            for first in (0, 8)
+        )
+        gaps = _larger(builder, builder.fsub(low, found), builder.fsub(found, high))
+        for step in 4, 2, 1:
+            gaps = _larger(builder, gaps, _shuffled(builder, gaps, [k ^ step for k in range(8)]))
+        return builder.extract_element(gaps, ir.IntType(32)(0))
+
+    return types.float32(ranges, values, types.int64), generate
+
+
+# These take eight ranges of float32, as the low ends and then the high ends, and the eight values
+# from `first` on in another array. LLVM does not vectorise such short loops.
+narrow_eight = intrinsic(_define_narrow)  # to within `gap` of the values
+outside_eight = intrinsic(_define_outside)  # the farthest that a value lies outside its range
+
+
 def _extreme(beats: str) -> Any:
     """`min` or `max` of some numbers or of one tuple, with Python's rule for NaN."""
 

@@ -17,6 +17,7 @@ from ..mesh.layout import BLOCKED, Layout, fan_triangles
 from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
 from ..mesh.outline import WallOrder, wall_order
 from ..search.arcs import arcs_nbytes, make_arcs
+from ..search.choice import MOST_GENTLE_CORNERS
 from ..search.corner_graph import CornerGraph
 from ..search.corridor import Corridors
 from ..search.exact import Exact
@@ -54,6 +55,13 @@ class AgentMesh:
         engine = CornerGraph(mesh=self.mesh, base=self.base, landmarks=self.landmarks)
         engine.arcs, engine.edited = make_arcs(self.mesh), self.mesh is not self.base
         return engine
+
+    @property
+    def quickest(self) -> Exact | CornerGraph:
+        """The exact search that suits this mesh."""
+        added = len(self.mesh.corners) - len(self.base.corners)
+        by_cones = self.base_map.favours_cones and added < MOST_GENTLE_CORNERS
+        return self.exact if by_cones else self.corner_graph
 
     @cached_property
     def corridors(self) -> dict[str, Corridors]:

@@ -17,6 +17,7 @@ from ..mesh.layout import compacted, fan_triangles, selected
 from ..mesh.mesh import Mesh, make_mesh
 from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.places import places_of
+from ..search.choice import favours_cones
 from ..search.landmarks import Landmarks, make_landmarks
 from .free_space import FreeSpace
 
@@ -57,6 +58,10 @@ class BaseMap:
     def slack(self) -> float:
         """How far off the mesh a point that was meant to be on it can be."""
         return _slack(self.frame, self.tolerance)
+
+    @cached_property
+    def favours_cones(self) -> bool:
+        return favours_cones(self.map_mesh)
 
     def clearance(self, radius: float, noise: float = 0.0) -> Clearance:
         """How a radius is kept from the map, and from shapes that may be out by `noise`."""

@@ -169,7 +169,7 @@ class QueryContext:
         index = self.agent_mesh.index
         if index is not None and index.prefers_cones:
             return self.search
-        return index or self.agent_mesh.corner_graph
+        return index or self.agent_mesh.quickest
 
     @cached_property
     def route(self) -> Callable[..., tuple[float, float]] | None:

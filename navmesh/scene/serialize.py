@@ -20,7 +20,7 @@ from ..mesh.edit.overlay import NO_OVERLAY, Footprints, Overlay
 from ..mesh.layout import BLOCKED, PLAIN, Layout, make_layout
 from ..mesh.linework import BARRIER, BORDER, WALL, Loops, check_size, successors
 from ..mesh.mesh import Mesh, make_mesh
-from ..search.landmarks import LANDMARKS, Landmarks
+from ..search.landmarks import LANDMARKS, Landmarks, unbar_landmarks
 from .agent_mesh import AgentMesh, Deferred
 from .base_map import BaseMap
 from .mesh_cache import REAL, Doors, MeshCache
@@ -215,6 +215,7 @@ def _landmarks(name: str, arrays: dict[str, Array], base: Mesh, slack: Any) -> L
     landmarks.slack = as_distance(slack, "landmark_slack")
     _require(len(landmarks.distances) in (0, LANDMARKS * len(base.layout.points)), name)
     _require(np.isfinite(landmarks.distances).all(), name)
+    unbar_landmarks(base, landmarks)
     return landmarks
 
 

@@ -25,7 +25,7 @@ from .landmarks import (
 from .query import is_in_sight
 from .roots import TIE
 from .sweep import look_round
-from .workspace import add_point, reverse_points
+from .workspace import add_point, open_gates_to, reverse_points
 
 # The best way to a corner. `rest` is a lower bound from there on, or the very rest if it
 # `sees_goal`. `right` and `left` are the limits of the arcs that can follow, or 0.
@@ -125,7 +125,7 @@ def _search(
     """Find `work.last`, and say whether what the ends see beyond `reach` cannot matter."""
     mesh = engine.mesh
     _forget_states(work, len(mesh.corners))
-    work.gate_mask = 0
+    open_gates_to(mesh, work, start.polygon)
     whole = look_round(mesh, work, goal, start, reach, free)
     for i in range(len(work.met)):
         corner = mesh.corners[work.met[i]]

@@ -12,14 +12,16 @@ import numpy as np
 from ..core.geometry import distance
 from ..core.heap import heap_push
 from ..jit.decorators import inline, inner, kernel
+from ..jit.intrinsics import narrow_eight, outside_eight
+from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array
-from ..mesh.mesh import Mesh
+from ..mesh.mesh import ALL_RANKS, Mesh
 from ..mesh.query.locate import locate
 from .cones import ConeWorkspace
 from .flood import FloodWorkspace, flood_step
 from .roots import add_root, clear_roots
 from .sweep import look_round
-from .workspace import Workspace
+from .workspace import Workspace, open_gates_to
 
 LANDMARKS = 8
 _LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
@@ -53,7 +55,25 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
         if len(corners) < _LEAST_CORNERS:
             break
         table[mesh.corners["point"][corners]] = _survey_component(mesh, work, corners)
-    return Landmarks(distances=table, slack=4e-7 * float(table.max()))
+    landmarks = Landmarks(distances=table, slack=4e-7 * float(table.max()))
+    unbar_landmarks(mesh, landmarks)
+    return landmarks
+
+
+def unbar_landmarks(mesh: Mesh, landmarks: Landmarks) -> None:
+    """Take the gates off a new mesh's ways to its landmarks, which every goal must look along."""
+    if len(landmarks.distances):
+        table = landmarks.distances.reshape(-1, LANDMARKS)[mesh.corners["point"]]
+        # Where a survey ran out of budget, its distances are all zero.
+        corners = ((table == 0) & (table.max(axis=0, initial=0) > 0)).any(axis=1)
+        polygons = mesh.edges["polygon"][mesh.corners["edge"][corners]]
+        ranks = np.sort(mesh.polygons["rank"][polygons].astype(np.int64))
+        gated = np.flatnonzero((mesh.edges["gate_size"] + np.uint32(1)) > 1)
+        first = mesh.edges["gate"][gated].astype(np.int64)
+        ranks = np.append(ranks, ranks + 2**32)  # a gate's range may go round
+        ends = ranks.searchsorted([first, first + mesh.edges["gate_size"][gated]])
+        gated = gated[ends[1] > ends[0]]
+        mesh.edges["gate"][gated], mesh.edges["gate_size"][gated] = 0, ALL_RANKS
 
 
 def _survey_component(mesh: Mesh, work: FloodWorkspace, corners: Array) -> Array:
@@ -100,9 +120,9 @@ def _survey(mesh: Mesh, work: FloodWorkspace, job: _Survey, landmark: int) -> bo
 @inner
 def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: Any) -> None:
     """Make a place the goal, and bracket its distance to each landmark."""
-    polygon, marks = mesh.polygons[goal.polygon], work.goal_marks
+    marks = work.goal_marks
     work.goal_x, work.goal_y, work.goal_polygon = goal.x, goal.y, goal.polygon
-    work.goal_rank, work.gate_mask = polygon.rank, 0xFFFFFFFF
+    open_gates_to(mesh, work, goal.polygon)
     marks.resize(2 * LANDMARKS)
     for k in range(LANDMARKS):
         marks[k], marks[LANDMARKS + k] = -math.inf, math.inf
@@ -118,13 +138,11 @@ def _bracket_by_polygon(mesh: Mesh, landmarks: Landmarks, work: Workspace, polyg
 @inner
 def _bracket(mesh: Mesh, landmarks: Landmarks, work: Workspace, corner: int) -> None:
     """Narrow the goal's distances to the landmarks by those of a corner that it sees."""
-    row, marks, distances = _row_of(mesh, landmarks, corner), work.goal_marks, landmarks.distances
+    row = _row_of(mesh, landmarks, corner)
     if row >= 0:
         seen = mesh.corners[corner]
-        gap = np.float32(distance(seen.x, seen.y, work.goal_x, work.goal_y) + landmarks.slack)
-        for k in range(LANDMARKS):
-            marks[k] = max(marks[k], distances[row + k] - gap)
-            marks[LANDMARKS + k] = min(marks[LANDMARKS + k], distances[row + k] + gap)
+        gap = distance(seen.x, seen.y, work.goal_x, work.goal_y) + landmarks.slack
+        narrow_eight(part_of(work.goal_marks, 0, 2 * LANDMARKS), landmarks.distances, row, gap)
 
 
 @inner
@@ -154,7 +172,7 @@ def aim_from_afar(
     """As `aim_by_sight`, after looking round from the goal on the landmarks' own mesh."""
     probe, first = outlook.probe, len(outlook.probe.places)
     if len(landmarks.distances) and locate(base, probe, goal.x, goal.y) == 1:
-        outlook.gate_mask = 0
+        open_gates_to(base, outlook, probe.places[first].polygon)
         _bracket_by_polygon(base, landmarks, work, probe.places[first].polygon)
         whole = look_round(base, outlook, probe.places[first], goal, reach, MANY_CONES)
         aim_by_sight(base, landmarks, work, outlook.met, whole)
@@ -199,11 +217,5 @@ def _row_of(mesh: Mesh, landmarks: Landmarks, corner: int) -> int:
 @inline
 def landmark_bound(mesh: Mesh, landmarks: Landmarks, work: Workspace, corner: int) -> float:
     """A lower bound on the distance from a corner to the goal; 0 for corner -1."""
-    row, bound = _row_of(mesh, landmarks, corner), np.float32(0)
-    if row >= 0:
-        for k in range(LANDMARKS):
-            known = landmarks.distances[row + k]
-            nearer, farther = work.goal_marks[k] - known, known - work.goal_marks[LANDMARKS + k]
-            gap = nearer if nearer > farther else farther
-            bound = gap if gap > bound else bound
-    return float(bound)
+    row, marks = _row_of(mesh, landmarks, corner), part_of(work.goal_marks, 0, 2 * LANDMARKS)
+    return max(0.0, outside_eight(marks, landmarks.distances, row)) if row >= 0 else 0.0

@@ -11,6 +11,7 @@ from ..core.heap import ENTRY
 from ..core.scratch import Scratch
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing
+from ..mesh.mesh import Mesh
 from ..mesh.query.probe import Probe
 
 
@@ -60,6 +61,12 @@ def reverse_points(points: List, first: int) -> None:
     for i in range((len(points) - first) // 2):
         a, b = points[first + i], points[len(points) - 1 - i]
         a.x, a.y, b.x, b.y = b.x, b.y, a.x, a.y
+
+
+@inline
+def open_gates_to(mesh: Mesh, work: Workspace, polygon: int) -> None:
+    """Shut the dead ends that a polygon is not in."""
+    work.goal_rank, work.gate_mask = mesh.polygons[polygon].rank, 0xFFFFFFFF
 
 
 @inline

@@ -11,6 +11,7 @@ from navmesh.core import scratch
 from navmesh.search import arcs
 from navmesh.search.cones import ConeWorkspace
 from navmesh.search.corner_graph import GraphWorkspace
+from navmesh.search.exact import Exact
 
 BY_CONES = {"max_expansions": 10**12}
 
@@ -102,3 +103,12 @@ def test_the_tip_of_a_thin_wall_does_not_hide_the_arcs_square_to_it():
     walls += [[(14, 25), (12, 25)], [(10, 24), (12, 24)]]
     path = NavMesh.from_shapes(box(0, 0, 40, 40), walls).find_path((12, 32), (10.5, 2.5))
     assert path.length == pytest.approx(11 + np.hypot(1.5, 18.5))
+
+
+@pytest.mark.parametrize("width, by_cones", [(1, True), (7, False)])
+def test_thin_pillars_are_searched_by_cones_until_a_curve_is_added(width, by_cones):
+    x, y = 10 * np.indices((12, 12)).reshape(2, -1) + 2
+    mesh = NavMesh.from_shapes(box(0, 0, 121, 121), shapely.box(x, y, x + width, y + width))
+    assert isinstance(mesh._snapshot.agent_mesh.quickest, Exact) == by_cones
+    mesh.add_obstacle(shapely.Point(60, 60).buffer(1, 500))
+    assert not isinstance(mesh._snapshot.agent_mesh.quickest, Exact)
