@@ -21,6 +21,7 @@ from ..core.arguments import (
     as_switch,
     row_count,
 )
+from ..core.batch import FOUND, NO_WAY
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..results.answers import Answers
@@ -35,6 +36,7 @@ from ..routing.trace import MeshTrace
 from ..scene.query_context import QueryContext, context_for
 from ..scene.sites import Given, as_given, as_shape, is_shape
 from ..search.corridor import PortalWorkspace
+from ..search.query import route_by
 from .holder import Holder
 
 if TYPE_CHECKING:
@@ -121,6 +123,10 @@ class PathQueries(Holder):
                 return Path(context.provenance, work.out.copy_rows(), length, cost)
             if length == inf and not partial:
                 return None
+        elif within is via is None:
+            status, path = _one_search(context, (x0, y0, x1, y1), as_budget(max_expansions))
+            if status == FOUND or (status <= NO_WAY and not partial):
+                return path
         options = QueryOptions(
             snap,
             partial,
@@ -273,6 +279,20 @@ def _one_goal(context: QueryContext, goal: Any) -> Given:
         shapes = None if isinstance(shape, shapely.Point) else np.array([shape])
         return Given(shapely.get_coordinates(shape)[:1], shapes)
     return Given(np.array([context.frame.point(goal, "goal")]))
+
+
+def _one_search(
+    context: QueryContext, ends: tuple[float, ...], budget: int
+) -> tuple[int, Path | None]:
+    """The status and the path of one query with links or a budget, its ends taken as they are."""
+    engine = context.engine_within(budget)
+    work = engine.workspace.of_thread()
+    mode, locator = context.travel_mode(), context.locator
+    status, length, cost = route_by(mode, engine, locator, work, ends, budget)
+    if status >= NO_WAY:
+        return status, None
+    line, links = work.out.copy_rows(), tuple(work.link_legs.view().tolist())
+    return status, Path(context.provenance, line, length, cost, status == FOUND, links)
 
 
 def _one_path(context: QueryContext, start: XY, goal: Given, options: QueryOptions) -> Path | None:

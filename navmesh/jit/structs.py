@@ -15,8 +15,8 @@ without lists pickle.
 import ctypes
 import inspect
 import weakref
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
 import numba
 import numpy as np
@@ -41,6 +41,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _SLOT = 3
 _METHODS: dict[str, dict[str, Any]] = {}
 _SCALARS = {int: types.int64, float: types.float64}
+_word_at = ctypes.c_int64.from_address
 _free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyMem_RawFree", ctypes.pythonapi))
 
 
@@ -65,9 +66,9 @@ class List:
     Growth moves the items, so a record taken from a list is good only until the list next grows.
     """
 
-    def __init__(self, slot: memoryview, dtype: np.dtype[Any]) -> None:
-        self._slot, self._dtype = slot, dtype
-        self._address, self._view = 0, np.empty(0, dtype)
+    def __init__(self, slot: memoryview, empty: Array) -> None:
+        self._slot, self._dtype = slot, empty.dtype
+        self._address, self._view = 0, empty
         self._rows_address, self._rows = -1, self._view
 
     def __len__(self) -> int:
@@ -153,6 +154,7 @@ class _Reference:
 
     def __init__(self, name: str, slot: int, dtype: np.dtype[Any] | None, hint: Any) -> None:
         self.name, self.slot, self.dtype, self.hint = name, slot, dtype, hint
+        self.number = dtype[0] if dtype is not None and dtype.names else None
 
     def __set__(self, struct: "Struct", value: Any) -> None:
         if self.dtype is None:
@@ -160,16 +162,23 @@ class _Reference:
                 raise TypeError(f"{self.name} must be a {self.hint.__name__}, not {type(value)}")
             struct._ints[self.slot] = value._address
         else:
-            value = np.ascontiguousarray(value)
-            if self.dtype.names and not value.dtype.names:  # rows of plain numbers, such as (x, y)
-                value = value.astype(self.dtype[0], copy=False).reshape(-1).view(self.dtype)
-            value = value.astype(self.dtype, copy=False).reshape(-1)
-            struct._ints[self.slot + ADDRESS] = value.ctypes.data
+            value = self._as_items(value)
+            # An array's object starts with the address of its items. `.ctypes` takes far longer.
+            struct._ints[self.slot + ADDRESS] = _word_at(id(value) + object.__basicsize__).value
             struct._ints[self.slot + LENGTH] = len(value)
         struct.__dict__[self.name] = value
 
+    def _as_items(self, value: Any) -> Array:
+        """A flat array of the field's own, which its giver cannot reshape."""
+        items, dtype = np.asarray(value).ravel(), cast(Any, self.dtype)
+        if items.dtype is dtype:
+            return items
+        if self.number is not None and not items.dtype.names:  # plain rows, such as (x, y)
+            return items.astype(self.number, copy=False).view(dtype)
+        return items.astype(dtype, copy=False)
 
-def _release(words: memoryview, slots: list[int]) -> None:
+
+def _release(words: memoryview, slots: Iterable[int]) -> None:
     for slot in slots:
         _free(words[slot + ADDRESS])
 
@@ -180,7 +189,10 @@ class Struct:
     __slots__ = "_address", "__dict__", "__weakref__"  # `_unbox` reads the first
     _numba_type_: ClassVar[StructType]
     _dtypes: ClassVar[dict[str, np.dtype[Any]]]
-    _settable: ClassVar[set[str]]
+    _settable: ClassVar[dict[str, Any]]  # each field's descriptor
+    _empty: ClassVar[dict[str, Array]]
+    _lists: ClassVar[dict[str, int]]  # their slots
+    _Words: ClassVar[Any]
 
     _address: int
     _ints: memoryview
@@ -204,23 +216,21 @@ class Struct:
                 setattr(cls, name, _Reference(name, slot, None, hint))
         bases = (base.name, *base.bases) if base else ()
         cls._numba_type_ = StructType(f"{cls.__module__}.{cls.__name__}", fields, bases)
-        cls._settable = {name for name, kind in fields.items() if not isinstance(kind, ListType)}
+        lists = [name for name, kind in fields.items() if isinstance(kind, ListType)]
+        cls._lists = {name: cls._numba_type_.slot(name) for name in lists}
+        cls._settable = {name: getattr(cls, name) for name in fields if name not in lists}
+        cls._empty = {name: np.empty(0, dtype) for name, dtype in cls._dtypes.items()}
+        cls._Words = ctypes.c_int64 * (_SLOT * len(fields))
 
     def __init__(self, **values: Any) -> None:
-        kind = self._numba_type_
-        words = (ctypes.c_int64 * (_SLOT * len(kind.fields)))()
+        words, own = self._Words(), self.__dict__
         object.__setattr__(self, "_address", ctypes.addressof(words))
         memory = memoryview(words).cast("B")
-        self.__dict__.update(_ints=memory.cast("q"), _floats=memory.cast("d"))
-        lists = []
-        for name, dtype in self._dtypes.items():
-            if isinstance(kind.fields[name], ListType):
-                lists.append(kind.slot(name))
-                self.__dict__[name] = List(self._ints[lists[-1] : lists[-1] + _SLOT], dtype)
-            elif name not in values:
-                self.__dict__[name] = np.empty(0, dtype)
-        if lists:
-            weakref.finalize(self, _release, self._ints, lists).atexit = False
+        own.update(self._empty, _ints=memory.cast("q"), _floats=memory.cast("d"))
+        if self._lists:
+            for name, slot in self._lists.items():
+                own[name] = List(self._ints[slot : slot + _SLOT], self._empty[name])
+            weakref.finalize(self, _release, self._ints, self._lists.values()).atexit = False
         for name, value in values.items():
             setattr(self, name, value)
 
@@ -229,7 +239,7 @@ class Struct:
         def __setattr__(self, name, value):
             if name not in self._settable:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r} to set")
-            object.__setattr__(self, name, value)
+            self._settable[name].__set__(self, value)
 
     def fields(self) -> dict[str, Any]:
         """The fields by name."""

@@ -78,8 +78,7 @@ def _one_by_one(
     batch = Batch(starts=starts.located, goals=goals.located, answers=blank.rows)
     batch.start_of, batch.goal_of = starts.point_of, goals.point_of
     batch.needs_lines, batch.budget, batch.tracing = options.lines, options.budget, options.tracing
-    stepwise = options.tracing or (options.budget < NO_LIMIT and not context.agent_mesh.index)
-    engine = context.search if stepwise else context.engine
+    engine = context.search if options.tracing else context.engine_within(options.budget)
 
     def run(first: int, end: int) -> tuple[int, tuple[Array, Array]]:
         work = engine.workspace.of_thread()
@@ -90,5 +89,7 @@ def _one_by_one(
             work.shrink()
         return reached, (as_rows(work.out.copy()), jumps)
 
-    slices = [blank[1:], *run_rows(len(blank.rows), run, options.workers)]
+    slices = run_rows(len(blank.rows), run, options.workers) or [blank[1:]]
+    if len(slices) == 1:
+        return Answers(batch.answers, *slices[0])
     return Answers(batch.answers, *map(np.concatenate, zip(*slices, strict=True)))

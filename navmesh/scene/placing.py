@@ -23,12 +23,13 @@ class Endpoints(NamedTuple):
     states: Array  # ON, SNAPPED, MARGIN, WEDGED or LOST
     located: Places
     point_of: Array  # each row's point in `located`
+    in_order: bool = False  # whether each row has the point of its own number
 
     @staticmethod
     def at(located: Places) -> "Endpoints":
         """A row for each of some located points."""
         states = np.where(located.counts > 0, ON, LOST).astype(np.int8)
-        return Endpoints(located.points, states, located, np.arange(len(states)))
+        return Endpoints(located.points, states, located, np.arange(len(states)), True)
 
     def take(self, rows: Array) -> "Endpoints":
         given = self.given.take(rows, axis=0)
@@ -37,11 +38,13 @@ class Endpoints(NamedTuple):
     @property
     def places(self) -> Places:
         """The places of each row."""
-        return self.located.take(self.point_of)
+        return self.located if self.in_order else self.located.take(self.point_of)
 
     @property
     def moved(self) -> Array:
         """Each row's point on the mesh, or as given if it has none."""
+        if not self.states.any():
+            return self.given.copy()
         return np.where(self.states[:, None] <= MARGIN, self.places.points, self.given)
 
 
@@ -67,13 +70,13 @@ class Placer:
     def place(self, points: Array, snap: float = 0.0, workers: int = 1) -> Endpoints:
         """Locate points, and move those that are off the mesh onto it where they may be."""
         located, states = places_of(self.locator, points, workers), np.zeros(len(points), np.int8)
-        if len(off := np.flatnonzero(located.counts == 0)):
+        if len(off := (located.counts == 0).nonzero()[0]):
             states[off] = LOST
             if snap or self.is_lenient:
                 places, states[off] = self._settle(points[off], max(snap, self.base_map.slack))
                 found = states[off] <= MARGIN
                 located = _joined(located, places[found], off[found])
-        return Endpoints(points, states, located, np.arange(len(points)))
+        return Endpoints(points, states, located, np.arange(len(points)), True)
 
     def stands(self, points: Array) -> Places:
         """Where the agent can stand within its radius of each point: on every side of a wall."""
@@ -152,5 +155,5 @@ def _settled(
 
 def _joined(located: Places, places: Array, owners: Array) -> Places:
     """Located points with more places."""
-    every = np.concatenate([located.places, places])
+    every = np.concatenate([located.places.view(np.float64), places.view(np.float64)]).view(PLACE)
     return Places.of(every, np.append(located.owners, owners), len(located.offsets) - 1)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arguments import as_choice, as_distance, as_positive
+from ..core.arguments import NO_LIMIT, as_choice, as_distance, as_positive
 from ..core.errors import NavMeshError
 from ..index.query import Index
 from ..jit.decorators import entry_point
@@ -170,6 +170,10 @@ class QueryContext:
         if index is not None and index.prefers_cones:
             return self.search
         return index or self.agent_mesh.quickest
+
+    def engine_within(self, budget: int) -> Engine:
+        """The engine that keeps to a budget. An index needs none."""
+        return self.search if budget < NO_LIMIT and not self.agent_mesh.index else self.engine
 
     @cached_property
     def route(self) -> Callable[..., tuple[float, float]] | None:

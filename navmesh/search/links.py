@@ -10,7 +10,7 @@ from ..core.batch import FOUND, NO_WAY, PART_WAY
 from ..core.geometry import distance
 from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.scratch import Scratch
-from ..jit.decorators import inline, inner
+from ..jit.decorators import inline, inner, shared
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array, growing, method, record
 from ..mesh.mesh import Mesh
@@ -211,7 +211,7 @@ def _join_legs(
 
 
 @method(WithLinks, "travel")
-@inner
+@shared
 def _travel(
     mode: WithLinks, engine: Engine, work: Any, starts: Array, goals: Array
 ) -> tuple[int, float, float]:

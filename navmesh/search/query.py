@@ -111,18 +111,36 @@ def _prepare(work: Workspace, needs_line: int, budget: int, tracing: int) -> Non
     work.needs_line, work.budget, work.tracing, work.expanded = needs_line, budget, tracing, 0
 
 
+@inline
+def _locate_ends(
+    locator: Any, work: Any, x0: float, y0: float, x1: float, y1: float
+) -> tuple[Array, Array]:
+    places = work.probe.places
+    places.resize(0)
+    middle = locator.locate(locator, work.probe, x0, y0)
+    end = middle + locator.locate(locator, work.probe, x1, y1)
+    return part_of(places, 0, middle), part_of(places, middle, end)
+
+
 @kernel
 def route(
     engine: Engine, locator: Any, work: Any, x0: float, y0: float, x1: float, y1: float
 ) -> tuple[float, float]:
     """Leave the way on foot in `work.out`. Returns its length and cost; NaN off the mesh."""
     _prepare(work, 1, NO_LIMIT, 0)
-    places = work.probe.places
-    places.resize(0)
-    middle = locator.locate(locator, work.probe, x0, y0)
-    end = middle + locator.locate(locator, work.probe, x1, y1)
-    _, length, cost = walk(engine, work, part_of(places, 0, middle), part_of(places, middle, end))
+    starts, goals = _locate_ends(locator, work, x0, y0, x1, y1)
+    _, length, cost = walk(engine, work, starts, goals)
     return length, cost
+
+
+@kernel
+def route_by(
+    mode: Any, engine: Engine, locator: Any, work: Any, ends: tuple[float, ...], budget: int
+) -> tuple[int, float, float]:
+    """As `route`, with links or a budget. Returns the way's status, length and cost."""
+    _prepare(work, 1, budget, 0)
+    starts, goals = _locate_ends(locator, work, ends[0], ends[1], ends[2], ends[3])
+    return mode.travel(mode, engine, work, starts, goals)
 
 
 @kernel

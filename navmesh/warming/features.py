@@ -90,6 +90,7 @@ def _searches(
     points = mesh.random_points(64, seed=0)  # enough for rows to share their work
     mesh.find_path(_START, _GOAL, method=method)
     mesh.find_path(_START, (5, 5), method=method, partial=True)
+    mesh.find_path(_START, _GOAL, method=method, max_expansions=1)
     mesh.trace(_START, _GOAL, method=method)
     mesh.find_paths(points[:2], points[2:4], method=method)
     mesh.distance_matrix(points[:2], points, method=method)

@@ -40,7 +40,7 @@ class Places(Struct):
     @property
     def owners(self) -> Array:
         """The point of each place."""
-        return np.repeat(np.arange(len(self.offsets) - 1), self.counts)
+        return np.arange(len(self.offsets) - 1).repeat(self.counts)
 
     def take(self, points: Array) -> "Places":
         chosen, offsets = gathered(self.offsets, points)
@@ -48,8 +48,10 @@ class Places(Struct):
 
     def firsts(self, field: str, missing: float) -> Array:
         """A field of each point's first place."""
-        values = np.append(self.places[field], missing)
-        return np.where(self.counts > 0, values[self.offsets[:-1]], missing)
+        values = self.places[field]
+        if len(values) == len(self.offsets) - 1 and self.counts.all():
+            return values.copy()
+        return np.where(self.counts > 0, np.append(values, missing)[self.offsets[:-1]], missing)
 
     @property
     def polygons(self) -> Array:
@@ -59,7 +61,9 @@ class Places(Struct):
     @property
     def points(self) -> Array:
         """The points as an (n, 2) array, with NaN off the mesh."""
-        return np.column_stack([self.firsts("given_x", np.nan), self.firsts("given_y", np.nan)])
+        points = np.empty((len(self.offsets) - 1, 2))
+        points[:, 0], points[:, 1] = self.firsts("given_x", np.nan), self.firsts("given_y", np.nan)
+        return points
 
 
 def given_points(places: Array) -> Array:
@@ -80,7 +84,8 @@ def places_at(located: Places, point: int) -> Array:
 
 def places_of(locator: Any, points: Array, workers: int = 1) -> Places:
     """Locate an (n, 2) array of points, by a mesh or by its index."""
-    job = _Locating(points=points, counts=np.empty(len(points), np.int64))
+    offsets = np.zeros(len(points) + 1, np.int64)
+    job = _Locating(points=points, counts=offsets[1:])
 
     def run(first: int, end: int) -> tuple[int, Array]:
         probe, end = Probe.of_thread(), min(end, first + SLICE_WORK)
@@ -89,7 +94,7 @@ def places_of(locator: Any, points: Array, workers: int = 1) -> Places:
 
     found = run_rows(len(points), run, workers if len(points) >= _LEAST_FOR_THREADS else 1)
     places = found[0] if len(found) == 1 else np.concatenate([np.zeros(0), *found])
-    return Places(offsets=offsets_of(job.counts), places=places.view(PLACE))
+    return Places(offsets=offsets.cumsum(), places=places.view(PLACE))
 
 
 @kernel
