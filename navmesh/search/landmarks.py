@@ -68,10 +68,11 @@ def unbar_landmarks(mesh: Mesh, landmarks: Landmarks) -> None:
         corners = ((table == 0) & (table.max(axis=0, initial=0) > 0)).any(axis=1)
         polygons = mesh.edges["polygon"][mesh.corners["edge"][corners]]
         ranks = np.sort(mesh.polygons["rank"][polygons].astype(np.int64))
-        gated = np.flatnonzero((mesh.edges["gate_size"] + np.uint32(1)) > 1)
+        sizes = mesh.edges["gate_size"]
+        gated = np.flatnonzero((sizes > 0) & ((sizes < ALL_RANKS) | (mesh.edges["gate"] > 0)))
         first = mesh.edges["gate"][gated].astype(np.int64)
         ranks = np.append(ranks, ranks + 2**32)  # a gate's range may go round
-        ends = ranks.searchsorted([first, first + mesh.edges["gate_size"][gated]])
+        ends = ranks.searchsorted([first, first + sizes[gated]])
         gated = gated[ends[1] > ends[0]]
         mesh.edges["gate"][gated], mesh.edges["gate_size"][gated] = 0, ALL_RANKS
 
