@@ -48,7 +48,7 @@ class Crowd:
     workers : int
         The number of threads in a step, or -1 for one on each core. The run is the same.
     budget : int, optional
-        How many legs of routes a step may plan; the rest wait their turn. By default, 4,000 and
+        How many legs of routes a step may plan; the rest wait their turn. By default, 1,000 and
         one more for every two agents.
 
     Examples

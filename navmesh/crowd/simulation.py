@@ -71,7 +71,7 @@ class Simulation:
         if state.escaping and has_time:
             free_agents(state, self.scenery, np.flatnonzero(state.agents["phase"] == ESCAPING))
         if state.greatest_need == URGENT or (has_time and state.greatest_need != CONTENT):
-            budget = self.budget or 4000 + len(state.agents) // 2
+            budget = self.budget or 1000 + len(state.agents) // 2
             Planner(state, self.scenery, self.shapes, workers).serve(budget)
         for ground in range(BARE_MAP if state.escaping else 1, len(self.scenery.grounds)):
             self._advance(ground, workers if len(state.agents) >= _MANY else 1)
