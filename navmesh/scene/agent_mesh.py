@@ -18,6 +18,7 @@ from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
 from ..mesh.outline import WallOrder, wall_order
 from ..search.arcs import arcs_nbytes, make_arcs
 from ..search.choice import MOST_GENTLE_CORNERS
+from ..search.cones_first import LARGE_MAP, ConesFirst
 from ..search.corner_graph import CornerGraph
 from ..search.corridor import Corridors
 from ..search.exact import Exact
@@ -57,11 +58,14 @@ class AgentMesh:
         return engine
 
     @property
-    def quickest(self) -> Exact | CornerGraph:
+    def quickest(self) -> Exact | CornerGraph | ConesFirst:
         """The exact search that suits this mesh."""
         added = len(self.mesh.corners) - len(self.base.corners)
-        by_cones = self.base_map.favours_cones and added < MOST_GENTLE_CORNERS
-        return self.exact if by_cones else self.corner_graph
+        if self.base_map.favours_cones and added < MOST_GENTLE_CORNERS:
+            return self.exact
+        if len(self.base_map.map_mesh.layout.points) < LARGE_MAP:
+            return self.corner_graph
+        return ConesFirst(mesh=self.mesh, exact=self.exact, graph=self.corner_graph)
 
     @cached_property
     def corridors(self) -> dict[str, Corridors]:

@@ -14,6 +14,7 @@ from ..core.arguments import as_choice
 from ..core.errors import OutsideMeshError
 from ..crowd.crowd import Crowd
 from ..grid.grid import Grid
+from ..search.cones_first import LARGE_MAP
 
 _START, _GOAL = (1.5, 5.5), (8.5, 5.5)
 
@@ -40,6 +41,12 @@ def _edits() -> None:
     mesh.remove_obstacle(scan)
     mesh.would_block(box(4, 8, 6, 10), _START, _GOAL)
     mesh.reachable(_START, _GOAL)
+
+
+def _room_among_cells() -> NavMesh:
+    """Enough vertices for the search of very large maps."""
+    x, y = 2 * np.indices((LARGE_MAP // 400 + 1, 100)).reshape(2, -1) + 20
+    return NavMesh.from_shapes([box(0, 0, 10, 10), *box(x, y, x + 1, y + 1)], box(4, 3, 6, 8))
 
 
 def _large_map() -> None:
@@ -78,16 +85,23 @@ def _questions() -> None:
 
 
 def _searches(
-    method: str = "shortest", *, areas: bool = False, links: bool = False, prepare: bool = False
+    method: str = "shortest",
+    *,
+    areas: bool = False,
+    links: bool = False,
+    prepare: bool = False,
+    large: bool = False,
 ) -> None:
-    mesh = _room()
+    mesh = _room_among_cells() if large else _room()
     if areas:
         mesh.add_area("mud", box(3, 0, 7, 2), cost=2)
     if links:
         mesh.add_link((1, 9), (9, 9))
     if prepare:
         mesh.prepare(progress=False)
-    points = mesh.random_points(64, seed=0)  # enough for rows to share their work
+    points = mesh.random_points(
+        64, seed=0, reachable_from=_START
+    )  # enough for rows to share their work
     mesh.find_path(_START, _GOAL, method=method)
     mesh.find_path(_START, (5, 5), method=method, partial=True)
     mesh.find_path(_START, _GOAL, method=method, max_expansions=1)
@@ -101,7 +115,9 @@ def _searches(
 def _crowd() -> None:
     mesh = _room()
     crowd = Crowd(mesh)
-    ids = crowd.add(mesh.random_points(64, seed=0), radius=np.linspace(0.18, 0.24, 64))
+    ids = crowd.add(
+        mesh.random_points(64, seed=0, reachable_from=_START), radius=np.linspace(0.18, 0.24, 64)
+    )
     crowd.go(ids, _GOAL)
     crowd.go(ids[1], box(4, 3, 6, 8), within=1)
     crowd.stop(ids[0], hold=True)
@@ -166,6 +182,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh"}, _edits),
     ({"mesh"}, _searches),
     ({"mesh"}, _large_map),
+    ({"mesh"}, partial(_searches, large=True)),
     ({"mesh"}, _slanted_walls),
     ({"mesh"}, _questions),
     ({"mesh"}, _shape_goals),
@@ -173,6 +190,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh"}, partial(_searches, "funnel")),
     ({"mesh", "areas"}, partial(_searches, areas=True)),
     ({"mesh", "links"}, partial(_searches, links=True)),
+    ({"mesh", "links"}, partial(_searches, links=True, large=True)),
     ({"mesh", "links"}, partial(_searches, "funnel", links=True)),
     ({"mesh", "links", "areas"}, partial(_searches, links=True, areas=True)),
     ({"mesh", "links", "prepare"}, partial(_searches, links=True, prepare=True)),

@@ -8,6 +8,8 @@ from shapely import box
 
 from navmesh import NavMesh
 from navmesh.core import scratch
+from navmesh.scene import agent_mesh
+from navmesh.scene.query_context import context_for
 from navmesh.search import arcs
 from navmesh.search.cones import ConeWorkspace
 from navmesh.search.corner_graph import GraphWorkspace
@@ -41,6 +43,25 @@ def test_it_agrees_with_the_search_over_cones(seed, radius):
     expected = mesh.distances(starts, goals, **options, **BY_CONES)
     np.testing.assert_allclose(paths.lengths, expected, rtol=1e-11)
     assert paths.complete.sum() > 20 and (mesh.is_clear(paths) == paths.complete).all()
+
+
+@pytest.mark.parametrize("links", [0, 5])
+@pytest.mark.parametrize("seed", seeds(2))
+def test_a_large_map_agrees_with_a_small_one(monkeypatch, seed, links):
+    def lengths():
+        mesh, _ = busy_map(seed)
+        for a, b in mesh.random_points(2 * links, seed=1).reshape(-1, 2, 2):
+            mesh.add_link(a, b)
+        ends = mesh.random_points(600, seed=0).reshape(2, -1, 2)
+        paths = mesh.find_paths(*ends)
+        assert paths.complete.sum() > 200 and (mesh.is_clear(paths) == paths.complete).all()
+        return paths.lengths, type(context_for(mesh._snapshot).engine)
+
+    expected, small = lengths()
+    monkeypatch.setattr(agent_mesh, "LARGE_MAP", 0)
+    found, large = lengths()
+    assert small is not large
+    np.testing.assert_allclose(found, expected, rtol=1e-11)
 
 
 def test_a_path_does_not_depend_on_what_is_remembered(monkeypatch):
