@@ -115,6 +115,7 @@ def _chart(rows: dict[str, Any], file: str) -> None:
         ax.bar_label(bars, [f"{s:.1f}" if s < 10 else f"{s:.0f}" for s in speeds], fontsize=7)
     ax.axhline(1, color="black", linewidth=0.8)
     ax.set(yscale="log", ylabel="speed (Detour = 1)", xticks=range(len(rows)), xticklabels=rows)
+    ax.tick_params(axis="x", labelsize=8)
     ax.yaxis.set_major_formatter("{x:g}")
     ax.use_sticky_edges = False
     ax.margins(y=0.12)
