@@ -65,7 +65,8 @@ class AgentMesh:
             return self.exact
         if len(self.base_map.map_mesh.layout.points) < LARGE_MAP:
             return self.corner_graph
-        return ConesFirst(mesh=self.mesh, exact=self.exact, graph=self.corner_graph)
+        near = self.base_map.near
+        return ConesFirst(mesh=self.mesh, exact=self.exact, graph=self.corner_graph, near=near)
 
     @cached_property
     def corridors(self) -> dict[str, Corridors]:

@@ -18,6 +18,7 @@ from ..mesh.mesh import Mesh, make_mesh
 from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.places import places_of
 from ..search.choice import favours_cones
+from ..search.cones_first import near_on
 from ..search.landmarks import Landmarks, make_landmarks
 from .free_space import FreeSpace
 
@@ -62,6 +63,10 @@ class BaseMap:
     @cached_property
     def favours_cones(self) -> bool:
         return favours_cones(self.map_mesh)
+
+    @cached_property
+    def near(self) -> float:
+        return near_on(self.map_mesh)
 
     def clearance(self, radius: float, noise: float = 0.0) -> Clearance:
         """How a radius is kept from the map, and from shapes that may be out by `noise`."""

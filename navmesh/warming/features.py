@@ -44,7 +44,7 @@ def _edits() -> None:
 
 
 def _room_among_cells() -> NavMesh:
-    """Enough vertices for the search of very large maps."""
+    """Enough vertices for the search of large maps."""
     x, y = 2 * np.indices((LARGE_MAP // 400 + 1, 100)).reshape(2, -1) + 20
     return NavMesh.from_shapes([box(0, 0, 10, 10), *box(x, y, x + 1, y + 1)], box(4, 3, 6, 8))
 

@@ -34,7 +34,8 @@ def busy_map(seed):
 
 @pytest.mark.parametrize("radius", [0, 0.3, 0.5])
 @pytest.mark.parametrize("seed", seeds(6))
-def test_it_agrees_with_the_search_over_cones(seed, radius):
+def test_it_agrees_with_the_search_over_cones(monkeypatch, seed, radius):
+    monkeypatch.setattr(agent_mesh, "LARGE_MAP", 10**9)  # short ways by arcs too
     mesh, rng = busy_map(seed)
     starts, goals = rng.integers(0, 81, (2, 300, 2)) / 2
     goals[::3] = starts[::3] + rng.integers(-3, 4, (100, 2))
@@ -57,6 +58,7 @@ def test_a_large_map_agrees_with_a_small_one(monkeypatch, seed, links):
         assert paths.complete.sum() > 200 and (mesh.is_clear(paths) == paths.complete).all()
         return paths.lengths, type(context_for(mesh._snapshot).engine)
 
+    monkeypatch.setattr(agent_mesh, "LARGE_MAP", 10**9)
     expected, small = lengths()
     monkeypatch.setattr(agent_mesh, "LARGE_MAP", 0)
     found, large = lengths()
