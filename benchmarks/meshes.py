@@ -276,9 +276,13 @@ def startup(_args: Any) -> None:
         "from shapely import box; from navmesh import NavMesh; "
         "NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)]).find_path((1, 5), (9, 5))"
     )
-    times = new_process(code, 3)
+    large = (
+        f"import sys; sys.path.append({str(ROOT / 'benchmarks')!r}); import maps, navmesh; "
+        "navmesh.NavMesh.from_shapes(*maps.city(15)).find_path((0, 0), (150, 140))"
+    )
     rows = [
-        ["the first path", *times],
+        ["the first path, round one box", *new_process(code, 3)],
+        ["the first path in the town", *new_process(large, 3)],
         ["`warm_up()`", *new_process("import navmesh; navmesh.warm_up()", 1)],
     ]
     table("Seconds from a new process", ["to the end of", "first ever", "after that"], rows)
