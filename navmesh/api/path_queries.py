@@ -21,7 +21,7 @@ from ..core.arguments import (
     as_switch,
     row_count,
 )
-from ..core.batch import FOUND, NO_WAY, SLICE_WORK
+from ..core.batch import FOUND, NO_WAY
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..results.answers import Answers
@@ -289,8 +289,7 @@ def _one_search(
     work = engine.workspace.of_thread()
     mode, locator = context.travel_mode(), context.locator
     status, length, cost = route_by(mode, engine, locator, work, ends, budget)
-    if work.expanded > 2 * SLICE_WORK:
-        work.shrink()
+    work.shrink()
     if status >= NO_WAY:
         return status, None
     line, links = work.out.copy_rows(), tuple(work.link_legs.view().tolist())

@@ -7,13 +7,14 @@ import numpy as np
 
 from ..core.errors import NavMeshError
 from ..core.geometry import POINT, distance, orient
+from ..core.lines import add_point, reverse_points
 from ..jit.decorators import inline, inner
 from ..jit.structs import Array, List, array, growing, method, record
 from ..mesh.query.locate import INSIDE, add_place, exit_toward, locate
 from ..mesh.query.probe import Probe
 from ..search.engine import MeshEngine
 from ..search.query import is_in_sight
-from ..search.workspace import Workspace, add_point, reverse_points
+from ..search.workspace import Workspace
 from .labels import LABEL
 
 # The part of a polygon that sees a corner: between the rays from `point` through two other points

@@ -12,6 +12,7 @@ import shapely
 
 from ..core.batch import SLICE_WORK, run_rows
 from ..core.geometry import POINT, cross, distance, orient, rows, segment_distance
+from ..core.lines import add_point
 from ..core.runs import offsets_of
 from ..core.scratch import Scratch
 from ..jit.decorators import inline, inner, kernel
@@ -19,7 +20,6 @@ from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.mesh import Mesh
 from ..mesh.query.places import Places
 from ..mesh.query.probe import PLACE
-from ..search.workspace import add_point
 
 _ARC = math.radians(1)  # a chord this long lies 4e-5 of the radius inside its circle
 # What is seen of `edge`, between the rays through two vertices. Edges stand for their starts.

@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..core.arguments import NO_LIMIT
-from ..core.batch import SLICE_WORK, run_rows
-from ..core.geometry import rows as as_rows
+from ..core.batch import run_rows
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
 from ..mesh.query.places import Places
@@ -19,9 +18,14 @@ from .options import QueryOptions
 LEAST_SHARED = 48  # one flood costs about as much as this many searches
 
 
+def can_share(context: QueryContext, options: QueryOptions) -> bool:
+    """Whether a flood or the index gives the same answers as a search for each row."""
+    return context.is_plain and options.budget == NO_LIMIT
+
+
 def can_flood(context: QueryContext, options: QueryOptions) -> bool:
     """Whether rows with a common end are best answered by one flood."""
-    return options.budget == NO_LIMIT and context.is_plain and not context.agent_mesh.index
+    return can_share(context, options) and not context.agent_mesh.index
 
 
 def search_rows(
@@ -68,7 +72,7 @@ def to_nearest(mesh: Mesh, starts: Places, goals: Places, lines: bool) -> Answer
     job.answers, job.needs_lines = blank.rows, lines
     run_flood(mesh, work, goals, range(len(goals.counts)), make_targets(mesh, starts))
     flood_paths(mesh, work, job)
-    return Answers(job.answers, as_rows(work.out.copy()), np.zeros(len(work.out), bool))
+    return Answers(job.answers, *work.lines())
 
 
 def _one_by_one(
@@ -83,11 +87,8 @@ def _one_by_one(
     def run(first: int, end: int) -> tuple[int, tuple[Array, Array]]:
         work = engine.workspace.of_thread()
         reached = route_rows(context.travel_mode(), engine, work, batch, first, end)
-        jumps = np.zeros(len(work.out), bool)
-        jumps[work.link_legs.view()] = True
-        if work.expanded > 2 * SLICE_WORK:  # some row was long
-            work.shrink()
-        return reached, (as_rows(work.out.copy()), jumps)
+        work.shrink()
+        return reached, work.lines()
 
     slices = run_rows(len(blank.rows), run, options.workers) or [blank[1:]]
     if len(slices) == 1:

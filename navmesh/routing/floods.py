@@ -5,7 +5,6 @@ from math import inf
 import numpy as np
 import shapely
 
-from ..core.geometry import rows as as_rows
 from ..jit.structs import Array
 from ..mesh.query.clip import SEED
 from ..mesh.query.places import Places, given_points
@@ -116,6 +115,4 @@ def ways_to(
     ways = Ways(mesh=context.mesh, answers=Answers.no_way(len(starts.counts)).rows)
     ways.needs_lines, work = lines, run_spread(job)
     ways_back(job, ways, work)
-    jumps = np.zeros(len(work.out), bool)
-    jumps[work.link_legs.view()] = True
-    return Answers(ways.answers, as_rows(work.out.copy()), jumps)
+    return Answers(ways.answers, *work.lines())

@@ -17,7 +17,7 @@ from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext
 from ..scene.sites import Given, Sites, place_sites
 from ..search.flood import FloodWorkspace, make_targets, run_flood
-from .batch import to_nearest
+from .batch import can_share, to_nearest
 from .endpoints import REMEDIES, margins, with_margins
 from .goals import to_sites
 from .options import QueryOptions
@@ -107,7 +107,7 @@ def _costs_between(
     context: QueryContext, starts: Endpoints, goals: Endpoints, options: QueryOptions
 ) -> Array:
     sources, targets = starts.given, goals.given
-    if _can_share(context, options) and max(len(sources), len(targets)) >= _LEAST_SHARED:
+    if can_share(context, options) and max(len(sources), len(targets)) >= _LEAST_SHARED:
         costs = _shared_costs(context, starts.located, goals.located, options.workers)
         for ends, side in ((starts, costs), (goals, costs.T)):
             extra = margins(context, ends)[1]
@@ -126,10 +126,6 @@ def _costs_between(
         answers = find_routes(context, starts.take(first + rows), goals.take(columns), options)
         costs[first + rows, columns] = answers.rows["cost"]
     return costs
-
-
-def _can_share(context: QueryContext, options: QueryOptions) -> bool:
-    return context.is_plain and options.budget == NO_LIMIT
 
 
 def _shared_costs(context: QueryContext, starts: Places, targets: Places, workers: int) -> Array:
@@ -167,7 +163,7 @@ def nearest_goals(
         or (context.links and _is_exact(context, options))
     ):
         answers = to_sites(context, here, sites, options)
-    elif len(goals) and _can_share(context, options):
+    elif len(goals) and can_share(context, options):
         answers = to_nearest(context.mesh, here.located, there.located, lines=True)
         answers = with_margins(context, answers, here, there.take(answers.rows["goal"]))
     elif len(goals):

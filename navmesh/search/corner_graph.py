@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.geometry import distance
 from ..core.heap import heap_pop, heap_push
+from ..core.lines import add_point, reverse_points
 from ..jit.decorators import inline, inner, shared
 from ..jit.structs import List, growing, method, record
 from ..mesh.mesh import Mesh
@@ -25,7 +26,7 @@ from .landmarks import (
 from .query import is_in_sight
 from .roots import TIE
 from .sweep import look_round
-from .workspace import add_point, open_gates_to, reverse_points
+from .workspace import open_gates_to
 
 # The best way to a corner. `rest` is a lower bound from there on, or the very rest if it
 # `sees_goal`. `right` and `left` are the limits of the arcs that can follow, or 0.

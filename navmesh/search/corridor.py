@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.geometry import POINT, cross, distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
+from ..core.lines import add_point, reverse_points
 from ..jit.decorators import inline, inner
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, array, growing, method, record
@@ -16,7 +17,7 @@ from .engine import MeshEngine
 from .funnel import pull_taut
 from .landmarks import Landmarks, aim, landmark_bound
 from .query import is_in_sight
-from .workspace import Workspace, add_point, count_visit, is_open, reverse_points
+from .workspace import Workspace, count_visit, is_open
 
 # Costs from portal to portal zigzag, so the rest of the way is weighted to match.
 _HASTE = 1.15

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..core.geometry import distance, nearest_on_segment, orient
 from ..core.heap import heap_pop, heap_push
+from ..core.lines import reverse_points
 from ..jit.decorators import inline, inner, shared
 from ..jit.structs import method
 from ..mesh.mesh import Mesh
@@ -22,7 +23,7 @@ from .engine import MeshEngine
 from .landmarks import Landmarks, aim, landmark_bound
 from .query import is_in_sight
 from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
-from .workspace import count_visit, reverse_points
+from .workspace import count_visit
 
 
 class Exact(MeshEngine):

@@ -90,6 +90,14 @@ def reach_targets(mesh: Mesh, work: FloodWorkspace, targets: Targets, root: int)
             place = targets.following[place]
 
 
+@inline
+def clear_targets(work: FloodWorkspace, count: int) -> None:
+    """Make room for some targets, with no way to any."""
+    work.targets.resize(count)
+    for i in range(count):
+        work.targets[i].cost, work.targets[i].root = math.inf, -1
+
+
 @inner
 def start_flood(
     mesh: Mesh, work: FloodWorkspace, sources: Places, first: int, end: int, count: int
@@ -102,9 +110,7 @@ def start_flood(
         heap_push(work.heap, 0.0, add_root(work, place.x, place.y, 0.0, -1, ~place.polygon, 0))
         work.probe.seen[mesh.polygons[place.polygon].component] = stamp
     work.settled, work.price = 0, 1.0
-    work.targets.resize(count)
-    for i in range(count):
-        work.targets[i].cost, work.targets[i].root = math.inf, -1
+    clear_targets(work, count)
 
 
 @kernel

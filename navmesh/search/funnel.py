@@ -1,11 +1,12 @@
 """The funnel algorithm: the shortest line through a corridor of portals."""
 
 from ..core.geometry import orient
+from ..core.lines import add_point
 from ..jit.decorators import inner
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
 from ..mesh.query.locate import edge_distance
-from .workspace import Workspace, add_point
+from .workspace import Workspace
 
 
 @inner

@@ -8,6 +8,7 @@ import numpy as np
 from ..core.arguments import NO_LIMIT
 from ..core.batch import ANSWER, FOUND, GOAL_OFF, NO_WAY, PART_WAY, SLICE_WORK, START_OFF
 from ..core.geometry import distance, segment_distance
+from ..core.lines import add_point
 from ..jit.decorators import inline, inner, kernel, shared
 from ..jit.spans import part_of
 from ..jit.structs import Array, Struct, array, method
@@ -15,7 +16,7 @@ from ..mesh.mesh import Mesh
 from ..mesh.query.places import Places, places_at
 from ..mesh.query.sight import extend_line, start_line
 from .engine import Engine
-from .workspace import Workspace, add_point
+from .workspace import Workspace
 
 ROW_WORK = 8  # what a row costs without a search, in expansions
 

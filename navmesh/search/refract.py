@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry import POINT, distance, nearest_on_segment, segment_distance
+from ..core.lines import add_point
 from ..jit.decorators import inline, inner
 from ..jit.spans import part_of
 from ..jit.structs import List, growing, record
 from ..mesh.mesh import Mesh
 from .corridor import Corridors, PortalWorkspace, line_length
 from .funnel import pull_taut
-from .workspace import add_point, copy_points
+from .workspace import copy_points
 
 _ROUNDS = 40
 _TRIES = 5  # places tried at each border in a round; the middle one is where it is

@@ -1,10 +1,10 @@
 """The tree of points where paths start and turn."""
 
 from ..core.geometry import distance, orient
+from ..core.lines import add_point
 from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
 from .cones import EITHER, LEFT, RIGHT, ConeWorkspace
-from .workspace import add_point
 
 TIE = 1e-13  # costs this close, relatively, differ only by rounding
 

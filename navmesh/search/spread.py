@@ -20,7 +20,7 @@ from ..mesh.query.locate import edge_distance
 from ..mesh.query.probe import PLACE
 from .beams import focus_of, is_piece, open_beam
 from .cones import cross_polygon, open_root
-from .flood import FloodWorkspace, Targets, reach_targets
+from .flood import FloodWorkspace, Targets, clear_targets, reach_targets
 from .roots import add_root, clear_roots, is_outdone, turn_at
 from .sweep import is_beaten
 
@@ -181,9 +181,7 @@ def _begin(job: Spread, work: SpreadWorkspace) -> None:
     work.taken.resize(len(job.hops))
     for i in range(len(job.hops)):
         work.taken[i] = False
-    work.targets.resize(len(job.targets.located.offsets) - 1)
-    for i in range(len(work.targets)):
-        work.targets[i].cost, work.targets[i].root = math.inf, -1
+    clear_targets(work, len(job.targets.located.offsets) - 1)
     work.settled = len(job.hops)
     for i in range(len(job.seeds)):
         seed = job.seeds[i]

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..core.batch import ANSWER, FOUND
 from ..core.geometry import distance
+from ..core.lines import add_point
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, Struct, array
 from ..mesh.mesh import Mesh
@@ -11,7 +12,6 @@ from ..mesh.query.locate import locate, pulled_in
 from .beams import foot_on, is_piece
 from .query import finish_line
 from .spread import Spread, SpreadWorkspace
-from .workspace import add_point
 
 
 class Ways(Struct):

@@ -6,11 +6,12 @@ such as `root_of` may hold anything: an entry counts only if the item that it po
 
 import numpy as np
 
-from ..core.geometry import POINT
+from ..core.batch import SLICE_WORK
+from ..core.geometry import POINT, rows
 from ..core.heap import ENTRY
 from ..core.scratch import Scratch
 from ..jit.decorators import inline, inner
-from ..jit.structs import List, growing
+from ..jit.structs import Array, List, growing
 from ..mesh.mesh import Mesh
 from ..mesh.query.probe import Probe
 
@@ -39,12 +40,16 @@ class Workspace(Scratch):
     expanded: int
     visited: List = growing(np.int32)  # polygons, while tracing
 
+    def lines(self) -> tuple[Array, Array]:
+        """A copy of the points in `out`, and whether a link starts at each."""
+        jumps = np.zeros(len(self.out), bool)
+        jumps[self.link_legs.view()] = True
+        return rows(self.out.copy()), jumps
 
-@inline
-def add_point(points: List, x: float, y: float) -> None:
-    """Append to a list of points."""
-    point = points.push()
-    point.x, point.y = x, y
+    def shrink(self) -> None:
+        """Only after a long search, as measuring the lists takes longer than a short one."""
+        if self.expanded > 2 * SLICE_WORK:
+            super().shrink()
 
 
 @inner
@@ -53,14 +58,6 @@ def copy_points(source: List, target: List) -> None:
     target.resize(len(source))
     for i in range(len(source)):
         target[i] = source[i]
-
-
-@inline
-def reverse_points(points: List, first: int) -> None:
-    """Reverse a list of points in place, from one of them on."""
-    for i in range((len(points) - first) // 2):
-        a, b = points[first + i], points[len(points) - 1 - i]
-        a.x, a.y, b.x, b.y = b.x, b.y, a.x, a.y
 
 
 @inline

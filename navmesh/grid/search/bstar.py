@@ -15,22 +15,13 @@ from typing import Any
 import numpy as np
 
 from ...core.batch import FOUND, NO_WAY, PART_WAY
+from ...core.lines import add_point, reverse_points
 from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import choose
 from ...jit.structs import Array, List, Struct, array, growing, method, record
 from ..padded_cells import PaddedCells, split
 from .moves import STEPS
-from .workspace import (
-    CELL,
-    CRAWLED,
-    PLAIN,
-    GridWorkspace,
-    extend,
-    nearest_visit,
-    new_generation,
-    spend,
-    turn_round,
-)
+from .workspace import CELL, CRAWLED, PLAIN, GridWorkspace, nearest_visit, new_generation, spend
 
 _EXPLORER = record(
     cell=np.int64,
@@ -203,12 +194,12 @@ def lap_step(search: BStar, work: GridWorkspace) -> tuple[int, bool]:
 def _follow_marks(search: BStar, work: GridWorkspace, start: int, end: int) -> None:
     marks, moves, trail = work.marks, search.moves, work.trail
     x, y = split(end, work.padded.stride)
-    extend(trail, x, y)
+    add_point(trail, x, y)
     while end != start:
         move = moves[marks[end] & 3]
         x, y, end = x - move.x, y - move.y, end - move.offset
-        extend(trail, x, y)
-    turn_round(trail, 0)
+        add_point(trail, x, y)
+    reverse_points(trail, 0)
 
 
 @method(BStar, "run")

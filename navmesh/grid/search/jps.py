@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from ...core.batch import FOUND, NO_WAY, PART_WAY
+from ...core.lines import add_point, reverse_points
 from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import lowest_bit
 from ...jit.structs import Array, Struct, array, method
@@ -20,14 +21,12 @@ from .moves import ANY, DIAGONAL, move_table, moves_from, octile, step
 from .workspace import (
     PLAIN,
     GridWorkspace,
-    extend,
     go_directly,
     improves,
     nearest_visit,
     new_generation,
     reach,
     spend,
-    turn_round,
 )
 
 
@@ -137,15 +136,15 @@ def _bend(ax: int, ay: int, bx: int, by: int) -> tuple[int, int]:
 @inner
 def _follow_jumps(work: GridWorkspace, start: int, end: int) -> None:
     x, y = split(end, work.padded.stride)
-    extend(work.trail, x, y)
+    add_point(work.trail, x, y)
     while end != start:
         end = work.nodes[end].parent
         px, py = split(end, work.padded.stride)
         x, y = _bend(px, py, x, y)
-        extend(work.trail, x, y)
+        add_point(work.trail, x, y)
         x, y = px, py
-        extend(work.trail, x, y)
-    turn_round(work.trail, 0)
+        add_point(work.trail, x, y)
+    reverse_points(work.trail, 0)
 
 
 @method(JumpPoints, "run")

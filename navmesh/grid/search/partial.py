@@ -2,11 +2,12 @@
 
 import math
 
+from ...core.lines import add_point
 from ...jit.decorators import inline, inner, shared
 from ...jit.structs import List
 from ..padded_cells import split
 from .bstar import BStar, begin_lap, lap_step
-from .workspace import GridWorkspace, extend
+from .workspace import GridWorkspace
 
 
 @inline
@@ -26,7 +27,7 @@ def list_nearest(search: BStar, work: GridWorkspace, u: float, v: float) -> None
     nearest, padded = search.nearest, work.padded
     x, y = split(begin_lap(search), padded.stride)
     nearest.resize(0)
-    extend(nearest, x, y)
+    add_point(nearest, x, y)
     going = True
     while going:
         cell, going = lap_step(search, work)
@@ -38,7 +39,7 @@ def list_nearest(search: BStar, work: GridWorkspace, u: float, v: float) -> None
         if farther < -rounding:
             nearest.resize(0)
         if farther <= rounding and not _has(nearest, x, y):
-            extend(nearest, x, y)
+            add_point(nearest, x, y)
 
 
 @inner

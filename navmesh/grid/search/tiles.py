@@ -8,11 +8,12 @@ import threading
 
 import numpy as np
 
+from ...core.lines import add_point
 from ...jit.decorators import inline, inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing, record
 from ..padded_cells import PaddedCells
 from .moves import step
-from .workspace import CELL, extend
+from .workspace import CELL
 
 # A tile owns a stretch of each list. It keeps that stretch after an edit, if it has the room.
 _TILE = record(
@@ -107,7 +108,7 @@ def _flood(tiles: Tiles, index: int, x: int, y: int, label: int) -> tuple[int, i
     x0, y0, x1, y1 = _bounds(tiles, index)
     labels, stride, flooded = tiles.labels, tiles.padded.stride, tiles.flooded
     flooded.resize(0)
-    extend(flooded, x, y)
+    add_point(flooded, x, y)
     labels[y * stride + x] = label
     done, sum_x, sum_y = 0, 0, 0
     while done < len(flooded):
@@ -118,7 +119,7 @@ def _flood(tiles: Tiles, index: int, x: int, y: int, label: int) -> tuple[int, i
             other = (y + sy) * stride + x + sx
             if x0 <= x + sx < x1 and y0 <= y + sy < y1 and labels[other] == _UNSEEN:
                 labels[other] = label
-                extend(flooded, x + sx, y + sy)
+                add_point(flooded, x + sx, y + sy)
     least = np.inf
     for i in range(done):
         dx, dy = flooded[i].x - sum_x / done, flooded[i].y - sum_y / done

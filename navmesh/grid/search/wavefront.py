@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...core.batch import FOUND, NO_WAY
+from ...core.lines import add_point, reverse_points
 from ...jit.decorators import inline, inner, shared
 from ...jit.intrinsics import lowest_bit
 from ...jit.spans import part_of
@@ -18,7 +19,7 @@ from ...jit.structs import Array, List, Struct, array, growing, method, record
 from ..padded_cells import split
 from .astar import GeneralAStar, astar, box_distance
 from .moves import ANY, DIAGONAL, STEPS, moves_from
-from .workspace import GridWorkspace, extend, turn_round
+from .workspace import GridWorkspace
 
 _BUCKETS, _BATCH = 2048, 64
 _MOST_ENTRIES = 4  # for each cell reached; more show that the buckets are too wide for the costs
@@ -175,9 +176,9 @@ def _walk_back(search: Wavefront, work: GridWorkspace, start: int, cell: int) ->
     padded, best, first, last = work.padded, work.best_costs, len(work.trail), 0
     while True:
         x, y = split(cell, padded.stride)
-        extend(work.trail, x, y)
+        add_point(work.trail, x, y)
         if cell == start:
-            turn_round(work.trail, first)
+            reverse_points(work.trail, first)
             return True
         moves = _moves(search, work, cell)
         parent, least, straight = cell, math.inf, last
@@ -227,6 +228,6 @@ def _run(search: Wavefront, work: GridWorkspace, start: int, goal: int) -> int:
         return FOUND
     if is_sure and cost == math.inf:
         x, y = split(start, work.padded.stride)
-        extend(work.trail, x, y)
+        add_point(work.trail, x, y)
         return NO_WAY
     return astar(search.general, work, start, goal)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.batch import FOUND
+from ...core.lines import add_point, reverse_points
 from ...jit.decorators import inline, inner
 from ...jit.structs import Array, List, Struct, array, growing, record
 from ..padded_cells import PaddedCells, split
@@ -103,32 +104,17 @@ def nearest_visit(work: GridWorkspace, since: int, start: int, goal: int) -> int
     return nearest
 
 
-@inline
-def extend(trail: List, x: int, y: int) -> None:
-    """Add a cell to a trail."""
-    cell = trail.push()
-    cell.x, cell.y = x, y
-
-
-@inner
-def turn_round(trail: List, first: int) -> None:
-    """Reverse a trail from index `first` on."""
-    for i in range((len(trail) - first) >> 1):
-        a, b = trail[first + i], trail[len(trail) - 1 - i]
-        a.x, a.y, b.x, b.y = b.x, b.y, a.x, a.y
-
-
 @inner
 def follow_parents(work: GridWorkspace, start: int, end: int) -> None:
     """Add the nodes from `start` to `end` to the trail."""
     first, stride = len(work.trail), work.padded.stride
     while True:
         x, y = split(end, stride)
-        extend(work.trail, x, y)
+        add_point(work.trail, x, y)
         if end == start:
             break
         end = work.nodes[end].parent
-    turn_round(work.trail, first)
+    reverse_points(work.trail, first)
 
 
 @inner
@@ -136,7 +122,7 @@ def go_directly(work: GridWorkspace, start: int, goal: int, via_x: int, via_y: i
     """Answer a query that has nothing in its way."""
     (x, y), (gx, gy) = split(start, work.padded.stride), split(goal, work.padded.stride)
     spend(work, start, PLAIN)
-    extend(work.trail, x, y)
-    extend(work.trail, via_x, via_y)
-    extend(work.trail, gx, gy)
+    add_point(work.trail, x, y)
+    add_point(work.trail, via_x, via_y)
+    add_point(work.trail, gx, gy)
     return FOUND
