@@ -16,7 +16,7 @@ from PIL import Image
 
 import navmesh
 from navmesh.cli import main
-from navmesh.formats import loading
+from navmesh.formats import readers
 
 # A room round the origin, with a block in the middle and a cell that is walled off.
 ROOM = "POLYGON((-5 -5, 5 -5, 5 5, -5 5, -5 -5), (-1 -2, 1 -2, 1 3, -1 3, -1 -2))"
@@ -282,8 +282,8 @@ def test_a_geotiff(run, method):
 
 def test_compare_reads_a_map_once(run, monkeypatch):
     pathlib.Path("a.map").write_text("height 2\nwidth 5\nmap\n.....\n....@\n")
-    read = mock.Mock(wraps=loading.read_map)
-    monkeypatch.setattr(loading, "read_map", read)
+    read = mock.Mock(wraps=readers.read_map)
+    monkeypatch.setattr(readers, "read_map", read)
     assert "5 x 2" in run("compare a.map --count 2 --method jps")[1] and read.call_count == 1
 
 

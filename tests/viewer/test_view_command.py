@@ -10,7 +10,7 @@ import pytest
 from matplotlib import pyplot
 
 from navmesh.cli import main
-from navmesh.formats import loading
+from navmesh.formats import readers
 
 
 def run(*arguments):
@@ -38,7 +38,7 @@ def test_without_a_map_it_shows_the_demo(screen):
 
 
 def test_it_opens_a_map_with_its_own_cells(screen, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(loading, "read_map", read := mock.Mock(wraps=loading.read_map))
+    monkeypatch.setattr(readers, "read_map", read := mock.Mock(wraps=readers.read_map))
     file = tmp_path / "hall.map"
     file.write_text("type octile\nheight 2\nwidth 5\nmap\n.....\n....@\n")
     assert run(str(file), "--start", "0", "1", "--goal", "3", "1") == 0

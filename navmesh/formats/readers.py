@@ -1,0 +1,127 @@
+"""Which reader a file needs. A format is one row of `FORMATS`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..api.nav_mesh import NavMesh
+from ..core.errors import NavMeshError
+from ..grid.grid import Grid
+from ..scene.free_space import FreeSpace
+from .cells import LandAndWater, SkewedCells
+from .features import Features
+from .files import read_json
+from .geojson import read_geojson
+from .movingai import read_map
+from .ogr import read_ogr
+from .options import BUILD_OPTIONS, LoadOptions
+from .polyanya import read_mesh
+from .saved import is_saved, read_saved
+from .tiled import TiledMap, is_tiled, read_tiled, read_tmx
+from .wkt import read_wkt
+
+Unbuilt = Grid | Features | TiledMap | SkewedCells | LandAndWater | FreeSpace
+Found = NavMesh | Unbuilt
+
+
+class Format(NamedTuple):
+    """A kind of file."""
+
+    suffixes: str
+    reader: Callable[[Any, LoadOptions], Found]  # given the path, or a `Document` for JSON
+    options: str = ""  # those that it takes besides the build options
+    what: str = ""  # what a refusal of the others calls it; by default, after its suffix
+    is_document: Callable[[dict[str, Any]], bool] | None = None  # tells it from other JSON
+
+
+class Document(NamedTuple):
+    """A JSON file, which has been parsed to tell its format."""
+
+    path: Path
+    content: dict[str, Any]
+
+
+def _geojson(file: Document, options: LoadOptions) -> Found:
+    _check_no_layer(options)
+    return read_geojson(file.content, needs_crs=options.crs is None)
+
+
+def _wkt(path: Path, options: LoadOptions) -> Found:
+    _check_no_layer(options)
+    return read_wkt(path)
+
+
+def _check_no_layer(options: LoadOptions) -> None:
+    if not isinstance(options.walkable, bool | None):
+        raise NavMeshError("the file has no layers, so walkable must be True or False")
+
+
+def _ogr(path: Path, options: LoadOptions) -> Found:
+    return read_ogr(path, options.obstacles, options.walkable, needs_crs=options.crs is None)
+
+
+def _tiled(file: Path | Document, options: LoadOptions) -> Found:
+    if isinstance(file, Path):
+        file = Document(file, (read_tmx if file.suffix.lower() == ".tmx" else read_json)(file))
+    return read_tiled(file.content, file.path, options.obstacles, options.walkable, options.crs)
+
+
+# Heavy libraries, such as Pillow and PyYAML, are imported only for the files that need them.
+def _picture(path: Path, options: LoadOptions) -> Found:
+    from .pictures import read_picture
+
+    return read_picture(path, options.obstacles, options.walkable, options.crs)
+
+
+def _ros(path: Path, options: LoadOptions) -> Found:
+    from .ros import read_ros
+
+    return read_ros(path)
+
+
+_JSON = ".geojson .json"
+_LAYERS = "obstacles walkable"
+_PICTURES = ".png .pgm .pbm .ppm .pnm .bmp .jpg .jpeg .gif .tif .tiff"
+FORMATS = [
+    Format(".tmx .tmj", _tiled, _LAYERS, "a Tiled map; name a layer with walkable", is_tiled),
+    Format(_JSON, _geojson, "boundary walkable", "a file without layers"),
+    Format(".wkt", _wkt, "boundary walkable", "a file without layers"),
+    Format(".shp .gpkg", _ogr, f"boundary {_LAYERS}"),
+    Format(".yaml .yml", _ros),
+    Format(_PICTURES, _picture, _LAYERS),
+    Format(".map", lambda path, options: read_map(path, options.walkable, options.crs), "walkable"),
+    Format(".mesh", lambda path, options: read_mesh(path, options.crs)),
+]
+_SAVED = "a saved mesh, which is built already; load its source, or give radius to a query"
+_HINTS = {
+    ".scen": "read it with load_scenarios",
+    **dict.fromkeys((".zip", ".gz"), "unpack it first"),
+    **dict.fromkeys((".shx", ".dbf", ".prj"), "open the .shp beside it"),
+    **dict.fromkeys((".tfw", ".pgw", ".jgw", ".wld"), "open the picture beside it"),
+    ".tiled-project": "open one of its maps",
+    **dict.fromkeys((".tsx", ".tsj"), "open the Tiled map that uses this tileset"),
+}
+
+
+def read_file(path: Path, options: LoadOptions) -> Found:
+    """What a file holds. An option that does not apply to its format is an error."""
+    suffix = path.suffix.lower()
+    if suffix == ".navmesh" or is_saved(path):
+        options.keep_to("", _SAVED)
+        return read_saved(path)
+    kind = _format_of(suffix)
+    file: Path | Document = path
+    if kind.suffixes == _JSON:
+        file = Document(path, content := read_json(path))
+        kind = next((row for row in FORMATS if row.is_document and row.is_document(content)), kind)
+    options.keep_to(f"{BUILD_OPTIONS} {kind.options}", kind.what or f"a {suffix} file")
+    return kind.reader(file, options)
+
+
+def _format_of(suffix: str) -> Format:
+    for row in FORMATS:
+        if suffix in row.suffixes.split():
+            return row
+    known = " ".join(row.suffixes for row in FORMATS)
+    hint = _HINTS.get(suffix, f"maps end in {known} .navmesh")
+    raise NavMeshError(f"{suffix or 'a name without an extension'} is no kind of map; {hint}")
