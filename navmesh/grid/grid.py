@@ -16,6 +16,7 @@ from ..results.paths import Paths
 from .extent import Extent
 from .flood_queries import FloodQueries
 from .inputs import as_angle, as_cells, as_costs, as_flags, as_walkable, is_price, rounding
+from .occupancy import free_cells, is_message, unpacked
 from .options import Options
 from .padded_cells import PaddedCells, bordered
 from .planner import Plan, Planner
@@ -74,6 +75,34 @@ class Grid(FloodQueries):
         if prices is not None:
             cells &= prices != np.inf
         self._set_up(cells, size, (*frame.point(origin, "origin"), as_angle(angle)), frame, prices)
+
+    @classmethod
+    def from_occupancy(
+        cls,
+        occupancy: Any,
+        cell_size: float | None = None,
+        origin: Any = None,
+        angle: float | None = None,
+        *,
+        threshold: float = 25,
+        unknown: str = "blocked",
+    ) -> "Grid":
+        """A grid from rows of occupancies, or from a ROS `OccupancyGrid` message.
+
+        Cells from 0 up to `threshold` are free, and the rest up to 100 are blocked. Those of -1 are
+        `unknown`: "blocked" or "free". Rows are placed as for `Grid`; a message places itself.
+
+        >>> Grid.from_occupancy([[0, -1, 100]], 0.05, unknown="free").walkable.tolist()
+        [[True, True, False]]
+        """
+        given = {"cell_size": cell_size, "origin": origin, "angle": angle}
+        placement = {name: value for name, value in given.items() if value is not None}
+        if not is_message(occupancy):
+            return cls(free_cells(occupancy, threshold, unknown), **placement)
+        if placement:
+            raise NavMeshError(f"a message has its own {next(iter(placement))}, so give none")
+        rows, size, corner, yaw = unpacked(occupancy)
+        return cls(free_cells(rows, threshold, unknown), size, corner, yaw)
 
     def _set_up(
         self,

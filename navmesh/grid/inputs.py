@@ -13,10 +13,11 @@ from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from .extent import MAX_CELLS, Extent
 
-_OCCUPIED = 100  # in an occupancy grid, where 0 is free
+OCCUPIED = 100  # in an occupancy grid, where 0 is free
 
 
-def _as_numbers(value: Any, name: str) -> Array:
+def as_numbers(value: Any, name: str) -> Array:
+    """An array of booleans or numbers."""
     if np.ma.is_masked(value):
         fill = "np.inf" if name == "costs" else "0"
         raise NavMeshError(f"{name} has masked cells; to block them, give array.filled({fill})")
@@ -29,15 +30,20 @@ def _as_numbers(value: Any, name: str) -> Array:
     return values
 
 
+def check_cell_count(count: int, name: str) -> None:
+    """Refuse too many cells."""
+    if count > MAX_CELLS:
+        raise NavMeshError(f"{name} has {count:,} cells; the limit is {MAX_CELLS:,}")
+
+
 def as_flags(value: Any, name: str) -> Array:
     """A new boolean array, from booleans or from zeros and one other number."""
-    values = _as_numbers(value, name)
-    if values.size > MAX_CELLS:
-        raise NavMeshError(f"{name} has {values.size:,} cells; the limit is {MAX_CELLS:,}")
+    values = as_numbers(value, name)
+    check_cell_count(values.size, name)
     flags = np.not_equal(values, values.dtype.type(0), order="C")
     if values.dtype != bool and flags.any():
         top = values.max()
-        is_plain = 0 < top < math.inf and top != _OCCUPIED
+        is_plain = 0 < top < math.inf and top != OCCUPIED
         if not is_plain or np.count_nonzero(values == top) != np.count_nonzero(flags):
             raise NavMeshError(f"{name} must be true or false in each cell, {_advice(values)}")
     return flags
@@ -52,8 +58,9 @@ def _advice(values: Array) -> str:
     if top == math.inf:
         return f"but holds inf; give np.isfinite(array), or {costs.format('np.isfinite(array)')}"
     found = f"but holds numbers from {low:g} to {top:g}"
-    if low < 0 or top == _OCCUPIED:
-        return f"{found}; for an occupancy grid, give array == 0, or else array > 0"
+    if low < 0 or top == OCCUPIED:
+        occupancy = "for an occupancy grid, give array == 0 or use Grid.from_occupancy"
+        return f"{found}; {occupancy}; or else give array > 0"
     middle = (low + top) / 2
     picture = f"for the light parts of a picture, give array > {middle:g}"
     return (
@@ -76,7 +83,7 @@ def is_price(costs: Array) -> Array:
 
 def as_costs(value: Any, walkable: Array) -> Array:
     """An array with a cost for each cell. `inf` blocks; a blocked cell's may be anything."""
-    values = _as_numbers(value, "costs")
+    values = as_numbers(value, "costs")
     if values.shape != walkable.shape:
         raise NavMeshError(f"costs must have shape {walkable.shape}, not {values.shape}")
     costs = values.astype(np.float64, copy=False)
@@ -100,7 +107,7 @@ def as_angle(value: Any) -> float:
 
 def as_cells(value: Any, shape: tuple[int, ...]) -> Array:
     """An (n, 2) array of the x and y of cells on a grid of this shape, from one cell or many."""
-    given = _as_numbers(value, "cells")
+    given = as_numbers(value, "cells")
     if given.shape in ((2,), (0,)):
         given = given.reshape(-1, 2)
     if given.dtype == bool or given.ndim != 2 or given.shape[1] != 2:

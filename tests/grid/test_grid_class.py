@@ -35,7 +35,7 @@ class Stretched(Frame):
 
 
 def test_the_docstring_runs():
-    assert doctest.testmod(grid_module) == (0, 3)
+    assert doctest.testmod(grid_module) == (0, 4)
 
 
 def test_points_are_in_map_coordinates():
