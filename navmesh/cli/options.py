@@ -30,15 +30,26 @@ def _as_islands(_context: Any, _option: Any, text: str) -> Any:
     return x, y
 
 
+_WHAT = "a layer, a pixel value, or a Tiled terrain, class, property, object or tile id"
 _OPTIONS = [
     click.option("--boundary", metavar="FILE", help="The area that GIS features are obstacles in."),
-    click.option(
-        "--obstacles", metavar="LAYER", multiple=True, help="A layer or pixel value of walls."
-    ),
-    click.option(
-        "--walkable", metavar="LAYER", multiple=True, help="A layer or pixel value of floor."
-    ),
+    click.option("--obstacles", metavar="WHAT", multiple=True, help=f"The walls: {_WHAT}."),
+    click.option("--walkable", metavar="WHAT", multiple=True, help="The floor, likewise."),
     click.option("--all-walkable", is_flag=True, help="A GIS file's polygons are the floor."),
+    click.option("--area", "areas", metavar="WHAT", multiple=True, help="Areas of a Tiled map."),
+    click.option(
+        "--area-cost",
+        "area_costs",
+        metavar="WHAT COST",
+        type=(str, float),
+        multiple=True,
+        help="One such area, at this cost.",
+    ),
+    click.option(
+        "--unknown",
+        type=click.Choice(["free", "blocked"], case_sensitive=False),
+        help="What a ROS map's unexplored cells are.",
+    ),
     click.option("--agent-radius", metavar="R", default=0.0, help="Build for an agent this size."),
     click.option("--simplify", metavar="SIZE", default=0.0, help="Drop detail of this size."),
     click.option(
@@ -74,6 +85,9 @@ class MapFile:
     obstacles: tuple[str, ...]
     walkable: tuple[str, ...]
     all_walkable: bool
+    areas: tuple[str, ...]
+    area_costs: tuple[tuple[str, float], ...]
+    unknown: str | None
     agent_radius: float
     simplify: float
     islands: Any
@@ -85,6 +99,8 @@ class MapFile:
         if options.pop("all_walkable") and self.walkable:
             raise click.UsageError("give --walkable or --all-walkable, not both")
         options["walkable"] = self.walkable or self.all_walkable
+        options["areas"] = dict.fromkeys(self.areas) | dict(self.area_costs) or None
+        del options["area_costs"]
         options["path"] = options.pop("name")
         return options
 

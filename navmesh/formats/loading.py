@@ -15,7 +15,9 @@ from .cells import LandAndWater
 from .features import Features, free_space_of_features
 from .files import as_path, reading
 from .options import LoadOptions
+from .priced_cells import with_costs
 from .readers import Found, Unbuilt, read_file
+from .tiled import TiledMap
 
 
 def load(
@@ -24,6 +26,8 @@ def load(
     boundary: Any = None,
     obstacles: Any = None,
     walkable: Any = None,
+    areas: Any = None,
+    unknown: str | None = None,
     agent_radius: float = 0,
     simplify: float = 0,
     islands: Any = "all",
@@ -41,7 +45,12 @@ def load(
         For a GIS file, the area that its features are obstacles in; by default a padded box.
     obstacles, walkable : optional
         Layers of a Tiled map or a GeoPackage, or pixel values of a picture: one or a list.
-        `walkable=True` makes a GIS file's polygons the walkable area.
+        `walkable=True` makes a GIS file's polygons the walkable area. In a Tiled map they also name
+        terrains, classes, properties, objects and tile ids.
+    areas : optional
+        What becomes areas in a Tiled map: a list of such choices, or a dictionary of their costs.
+    unknown : "free" or "blocked", optional
+        What a ROS map's unexplored cells are. By default, only what the map server frees is free.
     agent_radius, simplify, islands, tolerance
         As for `NavMesh`.
     crs : optional
@@ -58,7 +67,7 @@ def load_with_cell_size(
     with reading(path):
         found = read_file(path, chosen)
         mesh = _mesh_of(found, chosen)
-    return mesh, getattr(found, "cell_size", None) if mesh.frame.identity else None
+    return mesh, getattr(found, "cell_size", None) if _keeps_cells(mesh) else None
 
 
 def load_grid(
@@ -76,7 +85,7 @@ def load_grid(
         if isinstance(found, LandAndWater):  # a grid has no walls between its cells
             found = found.land
         own = getattr(found, "cell_size", None)
-        is_as_read = set(chosen.given()) <= {"obstacles", "walkable"}
+        is_as_read = set(chosen.given()) <= {"obstacles", "walkable", "unknown"}
         if isinstance(found, Grid) and size in (None, own) and is_as_read:
             return found
         if size is None and own is None:
@@ -84,9 +93,15 @@ def load_grid(
                 "it has no cells of its own that are square on the ground, so give cell_size"
             )
         mesh = _mesh_of(found, chosen)
-        if size is None and not mesh.frame.identity:
+        if size is None and not _keeps_cells(mesh):
             raise NavMeshError("its cells are not metres in that crs, so give cell_size")
-        return mesh.rasterize(size or own or 0)
+        grid = mesh.rasterize(size or own or 0)
+        return grid if chosen.areas is None else with_costs(grid, mesh)
+
+
+def _keeps_cells(mesh: NavMesh) -> bool:
+    """Whether the size of a file's cells holds in the mesh's plane."""
+    return mesh.frame.identity or mesh.crs is None
 
 
 def _mesh_of(found: Found, options: LoadOptions) -> NavMesh:
@@ -94,7 +109,10 @@ def _mesh_of(found: Found, options: LoadOptions) -> NavMesh:
         return found
     source = partial(_free_space_of, found, options)
     build = BuildOptions(options.agent_radius, options.simplify, options.islands, options.tolerance)
-    return NavMesh._built(source, build)
+    mesh = NavMesh._built(source, build)
+    for name, shapes, cost in found.areas if isinstance(found, TiledMap) else []:
+        mesh.add_area(name, shapes, cost=cost)
+    return mesh
 
 
 def _free_space_of(found: Unbuilt, options: LoadOptions) -> FreeSpace:

@@ -13,6 +13,8 @@ class LoadOptions(NamedTuple):
     boundary: Any = None
     obstacles: Any = None
     walkable: Any = None
+    areas: Any = None
+    unknown: Any = None
     agent_radius: Any = 0
     simplify: Any = 0
     islands: Any = "all"

@@ -63,7 +63,7 @@ def _ogr(path: Path, options: LoadOptions) -> Found:
 def _tiled(file: Path | Document, options: LoadOptions) -> Found:
     if isinstance(file, Path):
         file = Document(file, (read_tmx if file.suffix.lower() == ".tmx" else read_json)(file))
-    return read_tiled(file.content, file.path, options.obstacles, options.walkable, options.crs)
+    return read_tiled(file.content, file.path, options)
 
 
 # Heavy libraries, such as Pillow and PyYAML, are imported only for the files that need them.
@@ -76,18 +76,24 @@ def _picture(path: Path, options: LoadOptions) -> Found:
 def _ros(path: Path, options: LoadOptions) -> Found:
     from .ros import read_ros
 
-    return read_ros(path)
+    return read_ros(path, options.unknown)
 
 
 _JSON = ".geojson .json"
 _LAYERS = "obstacles walkable"
 _PICTURES = ".png .pgm .pbm .ppm .pnm .bmp .jpg .jpeg .gif .tif .tiff"
 FORMATS = [
-    Format(".tmx .tmj", _tiled, _LAYERS, "a Tiled map; name a layer with walkable", is_tiled),
+    Format(
+        ".tmx .tmj",
+        _tiled,
+        f"{_LAYERS} areas",
+        "a Tiled map, whose floor walkable chooses",
+        is_tiled,
+    ),
     Format(_JSON, _geojson, "boundary walkable", "a file without layers"),
     Format(".wkt", _wkt, "boundary walkable", "a file without layers"),
     Format(".shp .gpkg", _ogr, f"boundary {_LAYERS}"),
-    Format(".yaml .yml", _ros),
+    Format(".yaml .yml", _ros, "unknown"),
     Format(_PICTURES, _picture, _LAYERS),
     Format(".map", lambda path, options: read_map(path, options.walkable, options.crs), "walkable"),
     Format(".mesh", lambda path, options: read_mesh(path, options.crs)),

@@ -103,3 +103,36 @@ def test_a_picture_alone_blocks_dark_greys_and_bright_colours(tmp_path):
     with pytest.raises(NavMeshError, match="from 3 to 180.*obstacles="):
         navmesh.load(tmp_path / "a.png")
     assert navmesh.load_grid(tmp_path / "a.png", obstacles=3).walkable.tolist() == [[1, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    "settings, unknown, free",
+    [
+        ({}, "free", [0, 0, 1, 1, 1, 1]),
+        ({}, "blocked", [0, 0, 0, 0, 1, 1]),
+        ({"free_thresh": 0.25}, "blocked", [0, 0, 0, 0, 1, 1]),
+        ({"negate": 1}, "free", [1, 1, 1, 0, 0, 0]),
+        ({"mode": "scale"}, "free", [0, 0, 0, 1, 1, 1]),  # 128 is partly occupied
+        ({"mode": "raw"}, "free", [1, 0, 1, 1, 1, 1]),
+    ],
+)
+def test_unknown_cells(grid_of, tmp_path, settings, unknown, free):
+    grid_of(grey(0, 1, 128, 205, 206, 255), **settings)
+    assert navmesh.load_grid(tmp_path / "a.yaml", unknown=unknown).walkable.tolist() == [free]
+    mesh = navmesh.load(tmp_path / "a.yaml", unknown=unknown)
+    assert free_space(mesh).area == sum(free)
+
+
+def test_transparent_pixels_are_unknown(grid_of, tmp_path):
+    grid_of(Image.fromarray(np.array([[(0, 0), (0, 255), (255, 255)]], np.uint8)), mode="scale")
+    assert navmesh.load_grid(tmp_path / "a.yaml", unknown="free").walkable.tolist() == [[1, 0, 1]]
+    with pytest.raises(NavMeshError, match="unknown must be one of 'blocked', 'free'"):
+        navmesh.load(tmp_path / "a.yaml", unknown=True)
+    with pytest.raises(NavMeshError, match="unknown does not apply"):
+        navmesh.load(tmp_path / "a.png", unknown="free")
+
+
+def test_a_vast_yaml_file_is_refused(tmp_path):
+    (tmp_path / "a.yaml").write_text(YAML + "#" * 2**20)
+    with pytest.raises(NavMeshError, match="limit"):
+        navmesh.load(tmp_path / "a.yaml")

@@ -165,11 +165,6 @@ def test_unclear_walls_list_the_layers(load):
     assert_blocks(load(tmx(objects(COLLIDES + crate))), shapely.box(0, 0, 5, 5))
 
 
-def test_other_orientations_are_refused(load):
-    with pytest.raises(NavMeshError, match="isometric"):
-        load(tmx(tileset() + one_tile()).replace("orthogonal", "isometric"))
-
-
 def test_an_unmarked_collision_layer_is_not_passed_over(load):
     marked = tileset() + one_tile()
     with pytest.raises(NavMeshError, match="not marked.*'Collision Layer'"):

@@ -1,6 +1,6 @@
 """Tiled's TMX and JSON maps."""
 
+from .maps import TiledMap, is_tiled, read_tiled
 from .tmx import read_tmx
-from .walls import TiledMap, is_tiled, read_tiled
 
 __all__ = ["TiledMap", "is_tiled", "read_tiled", "read_tmx"]

@@ -7,27 +7,51 @@ import numpy as np
 import shapely
 
 from ...jit.structs import Array
+from .orientations import Projection
 from .tmx import Node
 from .values import number
 
 _ARC_STEPS = 8  # in a quarter of an ellipse, whose polygon is then within 0.5% of it
 
 
-def placed(shapes: Any, item: Node) -> Any:
-    """Shapes drawn about an object's own origin, turned and moved into its layer."""
-    x, y, degrees = (number(item, name) for name in ("x", "y", "rotation"))
+def rotation(degrees: float) -> Array:
+    """The matrix that turns rows of points clockwise as they are drawn."""
     turn = math.radians(degrees)
     cos, sin = math.cos(turn), math.sin(turn)
     if degrees % 90 == 0:
         cos, sin = round(cos), round(sin)
-    return shapely.transform(shapes, lambda p: p @ np.array([[cos, sin], [-sin, cos]]) + (x, y))
+    return np.array([[cos, sin], [-sin, cos]])
 
 
-def outline(item: Node, *, solid: bool) -> Any:
+def moved(shapes: Any, offset: Any) -> Any:
+    """Shapes shifted by some pixels."""
+    return shapely.transform(shapes, lambda points: points + offset)
+
+
+def position(item: Node, projection: Projection) -> Array:
+    """The pixel of its layer at which an object has its origin."""
+    return projection(np.array([number(item, "x"), number(item, "y")]))
+
+
+def placed(shapes: Any, item: Node, projection: Projection) -> Any:
+    """Shapes in pixels about an object's own origin, turned and moved into its layer."""
+    turn = rotation(number(item, "rotation"))
+    return shapely.transform(shapes, Projection(turn, position(item, projection)))
+
+
+def outline(item: Node, projection: Projection, *, solid: bool) -> Any:
     """An object's shape in its layer; None for a point or text, which block nothing.
 
     A curve becomes a polygon that holds it if it is `solid`, and else one that lies within it.
     """
+    if (shape := _own_shape(item, solid)) is None:
+        return None
+    # Tiled turns an object on the screen, after it has been projected.
+    turn = projection.axes @ rotation(number(item, "rotation"))
+    return shapely.transform(shape, Projection(turn, position(item, projection)))
+
+
+def _own_shape(item: Node, solid: bool) -> Any:
     if item.get("point") or item.get("text"):
         return None
     if corners := item.get("polygon") or item.get("polyline"):
@@ -35,14 +59,14 @@ def outline(item: Node, *, solid: bool) -> Any:
         if len(points) < 2:
             return None
         closed = item.get("polygon") and shapely.multipoints(points).convex_hull.area > 0
-        return placed(shapely.Polygon(points) if closed else shapely.LineString(points), item)
+        return shapely.Polygon(points) if closed else shapely.LineString(points)
     size = np.array([number(item, "width"), number(item, "height")])
     if not size.all():
-        return placed(shapely.LineString([(0, 0), size]), item) if size.any() else None
+        return shapely.LineString([(0, 0), size]) if size.any() else None
     if item.get("ellipse") or item.get("capsule"):
         radii = size / 2 if item.get("ellipse") else np.sign(size) * np.abs(size).min() / 2
-        return placed(_rounded_box(size, radii, solid), item)
-    return placed(shapely.box(0, 0, *size), item)
+        return _rounded_box(size, radii, solid)
+    return shapely.box(0, 0, *size)
 
 
 def _rounded_box(size: Array, radii: Array, solid: bool) -> Any:

@@ -1,5 +1,6 @@
 """Custom properties, and the defaults that the classes of a Tiled project give them."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,29 @@ Properties = dict[str, Any]  # by name in lower case; a value of a class is such
 
 def collides(properties: Properties) -> bool | None:
     """The property `collides`, or else the least nested members of that name; None if unset."""
-    level = [properties]
-    while level:
+    for level in _levels(properties):
         if marks := [one["collides"] for one in level if "collides" in one]:
             return any(is_true(mark, "the property collides") for mark in marks)
+    return None
+
+
+def flattened(properties: Properties) -> Properties:
+    """The properties with the members of their classes. The least nested of a name wins."""
+    return {
+        name: value
+        for level in reversed(list(_levels(properties)))
+        for one in level
+        for name, value in one.items()
+        if not isinstance(value, dict)
+    }
+
+
+def _levels(properties: Properties) -> Iterator[list[Properties]]:
+    level = [properties]
+    while level:
+        yield level
         nested = {id(v): v for one in level for v in one.values() if isinstance(v, dict)}
         level = list(nested.values())
-    return None
 
 
 def class_of(node: Node) -> str:

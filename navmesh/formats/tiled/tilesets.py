@@ -1,77 +1,96 @@
-"""Tilesets and templates, and the shapes with which a tile blocks the way."""
+"""Tilesets and templates: what the tiles and objects of a map stand for."""
 
 import bisect
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 
 from ...core.errors import NavMeshError
 from ...jit.structs import Array
 from ...mesh.build.shapes import parts_of
 from ..files import beside, reading
-from .objects import outline, placed
+from .objects import outline
+from .orientations import Projection
 from .properties import Classes, class_of, collides
+from .terrains import Terrains
 from .tmx import Node, read_either
+from .traits import OBJECT, TILESET, Traits, tile_tag
 from .values import number
 
-# A global tile id's top four bits say how the tile is flipped; the last is for hexagons.
-_ACROSS, _DOWN, _DIAGONAL, _ID = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1
+_ID = (1 << 28) - 1  # the bits above say how a tile is flipped
 _SHAPES = "polygon", "polyline", "ellipse", "capsule", "point", "text"
+
+
+class Tileset:
+    """What a tileset says of its tiles, by their ids within it."""
+
+    def __init__(self, node: Node, classes: Classes) -> None:
+        self.node, self.name, self._classes = node, str(node.get("name", "")), classes
+        self.tiles = _tiles_by_id(node)
+
+    @cached_property
+    def terrains(self) -> Terrains:
+        """Its terrains, and which parts of its tiles they cover."""
+        return Terrains(self.node, self.tiles, self._classes)
+
+    def traits(self, index: int) -> Traits:
+        """What a tile can be chosen by."""
+        tags = [(TILESET, self.name), tile_tag(self.name, index)]
+        return Traits.of(self.tiles.get(index, {}), "tile", self._classes, tags)
+
+    def tile(self, index: int, flips: int) -> "Tile":
+        """A tile, with the top bits of its global id."""
+        node, traits = self.tiles.get(index, {}), self.traits(index)
+        size = np.array(
+            [
+                number(node, side)
+                or number(node, f"image{side}")
+                or number(self.node, f"tile{side}", None)
+                for side in ("width", "height")
+            ]
+        )
+        if size.min() <= 0:
+            raise NavMeshError(f"the tiles of {self.name!r} have no size")
+        objects, projection = (node.get("objectgroup") or {}).get("objects"), self._projection(size)
+        shapes = parts_of([outline(item, projection, solid=True) for item in objects or []])
+        own = collides(self._classes.own(node))
+        mark = collides(self._classes.defaults(traits.class_name, "tile")) if own is None else own
+        return Tile(self, index, node, size, shapes, mark, own is not None, traits, flips)
+
+    def _projection(self, size: Array) -> Projection:
+        """Collision shapes may be drawn on a diamond at the bottom left of the tile."""
+        grid = self.node.get("grid") or {}
+        if str(grid.get("orientation")).lower() != "isometric":
+            return Projection()
+        cell = np.array([number(grid, side, None) for side in ("width", "height")])
+        if cell.min() <= 0:
+            raise NavMeshError(f"the grid of {self.name!r} has no size")
+        return Projection.diamonds(cell, (cell[0] // 2, size[1] - cell[1]), cell[1])
 
 
 class Tile(NamedTuple):
     """A tile as one global id draws it."""
 
-    tileset: Node
+    tileset: Tileset
+    id: int  # within its tileset
+    node: Node
     size: Array
     shapes: Array  # its own collision shapes
     collides: bool | None
     is_marked: bool  # whether `collides` is its own property, and not its class's
-    class_name: str
+    traits: Traits
     flips: int
 
-    def blocks(self, by_default: bool) -> Array:
-        """Its shapes, or else all of it if it collides."""
-        if len(self.shapes) or not (by_default if self.collides is None else self.collides):
-            return self.shapes
-        return self.whole()
 
-    def whole(self) -> Array:
-        """The tile's rectangle."""
-        return parts_of(shapely.box(0, 0, *self.size))
+class Object(NamedTuple):
+    """An object, with what its template adds."""
 
-    def drawn(self, shapes: Array, size: Array) -> Array:
-        """Shapes on the tile when it is drawn at a size, with its bottom left corner at (0, 0)."""
-        scale = size / self.size
-        if self.tileset.get("fillmode") == "preserve-aspect-fit":
-            scale = np.full(2, scale.min())
-        offset = self.tileset.get("tileoffset") or {}
-        shift = scale * (number(offset, "x"), number(offset, "y"))
-        axes = [1, 0] if self.flips & _DIAGONAL else [0, 1]
-        signs = [-1 if self.flips & flag else 1 for flag in (_ACROSS, _DOWN)]
-        centre = size[axes] / 2 * (1, -1) + shift
-        return shapely.transform(
-            shapes, lambda p: ((p - self.size / 2) * scale)[:, axes] * signs + centre
-        )
-
-    def on_grid(self, shapes: Array, cell: Array) -> Array:
-        """Shapes on the tile in a tile layer, from the top left corner of its cell."""
-        size = cell if self.tileset.get("tilerendersize") == "grid" else self.size
-        return shapely.transform(self.drawn(shapes, size), lambda p: p + (0, cell[1]))
-
-    def as_object(self, shapes: Array, item: Node) -> Array:
-        """Shapes on the tile when an object shows it."""
-        size = np.array([number(item, "width"), number(item, "height")])
-        size = size if size.all() else self.size
-        anchor = self.tileset.get("objectalignment", "unspecified")
-        anchor = "bottomleft" if anchor == "unspecified" else anchor
-        x = 0 if "left" in anchor else 1 if "right" in anchor else 0.5
-        y = 0 if "bottom" in anchor else 1 if "top" in anchor else 0.5
-        return placed(
-            shapely.transform(self.drawn(shapes, size), lambda p: p + size * (-x, y)), item
-        )
+    node: Node
+    tile: Tile | None
+    collides: bool | None
+    traits: Traits
 
 
 class Tilesets:
@@ -88,8 +107,9 @@ class Tilesets:
         self._path, self._files = path, {} if files is None else files
         self._entries = sorted(entries, key=lambda entry: number(entry, "firstgid", None))
         self._firsts = [int(number(entry, "firstgid")) for entry in self._entries]
-        self._opened: dict[int, tuple[Node, dict[int, Node]]] = {}
+        self._opened: dict[int, Tileset] = {}
         self._tiles: dict[int, Tile] = {}
+        self._of_templates: dict[Path, Tilesets] = {}
 
     def _file(self, name: str) -> tuple[Node, Path]:
         path = beside(self._path, name)
@@ -107,14 +127,13 @@ class Tilesets:
             if index not in self._opened:
                 entry = self._entries[index]
                 tileset = self._file(entry["source"])[0] if "source" in entry else entry
-                self._opened[index] = tileset, _tiles_by_id(tileset)
-            tileset, tiles = self._opened[index]
-            node = tiles.get((gid & _ID) - self._firsts[index], {})
-            self._tiles[gid] = _tile(tileset, node, gid & ~_ID, self._classes)
+                self._opened[index] = Tileset(tileset, self._classes)
+            own = (gid & _ID) - self._firsts[index]
+            self._tiles[gid] = self._opened[index].tile(own, gid & ~_ID)
         return self._tiles[gid]
 
-    def resolved(self, item: Node) -> tuple[Node, Tile | None, bool | None]:
-        """An object with what its template adds, the tile that it shows, and its `collides`.
+    def resolved(self, item: Node) -> Object:
+        """An object as it stands in a layer.
 
         As in Tiled, a property is the object's, or else its template's, its tile's or its class's.
         """
@@ -124,7 +143,10 @@ class Tilesets:
             template, path = self._file(item["template"])
             base = template["object"]
             if "gid" in base and "gid" not in item:
-                tilesets = Tilesets([template["tileset"]], path, classes, self._files)
+                if path not in self._of_templates:
+                    own = Tilesets([template["tileset"]], path, classes, self._files)
+                    self._of_templates[path] = own
+                tilesets = self._of_templates[path]
             properties, name = classes.own(base) | properties, name or class_of(base)
             if any(item.get(shape) for shape in _SHAPES):
                 base = {key: value for key, value in base.items() if key not in _SHAPES}
@@ -133,7 +155,12 @@ class Tilesets:
         tile, mark = tilesets.tile(gid) if gid else None, collides(properties)
         if mark is None and not (tile and tile.is_marked):
             mark = collides(classes.defaults(name, "object"))
-        return item, tile, mark
+        title, inherited = str(item.get("name") or ""), classes.defaults(name, "object")
+        tags = [(OBJECT, title)]
+        if tile is not None:
+            inherited = tile.traits.properties | inherited | classes.own(tile.node)
+            name, tags = name or tile.traits.class_name, [*tags, *tile.traits.identity]
+        return Object(item, tile, mark, Traits(title, name, inherited | properties, tags))
 
 
 def _tiles_by_id(tileset: Node) -> dict[int, Node]:
@@ -145,21 +172,3 @@ def _tiles_by_id(tileset: Node) -> dict[int, Node]:
     for key, properties in (tileset.get("tileproperties") or {}).items():
         found[int(key)] = found.get(int(key), {}) | {"properties": properties}
     return found
-
-
-def _tile(tileset: Node, node: Node, flips: int, classes: Classes) -> Tile:
-    size = np.array(
-        [
-            number(node, side)
-            or number(node, f"image{side}")
-            or number(tileset, f"tile{side}", None)
-            for side in ("width", "height")
-        ]
-    )
-    if size.min() <= 0:
-        raise NavMeshError(f"the tiles of {tileset.get('name')!r} have no size")
-    objects = (node.get("objectgroup") or {}).get("objects") or []
-    shapes = parts_of([outline(item, solid=True) for item in objects])
-    own = collides(classes.own(node))
-    mark = collides(classes.defaults(class_of(node), "tile")) if own is None else own
-    return Tile(tileset, size, shapes, mark, own is not None, class_of(node), flips)

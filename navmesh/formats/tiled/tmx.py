@@ -15,7 +15,10 @@ _LAYERS = {
     "imagelayer": "imagelayer",
     "group": "group",
 }
-_LISTS = {"tile": "tiles", "object": "objects", "chunk": "chunks", "tileset": "tilesets"}
+_LISTS = {
+    **{tag: f"{tag}s" for tag in "tile object chunk tileset terrain wangset wangtile".split()},
+    **{f"wang{kind}": f"{kind}s" for kind in ("color", "cornercolor", "edgecolor")},
+}
 
 
 def read_tmx(path: Path) -> Node:
@@ -43,7 +46,7 @@ def _node(element: ElementTree.Element) -> Node:
             node.setdefault("layers", []).append(_node(child) | {"type": _LAYERS[child.tag]})
         elif child.tag in _LISTS and (child.tag != "tile" or element.tag == "tileset"):
             node.setdefault(_LISTS[child.tag], []).append(_node(child))
-        elif child.tag == "data":
+        elif child.tag in ("data", "wangsets", "terraintypes"):
             node |= _node(child)
         elif child.tag == "properties":
             node["properties"] = list(map(_property, child))
@@ -52,7 +55,7 @@ def _node(element: ElementTree.Element) -> Node:
             node[child.tag] = [{"x": x, "y": y} for x, y in pairs]
         elif child.tag in ("ellipse", "capsule", "point", "text"):
             node[child.tag] = True
-        elif child.tag == "tileoffset":
+        elif child.tag in ("tileoffset", "grid"):
             node[child.tag] = child.attrib
         elif child.tag == "image":
             node |= {f"image{name}": value for name, value in child.attrib.items()}

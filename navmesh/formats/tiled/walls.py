@@ -1,93 +1,84 @@
 """Which parts of a Tiled map are walls and which are floor."""
 
 import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import shapely
 
 from ...core.errors import NavMeshError
-from ...grid.extent import Extent
 from ...jit.structs import Array
-from ...scene.free_space import FreeSpace, free_space_of_shapes
 from ..features import NO_SHAPES
-from ..layers import chosen, listed
-from .cells import cells_of, check_claims
-from .painting import FLOOR, MARKED, SOLID, Layer, Painter
+from .cells import cells_of
+from .choosing import MARKED_WALLS, Catalogue, Choice
+from .layers import Layer
+from .painting import Brush, Painter
 from .properties import Classes
-from .tilesets import Tilesets
-from .tmx import Node
-from .values import is_true, number
+from .traits import Traits
 
 _SOUNDS_SOLID = re.compile("colli[sd]|obstacle|wall", re.IGNORECASE)
 # Tiles also decorate, as in "wall shadows", so a tile layer's whole name must say it.
 _IS_SOLID = re.compile(r"(colli[sd]\w*|obstacles?|walls?)[\W\d_]*(layer)?", re.IGNORECASE)
+_ALL_WALLS = Brush(lambda _, is_marked: is_marked is not False or None, is_solid=True)
+_ALL_FLOOR = Brush(lambda *_: True)
 
 
-class TiledMap(NamedTuple):
-    """A map's shapes, in pixels."""
+def walls_and_floor(
+    layers: list[Layer],
+    painter: Painter,
+    catalogue: Catalogue,
+    classes: Classes,
+    obstacles: Any,
+    walkable: Any,
+) -> tuple[Array, Array | None]:
+    """The walls, and the floor if `walkable` chooses one."""
+    blocks, floors = (
+        catalogue.choice(obstacles, "obstacles"),
+        catalogue.choice(walkable, "walkable"),
+    )
+    unmarked: set[str] = set()  # the classes of what was passed over for want of a mark
 
-    floor: Array | None
-    walls: Array
-    extent: Extent | None
-    cell_size: float | None
-    crs: Any
+    def if_marked(traits: Traits, is_marked: bool | None) -> bool | None:
+        if is_marked is None:
+            unmarked.add(traits.class_name)
+        return is_marked or None
 
-    def source(self) -> FreeSpace:
-        """The free space, with y down."""
-        source = free_space_of_shapes(self.floor, self.walls, self.crs, 0)
-        source.frame.y_down = True
-        return source._replace(extent=self.extent if source.frame.identity else None)
+    def paint(layer: Layer, brush: Brush) -> Array:
+        return painter.shapes(layer, brush).get(True, NO_SHAPES)
 
-
-def is_tiled(document: Node) -> bool:
-    """Whether a JSON document is a Tiled map rather than GeoJSON."""
-    return "layers" in document and "tilewidth" in document
-
-
-def read_tiled(document: Node, path: Path, obstacles: Any, walkable: Any, crs: Any) -> TiledMap:
-    """The walls and floor of a map; `obstacles` and `walkable` name layers."""
-    orientation = str(document.get("orientation", "orthogonal")).lower()
-    if orientation != "orthogonal":
-        raise NavMeshError(f"it is {orientation}; only orthogonal Tiled maps can be read")
-    cell = np.array([number(document, name, None) for name in ("tilewidth", "tileheight")])
-    if cell.min() <= 0:
-        raise NavMeshError("tilewidth and tileheight must be above zero")
-    classes = Classes(path)
-    layers = list(_flattened(document, None, classes))
-    check_claims(layer.node for layer in layers)
-    names = [name for layer in layers for name in (layer.name, layer.path)]
-    blocks, floors = chosen(obstacles, "obstacles", names), chosen(walkable, "walkable", names)
-    painter = Painter(Tilesets(document.get("tilesets") or [], path, classes), cell)
+    marked = Brush(if_marked, is_solid=True, sees_terrains=True)
     floor, walls, doubtful = [NO_SHAPES], [NO_SHAPES], False
     for layer in layers:
-        if layer.names.intersection(blocks):
-            walls.append(painter.shapes(layer, SOLID))
-        elif layer.names.intersection(floors):
-            floor.append(painter.shapes(layer, FLOOR))
-        if obstacles is None and layer.collides is not False:
-            is_solid = layer.collides and not layer.names.intersection(floors)
-            walls.append(painter.shapes(layer, SOLID if is_solid else MARKED))
+        is_wall, is_floor = blocks.has(layer.traits), floors.has(layer.traits)
+        if is_wall:
+            walls.append(paint(layer, _ALL_WALLS))
+        elif blocks.looks_inside:
+            walls.append(paint(layer, _chosen(blocks, is_solid=True)))
+        if is_floor and not is_wall:
+            floor.append(paint(layer, _ALL_FLOOR))
+        elif floors.looks_inside:
+            floor.append(paint(layer, _chosen(floors, is_solid=False)))
+        if (obstacles is None or MARKED_WALLS in blocks) and layer.collides is not False:
+            is_solid = layer.collides and not is_floor
+            walls.append(paint(layer, _ALL_WALLS if is_solid else marked))
             doubtful |= not len(walls[-1]) and _may_hold_walls(layer)
     solid = np.concatenate(walls)
     if obstacles is None and not floors:
-        _check_classes(painter.unmarked_classes, classes)
+        _check_classes(unmarked, classes)
     if obstacles is None and not floors and (doubtful or not len(solid)):
         cause = "a layer that may hold walls is not marked" if len(solid) else "nothing is marked"
         raise NavMeshError(
             f"it is unclear where the walls are, as {cause} with the property collides or a "
-            f"collision shape; name layers with obstacles= or walkable=; "
-            f"{listed(layer.path for layer in layers)}"
+            f"collision shape; choose with obstacles= or walkable=; "
+            f"{catalogue.listed()}"
         )
-    box = _box(document, layers, cell)
-    extent = None if box is None else Extent(box[0], box[1], 0.0, box[2] - box[0], box[3] - box[1])
-    ground = np.concatenate(floor) if floors else None if box is None else shapely.box(*box)
-    size = float(cell[0]) if cell[0] == cell[1] else None
-    if floors and extent and not shapely.covered_by(ground, shapely.box(*box)).all():
-        extent = None
-    return TiledMap(ground, solid, extent, size, crs)
+    ground = np.concatenate(floor)
+    if floors and not len(ground):
+        raise NavMeshError(f"walkable chooses nothing that is in the map; {catalogue.listed()}")
+    return solid, ground if floors else None
+
+
+def _chosen(choice: Choice, *, is_solid: bool) -> Brush:
+    return Brush(lambda traits, _: choice.has(traits) or None, is_solid, sees_terrains=True)
 
 
 def _check_classes(unmarked: set[str], classes: Classes) -> None:
@@ -96,7 +87,7 @@ def _check_classes(unmarked: set[str], classes: Classes) -> None:
         raise NavMeshError(
             f"it is unclear whether the class {names[0]!r} collides, as no .tiled-project in the "
             f"map's folder or above defines it; put the project there, set the property collides, "
-            f"or name layers with obstacles= or walkable="
+            f"or choose it with obstacles="
         )
 
 
@@ -104,27 +95,3 @@ def _may_hold_walls(layer: Layer) -> bool:
     if layer.node.get("objects"):
         return bool(_SOUNDS_SOLID.search(layer.path))
     return bool(_IS_SOLID.fullmatch(layer.name) and next(cells_of(layer.node), None))
-
-
-def _flattened(node: Node, group: Layer | None, classes: Classes) -> Iterator[Layer]:
-    for child in node.get("layers") or []:
-        layer = Layer(child, group, classes)
-        if child["type"] != "imagelayer":
-            yield layer
-            yield from _flattened(child, layer, classes)
-
-
-def _box(document: Node, layers: list[Layer], cell: Array) -> Any:
-    """(x0, y0, x1, y1) of the map; that of an infinite one is the box round its tiles."""
-    if not is_true(document.get("infinite", False), "infinite"):
-        width, height = (number(document, name, None) for name in ("width", "height"))
-        if min(width, height) <= 0:
-            raise NavMeshError(f"a map cannot be {width:g} x {height:g}")
-        return [0.0, 0.0, *(cell * (width, height)).tolist()]
-    corners = [
-        layer.offset + cell * corner
-        for layer in layers
-        for x, y, _ in cells_of(layer.node)
-        for corner in ((x.min(), y.min()), (x.max() + 1, y.max() + 1))
-    ]
-    return np.append(np.min(corners, 0), np.max(corners, 0)).tolist() if corners else None
