@@ -254,9 +254,9 @@ def test_the_island_is_crossed_on_land(data):
 def test_tileds_own_examples(data, name, wall):
     file = data / f"tiled/examples/{name}.tmx"
     with pytest.raises(NavMeshError, match=f"nothing is marked.*{wall}"):
-        navmesh.load(file)
+        navmesh.load(file, crs="planar")
     whole, land, walls = (
-        free_space(navmesh.load(file, **options))
+        free_space(navmesh.load(file, crs="planar", **options))
         for options in ({"obstacles": []}, {"obstacles": wall}, {"walkable": wall})
     )
     assert 0 < walls.area < whole.area and (land ^ (whole - walls)).area < 1e-6
