@@ -84,13 +84,14 @@ def read_json(path: Path) -> dict[str, Any]:
     return document
 
 
-def optional(module: str, purpose: str) -> Any:
-    """A library of the `gis` extra."""
+def optional(module: str, purpose: str, extra: str = "gis") -> Any:
+    """A library of one of the extras."""
     try:
         return import_module(module)
     except ImportError:
         raise NavMeshError(
-            f"{purpose} needs {module}, which is in the extra navmesh[gis]: pip install {module}"
+            f"{purpose} needs {module}, which is in the extra navmesh[{extra}]: "
+            f"pip install {module}"
         ) from None
 
 
