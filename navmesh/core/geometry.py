@@ -1,6 +1,11 @@
-"""Plane geometry for kernels. The sign of `orient` is exact, which the mesh code relies on."""
+"""Plane geometry for kernels. The sign of `orient` is exact, which the mesh code relies on.
+
+Each function that takes points has a stand-in in `sphere.py`. So a kernel that serves a globe too
+must not do sums of its own on two points, unless they belong to one polygon.
+"""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -27,24 +32,31 @@ def _sum_error(a: float, b: float) -> float:
 
 
 @inner
+def exact_sum(terms: Any, count: int) -> float:
+    """About the sum of some `stack_floats`, with its exact sign. It uses them up."""
+    for done in range(1, count):  # the terms before this one do not overlap
+        carry = terms[done]
+        for k in range(done):
+            carry, terms[k] = carry + terms[k], _sum_error(carry, terms[k])
+        terms[done] = carry
+    largest = count - 1
+    while largest > 0 and terms[largest] == 0:
+        largest -= 1
+    return terms[largest]
+
+
+@inner
 def _orient_exactly(ax: float, ay: float, bx: float, by: float, cx: float, cy: float) -> float:
     lost = abs(_sum_error(bx, -ax)) + abs(_sum_error(by, -ay))
     if lost + abs(_sum_error(cx, -ax)) + abs(_sum_error(cy, -ay)) == 0:
         right = (by - ay) * (cx - ax)  # the differences are exact: Kahan's determinant will do
         return fma(bx - ax, cy - ay, -right) - fma(by - ay, cx - ax, -right)
-    # Sum six products, each as two floats, into terms that do not overlap.
     left, other = (ax, -ax, bx, -bx, cx, -cx), (by, cy, cy, ay, ay, by)
     terms = stack_floats()
-    for count in range(12):
-        p, q = left[count >> 1], other[count >> 1]
-        carry = p * q if count & 1 else fma(p, q, -(p * q))
-        for k in range(count):
-            carry, terms[k] = carry + terms[k], _sum_error(carry, terms[k])
-        terms[count] = carry
-    largest = 11
-    while largest > 0 and terms[largest] == 0:
-        largest -= 1
-    return terms[largest]
+    for k in range(6):  # each product is two floats
+        p, q = left[k], other[k]
+        terms[2 * k], terms[2 * k + 1] = fma(p, q, -(p * q)), p * q
+    return exact_sum(terms, 12)
 
 
 @inline
@@ -66,6 +78,36 @@ def cross(ax: float, ay: float, bx: float, by: float, cx: float, cy: float) -> f
 def distance(ax: float, ay: float, bx: float, by: float) -> float:
     """The distance between two points."""
     return math.sqrt((bx - ax) * (bx - ax) + (by - ay) * (by - ay))
+
+
+@inline
+def norm(dx: float, dy: float) -> float:
+    """The length of a vector."""
+    return math.sqrt(dx * dx + dy * dy)
+
+
+@inline
+def heading(x: float, y: float, to_x: float, to_y: float) -> tuple[float, float]:
+    """A vector from a point toward another. It compares only with others from the same point."""
+    return to_x - x, to_y - y
+
+
+@inline
+def dot(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
+    """For a and b in line with a point: positive if they lie the same way, 0 if one is at it."""
+    return (ax - x) * (bx - x) + (ay - y) * (by - y)
+
+
+@inline
+def is_same(ax: float, ay: float, bx: float, by: float) -> bool:
+    """Whether two points are one."""
+    return ax == bx and ay == by
+
+
+@inline
+def between(ax: float, ay: float, bx: float, by: float, share: float) -> tuple[float, float]:
+    """The point of segment ab at which a `cross` with it has gone that share of its way."""
+    return ax + share * (bx - ax), ay + share * (by - ay)
 
 
 @inline

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.batch import SLICE_WORK
-from ..core.geometry import POINT, orient
+from ..core.geometry import POINT, distance, dot, heading, is_same, norm, orient
 from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.runs import offsets_of
 from ..jit.decorators import inline, inner, kernel
@@ -37,6 +37,7 @@ class Survey(Struct):
 class Graph(Struct):
     offsets: Array = array(np.int64)
     arcs: Array = array(ARC)
+    arrivals: Array = array(ARC)  # the same, with the directions that they have at their ends
     inward: Array = array(POINT)  # for each corner, the direction into its obstacle
     # Dijkstra's search.
     states: Array = array(_STATE)
@@ -54,7 +55,7 @@ def _add_sight(survey: Survey, corner: int, right: int, left: int, turn: int) ->
 @inner
 def _name_ray(mesh: Mesh, edge: int, x: float, y: float, inherited: int) -> int:
     """The edge itself if it starts at (x, y); otherwise the ray came from the parent cone."""
-    return edge if mesh.edges[edge].x == x and mesh.edges[edge].y == y else inherited
+    return edge if is_same(mesh.edges[edge].x, mesh.edges[edge].y, x, y) else inherited
 
 
 @inner
@@ -68,7 +69,7 @@ def _add_pairs(mesh: Mesh, work: ConeWorkspace, survey: Survey, index: int) -> N
         other = mesh.corners[work.met[i]]
         side = orient(corner.x, corner.y, other.x, other.y, other.ahead_x, other.ahead_y)
         if side * orient(corner.x, corner.y, other.x, other.y, other.behind_x, other.behind_y) >= 0:
-            dx, dy = other.x - corner.x, other.y - corner.y
+            dx, dy = heading(corner.x, corner.y, other.x, other.y)
             # Corners in line have the very same quotient.
             heap_push(bearings, math.atan(dy / dx) + 4 * (dx < 0), work.met[i])
     last = math.inf
@@ -78,7 +79,7 @@ def _add_pairs(mesh: Mesh, work: ConeWorkspace, survey: Survey, index: int) -> N
         if bearing == last:
             a, b = mesh.corners[survey.pairs[len(survey.pairs) - 1] & 0xFFFFFFFF], mesh.corners[met]
             if orient(corner.x, corner.y, a.x, a.y, b.x, b.y) == 0:
-                if (a.x - b.x) * (b.x - corner.x) + (a.y - b.y) * (b.y - corner.y) <= 0:
+                if dot(b.x, b.y, a.x, a.y, corner.x, corner.y) >= 0:
                     continue
                 survey.pairs.pop()
         survey.pairs.append(index << 32 | met)
@@ -126,22 +127,38 @@ def survey_corners(mesh: Mesh, work: ConeWorkspace, survey: Survey, first: int) 
 
 def make_graph(mesh: Mesh, pairs: Array) -> Graph:
     """The graph with both directions of each pair."""
-    corners = mesh.corners
+    count = len(mesh.corners)
     pairs = np.sort(np.concatenate([pairs, pairs << 32 | pairs >> 32]))
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]  # many times quicker than np.unique
-    here, there = pairs >> 32, pairs & 0xFFFFFFFF
-    z = corners["x"] + 1j * corners["y"]
-    arcs, steps = np.empty(len(pairs), ARC), z[there] - z[here]
-    arcs["length"], arcs["to"] = np.abs(steps), there
-    arcs["x"], arcs["y"] = steps.real / arcs["length"], steps.imag / arcs["length"]
-    ahead, behind = (
-        np.sign(corners[f"{w}_x"] + 1j * corners[f"{w}_y"] - z) for w in ("ahead", "behind")
-    )
-    inward = np.sign(ahead + behind + 1j * (behind - ahead))  # sound for flat and sharp corners
-    offsets = offsets_of(np.bincount(here, minlength=len(z)))
-    return Graph(
-        offsets=offsets, arcs=arcs, inward=inward.view(np.float64), states=np.zeros(len(z), _STATE)
-    )
+    arcs, offsets = np.empty(len(pairs), ARC), offsets_of(np.bincount(pairs >> 32, minlength=count))
+    arcs["to"] = pairs & 0xFFFFFFFF
+    graph = Graph(offsets=offsets, arcs=arcs, arrivals=arcs.copy() if mesh.globe else arcs)
+    graph.inward, graph.states = np.empty(count, POINT), np.zeros(count, _STATE)
+    _measure(mesh, graph)
+    return graph
+
+
+@inner
+def toward(corner: Any, x: float, y: float) -> tuple[float, float]:
+    """The unit direction from a corner to a point."""
+    dx, dy = heading(corner.x, corner.y, x, y)
+    return dx / norm(dx, dy), dy / norm(dx, dy)
+
+
+@kernel
+def _measure(mesh: Mesh, graph: Graph) -> None:
+    for index in range(len(mesh.corners)):
+        here, inward = mesh.corners[index], graph.inward[index]
+        ax, ay = toward(here, here.ahead_x, here.ahead_y)
+        bx, by = toward(here, here.behind_x, here.behind_y)
+        x, y = ax + bx + (ay - by), ay + by + (bx - ax)  # sound for flat and sharp corners
+        inward.x, inward.y = x / norm(x, y), y / norm(x, y)
+        for i in range(graph.offsets[index], graph.offsets[index + 1]):
+            arc, there = graph.arcs[i], mesh.corners[graph.arcs[i].to]
+            x, y = toward(there, here.x, here.y)
+            graph.arrivals[i].x, graph.arrivals[i].y = -x, -y
+            arc.x, arc.y = toward(here, there.x, there.y)
+            arc.length = distance(here.x, here.y, there.x, there.y)
 
 
 @inline
@@ -185,7 +202,7 @@ def grow_tree(graph: Graph, corner: int, name: int) -> None:
     """
     here = graph.states[corner]
     back_x, back_y = (
-        (-graph.arcs[here.arc].x, -graph.arcs[here.arc].y) if here.arc >= 0 else (0.0, 0.0)
+        (-graph.arrivals[here.arc].x, -graph.arrivals[here.arc].y) if here.arc >= 0 else (0.0, 0.0)
     )
     for i in range(graph.offsets[corner], graph.offsets[corner + 1]):
         arc = graph.arcs[i]

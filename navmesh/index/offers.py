@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ..core.geometry import distance
+from ..core.geometry import distance, heading
 from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
 from ..search.cones import RIGHT
-from .graph import TURN_SLACK, Graph
+from .graph import TURN_SLACK, Graph, toward
 from .labels import Labelling
-from .rivals import offer_way, turn_to_edge
+from .rivals import offer_way, turn_to_edge, turn_to_sight
 from .ways import Ways
 
 
@@ -16,8 +16,8 @@ from .ways import Ways
 def _ray(mesh: Mesh, corner: Any, ray: int) -> tuple[float, float]:
     """The unit direction of a sight's ray."""
     point = mesh.edges[max(ray, ~ray)]
-    scale = (1.0 if ray >= 0 else -1.0) / distance(corner.x, corner.y, point.x, point.y)
-    return scale * (point.x - corner.x), scale * (point.y - corner.y)
+    x, y = toward(corner, point.x, point.y)
+    return (x, y) if ray >= 0 else (-x, -y)
 
 
 @inline
@@ -48,13 +48,17 @@ def _collect(mesh: Mesh, graph: Graph, labels: Labelling, job: Ways, index: int)
     corner, inward = mesh.corners[sight.corner], graph.inward[sight.corner]
     (rx, ry), (lx, ly) = _ray(mesh, corner, sight.right), _ray(mesh, corner, sight.left)
     a, b = _mouth(mesh, sight)
-    ax, ay, bx, by = a.x - corner.x, a.y - corner.y, b.x - corner.x, b.y - corner.y
+    (ax, ay), (bx, by) = (
+        heading(corner.x, corner.y, a.x, a.y),
+        heading(corner.x, corner.y, b.x, b.y),
+    )
     length = out.length = distance(a.x, a.y, b.x, b.y)
     dx, dy = (b.x - a.x) / length, (b.y - a.y) / length
     out.along, out.aside = -ax * dx - ay * dy, ax * dy - ay * dx
-    out.edge, out.window = sight.edge, -1
+    out.edge, out.corner, out.window = sight.edge, sight.corner, -1
     low, high = _clip(0.0, length, length, rx * ay - ry * ax + slack, rx * by - ry * bx + slack)
     low, high = _clip(low, high, length, ax * ly - ay * lx + slack, bx * ly - by * lx + slack)
+    turn_to_sight(mesh, job, out, low, high)
     slack += TURN_SLACK * (abs(out.along) + abs(out.aside) + length)
     # Of all the sight's directions, the one nearest the wall is taut with the most ways on.
     x, y, sense = (rx, ry, -1.0) if sight.turn == RIGHT else (lx, ly, 1.0)
@@ -63,7 +67,7 @@ def _collect(mesh: Mesh, graph: Graph, labels: Labelling, job: Ways, index: int)
     for i in range(run.first, run.first + run.size):
         held, first, last = labels.held[i], low, high
         if labels.arcs[held.label] >= 0:
-            arc = graph.arcs[labels.arcs[held.label]]  # it points back along the way
+            arc = graph.arrivals[labels.arcs[held.label]]  # it points back along the way
             ux, uy = sense * arc.x, sense * arc.y
             if min(ux * y - uy * x, ux * inward.y - uy * inward.x) < -TURN_SLACK:
                 continue

@@ -7,10 +7,12 @@ enough to compare ways along that edge.
 import math
 from typing import Any
 
+from ..core.geometry import cross, distance
 from ..jit.decorators import inline, inner
+from ..jit.variants import on_globe
 from ..mesh.mesh import Mesh
 from .labels import Labelling, from_spread, spread, unspread
-from .ways import End, Ways, cost_at
+from .ways import End, Ways, cost_at, point_along
 
 _HALVINGS = 6
 _MOST_RIVALS = 48  # keeps the work linear where a polygon sees thousands of corners
@@ -23,11 +25,51 @@ def _surely(mesh: Mesh, cost: float) -> float:
 
 
 @inline
-def _beaten_until(along: float, aside: float, lead: float) -> float:
-    """How far along an edge the way by its end beats the way by a corner that is `lead` nearer."""
+def _beaten_until(_mesh: Mesh, _end: End, out: Any, lead: float, is_last: bool) -> float:
+    """How far from an edge's end the way by it beats that by a corner which is `lead` nearer."""
+    along = out.length - out.along if is_last else out.along
     if along + lead <= 0:
         return math.inf
-    return 0.5 * (along - lead + aside * aside / (along + lead))
+    return 0.5 * (along - lead + out.aside * out.aside / (along + lead))
+
+
+@inner
+def _gain_at(mesh: Mesh, out: Any, gap: float, is_last: bool) -> float:
+    """How much nearer an end of an exit is than its corner, to the point `gap` from that end."""
+    x, y = point_along(mesh, out, out.length - gap if is_last else gap)
+    end = mesh.edges[mesh.edges[out.edge].next if is_last else out.edge]
+    corner = mesh.corners[out.corner]
+    return distance(corner.x, corner.y, x, y) - distance(end.x, end.y, x, y)
+
+
+@on_globe(_beaten_until)
+@inline
+def _beaten_along_arc(mesh: Mesh, end: End, out: Any, lead: float, is_last: bool) -> float:
+    if end.gain_far > lead:  # the gain only falls from the end on
+        return math.inf
+    if end.gain_near <= lead:
+        return 0.0
+    near, far = end.near, end.far
+    for _ in range(_HALVINGS):
+        middle = 0.5 * (near + far)
+        near, far = (middle, far) if _gain_at(mesh, out, middle, is_last) > lead else (near, middle)
+    return near
+
+
+@inline
+def turn_to_sight(_mesh: Mesh, _job: Ways, _out: Any, _low: float, _high: float) -> None:
+    """Get ready for the ways through a stretch of an exit."""
+
+
+@on_globe(turn_to_sight)
+@inner
+def _measure_gains(mesh: Mesh, job: Ways, out: Any, low: float, high: float) -> None:
+    for is_last in (False, True):
+        end = job.end if is_last else job.start
+        if out.edge >= 0 and end.corner >= 0:
+            end.near, end.far = (out.length - high, out.length - low) if is_last else (low, high)
+            end.gain_near = _gain_at(mesh, out, end.near, is_last)
+            end.gain_far = _gain_at(mesh, out, end.far, is_last)
 
 
 @inner
@@ -65,24 +107,38 @@ def _yield_to_ends(mesh: Mesh, labels: Labelling, job: Ways, way: Any, hub: int)
     out = job.exits[way.exit]
     if job.start.corner >= 0:
         lead = _end_to_hub(mesh, labels, job.start, hub) - way.cost
-        way.low = max(way.low, _beaten_until(out.along, out.aside, lead))
+        way.low = max(way.low, _beaten_until(mesh, job.start, out, lead, False))
     if job.end.corner >= 0 and way.low <= way.high:
         lead = _end_to_hub(mesh, labels, job.end, hub) - way.cost
-        beaten = _beaten_until(out.length - out.along, out.aside, lead)
+        beaten = _beaten_until(mesh, job.end, out, lead, True)
         way.high = min(way.high, out.length - beaten)
 
 
 @inline
 def _loses(mesh: Mesh, job: Ways, way: Any, rival: Any, along: float) -> bool:
-    return cost_at(job, way, along) > _surely(mesh, cost_at(job, rival, along))
+    return cost_at(mesh, job, way, along) > _surely(mesh, cost_at(mesh, job, rival, along))
+
+
+@inline
+def _in_line_at(_mesh: Mesh, a: Any, b: Any) -> float:
+    """Where an edge is in line with the corners of two of its exits."""
+    return (a.along * b.aside - b.along * a.aside) / (b.aside - a.aside)
+
+
+@on_globe(_in_line_at)
+@inline
+def _on_great_circle_at(mesh: Mesh, a: Any, b: Any) -> float:
+    p, q, start = mesh.corners[a.corner], mesh.corners[b.corner], mesh.edges[a.edge]
+    end = mesh.edges[start.next]
+    side = cross(p.x, p.y, q.x, q.y, start.x, start.y)
+    return a.length * side / (side - cross(p.x, p.y, q.x, q.y, end.x, end.y))
 
 
 @inner
 def _loses_until(mesh: Mesh, job: Ways, way: Any, rival: Any, start: float, end: float) -> float:
     """How far from `start`, where a way loses to a rival, it surely goes on losing toward `end`."""
     # The gap between the two has one extreme, where their corners are in line.
-    a, b = job.exits[way.exit], job.exits[rival.exit]
-    extreme = (a.along * b.aside - b.along * a.aside) / (b.aside - a.aside)
+    extreme = _in_line_at(mesh, job.exits[way.exit], job.exits[rival.exit])
     if (extreme - start) * (end - extreme) > 0 and not _loses(mesh, job, way, rival, extreme):
         end = extreme
     elif _loses(mesh, job, way, rival, end):

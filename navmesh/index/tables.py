@@ -12,7 +12,7 @@ from .graph import Graph
 from .labels import Labelling
 from .offers import collect_ways
 from .query import GROUP, VIA, WINDOW
-from .ways import Ways, cost_at
+from .ways import Ways, least_cost
 
 
 class Tables(Struct):
@@ -42,8 +42,7 @@ def _add_group(mesh: Mesh, job: Tables, polygon: int, hub: int) -> None:
     while index >= 0:
         way = offers.ways[index]
         index, out = way.next, offers.exits[way.exit]
-        nearest = min(max(out.along, way.low), way.high)
-        least = min(least, cost_at(offers, way, nearest) if out.edge >= 0 else way.cost)
+        least = min(least, least_cost(mesh, offers, way) if out.edge >= 0 else way.cost)
         if out.window < 0:
             out.window = _add_window(mesh, job, offers.sight_offsets[polygon] + way.exit)
         via = job.vias.push()

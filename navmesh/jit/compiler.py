@@ -96,7 +96,7 @@ class Callee(NamedTuple):
 
     def bind(self) -> None:
         """Load or compile the function, and point the symbol at it."""
-        compiled = getattr(sys.modules[self.module], self.name)
+        compiled = getattr(sys.modules[self.module], self.name).for_types(self.signature)
         compiled.compile(self.signature)
         result = compiled.overloads[self.signature]
         address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)

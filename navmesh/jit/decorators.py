@@ -14,6 +14,8 @@ from numba.core.registry import CPUDispatcher
 from .cache import KernelCache
 from .compiler import Callee, HelperCompiler, KernelCompiler, compiling
 from .interrupts import interrupts_held
+from .structs import StructType
+from .variants import STAND_INS, Globe, rebound
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,6 +31,28 @@ def _announce() -> None:
 class _Compiled(CPUDispatcher):
     """Compiles scalars as annotated, so an int32 or a constant makes no second copy."""
 
+    globe: Globe | None = None  # if this is the copy for one
+
+    @functools.cache  # noqa: B019 (kernels live for good)
+    def on(self, globe: Globe) -> "_Compiled":
+        """The function that does this one's work on a globe."""
+        if self in STAND_INS:
+            return STAND_INS[self].on(globe)
+        options, pipeline = dict(self.targetoptions), self._compiler.pipeline_class
+        copy = type(self)(
+            rebound(self.py_func, globe), {}, targetoptions=options, pipeline_class=pipeline
+        )
+        copy.globe = globe
+        if isinstance(self._cache, KernelCache):
+            copy._cache = KernelCache(copy)
+        return copy
+
+    def for_types(self, kinds: tuple[Any, ...]) -> "_Compiled":
+        """This function, or its copy for the globe that some argument is on."""
+        globes = (kind.globe for kind in kinds if isinstance(kind, StructType))
+        globe = next(filter(None, globes), None)
+        return self if globe == self.globe or globe is None else self.on(globe)
+
     def _as_annotated(self, hint: Any, given: Any) -> Any:
         return _SCALARS.get(hint) or types.unliteral(given)
 
@@ -36,9 +60,22 @@ class _Compiled(CPUDispatcher):
     def _hints(self) -> list[Any]:
         return [p.annotation for p in inspect.signature(self.py_func).parameters.values()]
 
+    @functools.cached_property
+    def _forwarded(self) -> set[tuple[Any, ...]]:
+        return set()
+
     def compile(self, signature: tuple[Any, ...]) -> Any:
         pairs = zip(self._hints, signature, strict=True)
         kinds = tuple(self._as_annotated(*pair) for pair in pairs)
+        if self.globe:
+            kinds = tuple(k.on(self.globe) if isinstance(k, StructType) else k for k in kinds)
+        elif (copy := self.for_types(kinds)) is not self:
+            code = copy.compile(kinds)
+            with global_compiler_lock:
+                if kinds not in self._forwarded:  # later calls go straight there
+                    self._forwarded.add(kinds)
+                    self._insert([kind._code for kind in kinds], code, False)
+            return code
         if kinds not in self.overloads:
             with global_compiler_lock, interrupts_held(), compiling(self.typingctx):
                 super().compile(kinds)

@@ -18,7 +18,7 @@ from numba.core.dispatcher import Dispatcher
 from .structs import StructType
 
 COMPILER_MODULES = (
-    "atomics cache compiler decorators fingerprint interrupts intrinsics spans structs"
+    "atomics cache compiler decorators fingerprint interrupts intrinsics spans structs variants"
 )
 _PLAIN = int | float | complex | str | bytes | slice | np.generic | np.dtype | enum.Enum | None
 

@@ -32,7 +32,7 @@ def _define_fma(_typing: Any, _a: Any, _b: Any, _c: Any) -> Any:
 
 def _define_stack_floats(_typing: Any) -> Any:
     def generate(_context: Any, builder: Any, _sig: Any, _args: Any) -> Any:
-        return cgutils.alloca_once(builder, ir.DoubleType(), size=12)
+        return cgutils.alloca_once(builder, ir.DoubleType(), size=24)
 
     return types.CPointer(types.float64)(), generate
 
@@ -119,6 +119,6 @@ def _extreme(beats: str) -> Any:
 
 least, greatest = _extreme("<"), _extreme(">")
 fma = intrinsic(_define_fma)  # a * b + c, rounded once
-stack_floats = intrinsic(_define_stack_floats)  # twelve floats on the stack
+stack_floats = intrinsic(_define_stack_floats)  # 24 floats on the stack
 lowest_bit = intrinsic(_define_lowest_bit)  # the index of the lowest bit that is set
 choose = intrinsic(_define_choose)  # `yes if condition else no` with no branch to mispredict

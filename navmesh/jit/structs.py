@@ -13,10 +13,11 @@ without lists pickle.
 """
 
 import ctypes
+import functools
 import inspect
 import weakref
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import numba
 import numpy as np
@@ -34,6 +35,7 @@ from numba.extending import (
 from numpy.typing import DTypeLike, NDArray
 
 from .spans import ADDRESS, CAPACITY, LENGTH, WORD, ListType, SlotModel, SpanType, word
+from .variants import Globe
 
 Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -120,17 +122,30 @@ class StructType(types.Type):
 
     mutable = True
 
-    def __init__(self, name: str, fields: dict[str, Any], bases: tuple[str, ...]) -> None:
-        self.fields, self.bases = fields, bases
-        super().__init__(name)
+    def __init__(
+        self, name: str, fields: dict[str, Any], bases: tuple[str, ...], globe: Globe | None = None
+    ) -> None:
+        self.owner, self.fields, self.bases, self.globe = name, fields, bases, globe
+        super().__init__(f"{name} on {globe}" if globe else name)
+
+    @functools.cache  # noqa: B019 (types live for good)
+    def on(self, globe: Globe) -> "StructType":
+        """The type that the same struct has on a globe."""
+        fields = {
+            name: kind.on(globe) if isinstance(kind, StructType) else kind
+            for name, kind in self.fields.items()
+        }
+        return StructType(self.owner, fields, self.bases, globe)
 
     def can_convert_to(self, _context: Any, other: Any) -> Any:
-        return Conversion.safe if other.name in self.bases else None
+        is_base = isinstance(other, StructType) and other.owner in self.bases
+        return Conversion.safe if is_base and other.globe == self.globe else None
 
     def methods(self) -> dict[str, Any]:
         """The compiled functions by name, with those of the base classes."""
-        owners = reversed((self.name, *self.bases))
-        return dict(pair for owner in owners for pair in _METHODS.get(owner, {}).items())
+        owners = reversed((self.owner, *self.bases))
+        pairs = (pair for owner in owners for pair in _METHODS.get(owner, {}).items())
+        return {name: own.on(self.globe) if self.globe else own for name, own in pairs}
 
     def slot(self, field: str) -> int:
         return _SLOT * list(self.fields).index(field)
@@ -161,6 +176,8 @@ class _Reference:
             if not isinstance(value, self.hint):
                 raise TypeError(f"{self.name} must be a {self.hint.__name__}, not {type(value)}")
             struct._ints[self.slot] = value._address
+            if value.globe:
+                struct.put_on(value.globe)
         else:
             value = self._as_items(value)
             # An array's object starts with the address of its items. `.ctypes` takes far longer.
@@ -193,6 +210,7 @@ class Struct:
     _empty: ClassVar[dict[str, Array]]
     _lists: ClassVar[dict[str, int]]  # their slots
     _Words: ClassVar[Any]
+    globe: ClassVar[Globe | None] = None  # see `put_on`
 
     _address: int
     _ints: memoryview
@@ -240,6 +258,12 @@ class Struct:
             if name not in self._settable:
                 raise AttributeError(f"{type(self).__name__} has no field {name!r} to set")
             self._settable[name].__set__(self, value)
+
+    def put_on(self, globe: Globe | None) -> Self:
+        """Have kernels use a globe's geometry for this struct, and any that it then goes into."""
+        if globe:
+            self.__dict__.update(globe=globe, _numba_type_=self._numba_type_.on(globe))
+        return self
 
     def fields(self) -> dict[str, Any]:
         """The fields by name."""

@@ -19,6 +19,7 @@ from .facets import (
     Facets,
     cheapest_at,
     halve,
+    is_rim,
     load_facets,
     next_triangle,
     start_triangles,
@@ -147,7 +148,7 @@ def draw_contours(flood: Spread, work: SpreadWorkspace, job: Contours, own: Face
         if not job.reached:
             job.reached, polygon = 1, mesh.polygons[work.touched[job.done - 1]]
             for edge in range(polygon.first, polygon.end):
-                if mesh.edges[edge].twin < 0:
+                if is_rim(mesh.edges[edge], mesh.edges[mesh.edges[edge].next]):
                     job.walls.append(edge)
         if not _is_uniform(job, own):
             _refine(job, own, corners, walls)

@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import distance
+from ..core.geometry import distance, norm
 from ..core.scratch import Scratch
+from ..core.sphere import is_on_seam, line_in_face
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing, record
+from ..jit.variants import on_globe
 from ..mesh.query.locate import centre_of
 from ..search.beams import is_piece
 from ..search.spread import Spread, SpreadWorkspace, first_view
@@ -30,7 +32,7 @@ _TRIANGLE = record(
 
 
 class Facets(Scratch):
-    # Coordinates here are from this origin, along this axis.
+    # Coordinates here are from this origin, along this axis. On a globe they must be the atlas's.
     x: float
     y: float
     cos: float
@@ -57,10 +59,37 @@ def to_local(own: Facets, x: float, y: float) -> tuple[float, float]:
 @inner
 def _add_side(own: Facets, x: float, y: float, dx: float, dy: float) -> None:
     """Add the left of the line through a point of the plane; all of it, without a direction."""
-    side, length = own.sides.push(), max(distance(0.0, 0.0, dx, dy), 1e-300)
+    side, length = own.sides.push(), max(norm(dx, dy), 1e-300)
     side.x, side.y = (dx * own.sin - dy * own.cos) / length, (dx * own.cos + dy * own.sin) / length
     x, y = to_local(own, x, y)
     side.least = side.x * x + side.y * y - own.slack
+
+
+@inline
+def _add_ray(own: Facets, root: Any, x: float, y: float, sign: int, _vertex: Any) -> None:
+    """Add the left of a ray from a root, or its right if `sign` is -1, in a vertex's polygon."""
+    _add_side(own, x, y, sign * (x - root.x), sign * (y - root.y))
+
+
+@on_globe(_add_ray)
+@inline
+def _add_great_circle(own: Facets, root: Any, x: float, y: float, sign: int, vertex: Any) -> None:
+    dx, dy = 0.0, 0.0
+    if sign:
+        x, y, dx, dy = line_in_face(root.x, root.y, x, y, vertex.x, vertex.y)
+    _add_side(own, x, y, sign * dx, sign * dy)
+
+
+@inline
+def is_rim(a: Any, _b: Any) -> bool:
+    """Whether the plane has no polygon behind the edge from a to b."""
+    return a.twin < 0
+
+
+@on_globe(is_rim)
+@inline
+def _is_rim_of_face(a: Any, b: Any) -> bool:
+    return a.twin < 0 or is_on_seam(a.x, a.y, b.x, b.y)
 
 
 @inner
@@ -77,10 +106,9 @@ def load_facets(job: Spread, work: SpreadWorkspace, own: Facets, polygon: int) -
         facet.x, facet.y = to_local(own, root.x, root.y)
         facet.root, facet.owner = view.root, seed.owner
         facet.cost = root.cost * origin.price + own.bias * (seed.owner * 0.6180339887 % 1)
-        x, y, sign = view.right_x, view.right_y, view.right_sign
-        _add_side(own, x, y, sign * (x - root.x), sign * (y - root.y))
-        x, y, sign = view.left_x, view.left_y, view.left_sign
-        _add_side(own, x, y, sign * (root.x - x), sign * (root.y - y))
+        vertex = job.mesh.edges[job.mesh.polygons[polygon].first]
+        _add_ray(own, root, view.right_x, view.right_y, view.right_sign, vertex)
+        _add_ray(own, root, view.left_x, view.left_y, -view.left_sign, vertex)
         sign = view.root == origin.seed and seed.polygon == polygon and is_piece(seed)
         _add_side(own, seed.x, seed.y, sign * (seed.end_x - seed.x), sign * (seed.end_y - seed.y))
         own.chosen.append(len(own.facets) - 1)
@@ -123,7 +151,7 @@ def start_triangles(job: Spread, work: SpreadWorkspace, own: Facets, polygon: in
     for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
         a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
         _push(
-            own, to_local(own, a.x, a.y), to_local(own, b.x, b.y), to_local(own, x, y), a.twin < 0
+            own, to_local(own, a.x, a.y), to_local(own, b.x, b.y), to_local(own, x, y), is_rim(a, b)
         )
 
 
@@ -164,13 +192,22 @@ def next_triangle(own: Facets, limit: float) -> tuple[Any, int]:
             cost = _cost_by(own, own.facets[index], x, y) if covers else math.inf
             if cost < least:
                 best, least = index, cost
+    radius = max(distance(x, y, t.ax, t.ay), distance(x, y, t.bx, t.by), distance(x, y, t.cx, t.cy))
+    own.upper = cheapest_at(own, x, y)[0] + own.price * radius
+    _drop_dear_facets(own, t, (x, y, radius), best, limit)
+    return ((t.ax, t.ay), (t.bx, t.by), (t.cx, t.cy)), t.walls
+
+
+@inline
+def _drop_dear_facets(own: Facets, t: Any, circle: Any, best: int, limit: float) -> None:
+    """Keep the facets that may be cheapest in a triangle. `best` covers it, or is -1."""
+    x, y, _ = circle
     at_a = at_b = at_c = math.inf
     if best >= 0:
         rival = own.facets[best]
         at_a, at_b = _cost_by(own, rival, t.ax, t.ay), _cost_by(own, rival, t.bx, t.by)
         at_c = _cost_by(own, rival, t.cx, t.cy)
-    radius = max(distance(x, y, t.ax, t.ay), distance(x, y, t.bx, t.by), distance(x, y, t.cx, t.cy))
-    own.upper = min(max(at_a, at_b, at_c), cheapest_at(own, x, y)[0] + own.price * radius)
+    own.upper = min(max(at_a, at_b, at_c), own.upper)
     kept, ceiling = own.first, min(own.upper * (1 + 1e-9), limit)
     for i in range(own.first, len(own.chosen)):
         # A cone lies above its tangent plane, and below the plane through its corners.
@@ -189,4 +226,16 @@ def next_triangle(own: Facets, limit: float) -> tuple[Any, int]:
             own.chosen[kept] = own.chosen[i]
             kept += 1
     own.chosen.resize(kept)
-    return ((t.ax, t.ay), (t.bx, t.by), (t.cx, t.cy)), t.walls
+
+
+@on_globe(_drop_dear_facets)
+@inline
+def _drop_far_facets(own: Facets, _t: Any, circle: Any, _best: int, limit: float) -> None:
+    """A distance is not convex here, so only its slope bounds it."""
+    x, y, radius = circle
+    kept, ceiling = own.first, min(own.upper * (1 + 1e-9), limit) + own.price * radius + own.slack
+    for i in range(own.first, len(own.chosen)):
+        if _cost_by(own, own.facets[own.chosen[i]], x, y) <= ceiling:
+            own.chosen[kept] = own.chosen[i]
+            kept += 1
+    own.chosen.resize(kept)

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import distance, orient
+from ..core.geometry import distance, heading, is_same, orient
 from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.scratch import Scratch
 from ..jit.atomics import claim, publish, published
 from ..jit.decorators import inline, inner
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array, growing, record
+from ..jit.variants import on_globe
 from ..mesh.mesh import Mesh, wall_before
 from .cones import LEFT, RIGHT
 from .shadows import Shadows, sweep_shadows
@@ -25,7 +26,6 @@ ARC = record(length=np.float64, to=np.int32, angle=np.uint16, limit=np.uint16)
 _ARCS_PER_CORNER, _LEAST_ARCS, _MOST_ARCS = 64, 2**17, 2**23
 _HALF_TURN = 64000
 _GENTLE = _HALF_TURN // 6  # a wall that bends less than this at a corner is part of a curve
-_LONGEST_CHAIN = 2**15
 
 
 class Arcs(Struct):
@@ -63,23 +63,38 @@ def turn_seen_from(corner: Any, x: float, y: float) -> int:
 
 
 @inner
-def angle_at(corner: Any, turn: int, dx: float, dy: float) -> int:
-    """A whole number that grows with the angle between a direction and the wall of a turn."""
+def angle_at(corner: Any, turn: int, x: float, y: float, sign: float) -> int:
+    """A whole number that grows with the angle between the wall of a turn and a direction.
+
+    That is toward a point, or straight away from it if `sign` is -1.
+    """
+    dx, dy = heading(corner.x, corner.y, x, y)
     x, y = (corner.ahead_x, corner.ahead_y) if turn != LEFT else (corner.behind_x, corner.behind_y)
-    x, y = x - corner.x, y - corner.y
-    along, across = x * dx + y * dy, abs(x * dy - y * dx)
+    x, y = heading(corner.x, corner.y, x, y)
+    along, across = sign * (x * dx + y * dy), abs(x * dy - y * dx)
     return int(_HALF_TURN // 2 * (1 - along / (abs(along) + across + 1e-300)))
 
 
 @inline
 def limit_at(corner: Any, turn: int, x: float, y: float) -> int:
     """The `limit` of a leg from a point. It errs wide, as a slack turn only costs more."""
-    return angle_at(corner, turn, corner.x - x, corner.y - y) + 2
+    return angle_at(corner, turn, x, y, -1.0) + 2
 
 
 @inline
 def _run_of(corner: int, turn: int) -> int:
     return 2 * corner + turn - RIGHT
+
+
+@inline
+def _longest_chain() -> int:
+    return 2**15
+
+
+@on_globe(_longest_chain)
+@inline
+def _no_chain() -> int:
+    return 1  # each corner's shadow ends at an antipode of its own
 
 
 @inner
@@ -101,9 +116,9 @@ def _list_chain(mesh: Mesh, arcs: Arcs, work: Shadows, index: int, turn: int) ->
         if index < 0 or published(arcs.runs, _run_of(index, turn)) or arcs.used[0] > len(arcs.arcs):
             return wall
         corner = mesh.corners[index]
-        bend = angle_at(corner, turn, corner.x - link.x, corner.y - link.y)
+        bend = angle_at(corner, turn, link.x, link.y, -1.0)
         bent += bend + 1
-        if bend > _GENTLE or bent > _HALF_TURN // 2 or len(work.chain) > _LONGEST_CHAIN:
+        if bend > _GENTLE or bent > _HALF_TURN // 2 or len(work.chain) > _longest_chain():
             return wall
 
 
@@ -114,9 +129,9 @@ def _sort_seen(mesh: Mesh, work: ArcWorkspace, turn: int) -> None:
     work.heap.resize(0)
     for i in range(len(seen)):
         origin, corner = mesh.corners[chain[seen[i].link].corner], mesh.corners[seen[i].corner]
-        itself = corner.x == origin.x and corner.y == origin.y  # as the tip of a thin wall can be
+        itself = is_same(corner.x, corner.y, origin.x, origin.y)  # as a thin wall's tip can be
         if not itself and turn_seen_from(corner, origin.x, origin.y):
-            angle = angle_at(origin, turn, corner.x - origin.x, corner.y - origin.y)
+            angle = angle_at(origin, turn, corner.x, corner.y, 1.0)
             far = distance(origin.x, origin.y, corner.x, corner.y) * 1e-10 / mesh.tolerance
             heap_push(work.heap, seen[i].link * 65536.0 + angle + far / (1.5 + 1.5 * far), i)
 

@@ -16,7 +16,7 @@ def favours_cones(mesh: Mesh) -> bool:
     A line runs free for pi times the area over the length of the walls, on average.
     """
     corners, walls = mesh.corners, mesh.edges[mesh.edges["twin"] < 0]
-    if not len(corners):
+    if not len(corners) or mesh.globe:
         return False
     origin = complex(walls["x"][0], walls["y"][0])
     ends = mesh.edges[walls["next"]]

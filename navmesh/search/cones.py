@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import cross, distance, orient
+from ..core.geometry import cross, distance, dot, is_same, orient
+from ..core.sphere import faces_antipode
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing, record
+from ..jit.variants import on_globe
 from ..mesh.mesh import Mesh, next_around
 from .workspace import Workspace, is_open
 
@@ -97,6 +99,44 @@ def cone_bound(mesh: Mesh, work: ConeWorkspace, index: int) -> float:
     return max(root.cost + rest, root.bound)
 
 
+@on_globe(cone_bound)
+@inner
+def _lune_bound(mesh: Mesh, work: ConeWorkspace, index: int) -> float:
+    cone = work.cones[index]
+    root, a = work.roots[cone.root], mesh.edges[cone.edge]
+    b, x, y = mesh.edges[a.next], work.goal_x, work.goal_y
+    is_beyond = cross(a.x, a.y, b.x, b.y, x, y) >= 0
+    rest = distance(root.x, root.y, x, y)
+    if not is_beyond or min(sides_of(cone, root, x, y)) < 0:
+        px, py = ray_meets_edge(root, cone.right_x, cone.right_y, a, b)
+        qx, qy = ray_meets_edge(root, cone.left_x, cone.left_y, a, b)
+        one = distance(root.x, root.y, px, py) + distance(px, py, x, y)
+        other = distance(root.x, root.y, qx, qy) + distance(qx, qy, x, y)
+        # An ellipsoid has no mirrors, but a step along the edge saves at most twice its length.
+        by_edge = min(one, other) if is_beyond else (one + other) / 2 - distance(px, py, qx, qy)
+        rest = max(rest, by_edge)
+    return max(root.cost + rest, root.bound)
+
+
+@inline
+def rays_end_in(_mesh: Mesh, _entry: int, _x: float, _y: float) -> bool:
+    """Whether all the rays from a point meet again in the polygon of an edge, and so end there."""
+    return False
+
+
+@on_globe(rays_end_in)
+@inline
+def _holds_antipode(mesh: Mesh, entry: int, x: float, y: float) -> bool:
+    a = mesh.edges[entry]
+    if not faces_antipode(a.x, a.y, x, y):
+        return False
+    for edge in range(mesh.polygons[a.polygon].first, mesh.polygons[a.polygon].end):
+        a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
+        if orient(a.x, a.y, b.x, b.y, x, y) > 0:
+            return False
+    return True
+
+
 @inner
 def _meet_along(mesh: Mesh, work: ConeWorkspace, edge: int, end: int, x: float, y: float) -> None:
     """Meet the corners from `edge` to `end` while the edges are in line with (x, y)."""
@@ -118,6 +158,8 @@ def cross_polygon(mesh: Mesh, work: ConeWorkspace, index: int) -> None:
     right_x, right_y, right_sign = cone.right_x, cone.right_y, cone.right_sign
     left_x, left_y, left_sign = cone.left_x, cone.left_y, cone.left_sign
     entry = cone.edge
+    if rays_end_in(mesh, entry, x, y):
+        return
     a = edges[edges[entry].next]
     clipped = True  # whether `a` is on or right of the right ray
     while True:
@@ -157,13 +199,13 @@ def open_start(mesh: Mesh, work: ConeWorkspace, root: int) -> None:
         done += 1
         for i in range(polygon.first, polygon.end):
             a, b = mesh.edges[i], mesh.edges[mesh.edges[i].next]
-            if a.corner >= 0 and (a.x != x or a.y != y):
+            if a.corner >= 0 and not is_same(a.x, a.y, x, y):
                 work.met.append(a.corner)
             if not is_open(work, a.gate, a.gate_size):
                 continue
             if orient(x, y, a.x, a.y, b.x, b.y) > 0:
                 _add_cone(work, root, -1, a, b)
-            elif (a.x - x) * (b.x - x) + (a.y - y) * (b.y - y) <= 0:
+            elif dot(x, y, a.x, a.y, b.x, b.y) <= 0:
                 known = False
                 for k in range(len(work.fan)):
                     known |= work.fan[k] == mesh.edges[a.twin].polygon

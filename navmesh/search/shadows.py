@@ -16,6 +16,7 @@ from ..core.scratch import Scratch
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing, record
 from ..mesh.mesh import Mesh
+from .cones import rays_end_in
 
 # Each side of a beam is a ray from one link of the chain: the inner through a point, the outer
 # along the line through two. An inner side that is `on_wall` is the chain itself, at that link.
@@ -76,6 +77,8 @@ def _cross_polygon(mesh: Mesh, work: Shadows) -> None:
     x0, y0, x1, y1 = beam.outer_x0, beam.outer_y0, beam.outer_x1, beam.outer_y1
     x, y, on_wall = beam.inner_x, beam.inner_y, beam.on_wall
     link, outer_link, entry = beam.inner_link, beam.outer_link, beam.edge
+    if rays_end_in(mesh, entry, work.chain[link].x, work.chain[link].y):
+        return
     here, last = mesh.edges[entry].next, entry
     here, last = (here, last) if sense > 0 else (last, here)
     clipped, grazing = not on_wall, False  # whether `here` is on or beyond the inner, outer side

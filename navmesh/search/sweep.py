@@ -2,11 +2,26 @@
 
 from typing import Any
 
-from ..core.geometry import cross, distance
+from ..core.geometry import cross, distance, heading, norm
 from ..jit.decorators import inline, inner
+from ..jit.variants import on_globe
 from ..mesh.mesh import Mesh
 from .cones import ConeWorkspace, cone_bound, cross_polygon, open_root, open_start
 from .roots import add_root, best_root
+
+
+@inline
+def _distances_to(root: Any, a: Any, b: Any, share: float) -> tuple[float, float]:
+    """How far a point of the edge ab is from a root, and from a."""
+    dx, dy = share * (b.x - a.x), share * (b.y - a.y)
+    return distance(root.x - a.x, root.y - a.y, dx, dy), norm(dx, dy)
+
+
+@on_globe(_distances_to)
+@inline
+def _arcs_to(root: Any, a: Any, b: Any, share: float) -> tuple[float, float]:
+    x, y = a.x + share * (b.x - a.x), a.y + share * (b.y - a.y)
+    return distance(root.x, root.y, x, y), distance(a.x, a.y, x, y)
 
 
 @inline
@@ -21,12 +36,12 @@ def _is_beaten_by(
     if rival < 0:
         return False
     # The slack errs toward b, which matters for a ray that runs along the edge.
-    slack = mesh.tolerance * (abs(x - root.x) + abs(y - root.y))
+    dx, dy = heading(root.x, root.y, x, y)
+    slack = mesh.tolerance * (abs(dx) + abs(dy))
     side_a = abs(cross(root.x, root.y, x, y, a.x, a.y)) + slack
     share = side_a / (side_a + abs(cross(root.x, root.y, x, y, b.x, b.y)))
-    dx, dy = share * (b.x - a.x), share * (b.y - a.y)
-    own = root.cost + distance(root.x - a.x, root.y - a.y, dx, dy)
-    return own * (1 - 1e-9) > work.roots[rival].cost + distance(0.0, 0.0, dx, dy)
+    own, along = _distances_to(root, a, b, share)
+    return (root.cost + own) * (1 - 1e-9) > work.roots[rival].cost + along
 
 
 @inline
