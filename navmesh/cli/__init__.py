@@ -27,7 +27,7 @@ from .warm_up import warm_up
 def commands(context: click.Context) -> None:
     """True shortest paths in 2D. Start with: navmesh demo
 
-    MAP is GeoJSON, WKT, a Shapefile, a GeoPackage, a ROS YAML, a picture, a GeoTIFF, a Tiled map,
+    MAP is a GIS file, a DXF or SVG plan, a ROS YAML, a picture, a GeoTIFF, a Tiled map,
     a Moving AI .map, a .mesh, or a mesh that 'navmesh build' saved.
     """
     if context.invoked_subcommand is None:

@@ -47,25 +47,27 @@ def sidecar(path: Path, *suffixes: str) -> Path | None:
 
 
 @contextlib.contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Check that a file can be read, and put its name on whatever goes wrong."""
+def reading(path: Path, name: str | None = None) -> Iterator[None]:
+    """Check that a file can be read, and put its path or another name on whatever goes wrong."""
+    name = name or str(path)
     try:
         size = path.stat().st_size
-        if not path.is_file() or not size:
+        is_geodatabase = path.suffix.lower() == ".gdb" and path.is_dir()
+        if not is_geodatabase and (not path.is_file() or not size):
             raise NavMeshError("the file is empty" if path.is_file() else "it is not a file")
         if size > MAX_FILE_BYTES:
             raise NavMeshError(f"it has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
         yield
     except NavMeshError as error:
-        raise NavMeshError(f"{path}: {error}") from None
+        raise NavMeshError(f"{name}: {error}") from None
     except OSError as error:
-        raise NavMeshError(f"{path}: {error.strerror or error}") from None
+        raise NavMeshError(f"{name}: {error.strerror or error}") from None
     except UnicodeDecodeError as error:
-        raise NavMeshError(f"{path}: it is not UTF-8 text (byte {error.start})") from None
+        raise NavMeshError(f"{name}: it is not UTF-8 text (byte {error.start})") from None
     except KeyError as error:
-        raise NavMeshError(f"{path}: {error} is missing") from error
+        raise NavMeshError(f"{name}: {error} is missing") from error
     except _MALFORMED as error:
-        raise NavMeshError(f"{path}: the file is malformed: {str(error)[:200]}") from error
+        raise NavMeshError(f"{name}: the file is malformed: {str(error)[:200]}") from error
 
 
 def read_text(path: Path) -> str:

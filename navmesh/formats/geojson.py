@@ -1,6 +1,8 @@
 """Reading GeoJSON (RFC 7946, and the older `crs` member that GIS programs still write)."""
 
+import json
 import reprlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from ..core.errors import NavMeshError
 from ..crs.units import may_be_lon_lat
 from ..mesh.build.shapes import as_shapes
 from .features import Features
+from .files import read_text
 
 LON_LAT = "EPSG:4326"
 OWN_MEMBER = "navmesh"  # holds what our own export says about itself
@@ -44,6 +47,17 @@ def read_geojson(document: dict[str, Any], *, needs_crs: bool = True) -> Feature
     elif not own.get("planar") and may_be_lon_lat(shapes):
         features = features._replace(crs=LON_LAT, assumed="planar" not in own)
     return features.as_walkable() if own.get("walkable") else features
+
+
+def read_geojson_lines(path: Path, *, needs_crs: bool = True) -> Features:
+    """A file with a feature on each line, perhaps after a record separator (RFC 8142)."""
+    features = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        try:
+            features += [json.loads(text)] if (text := line.strip()) else []
+        except json.JSONDecodeError as error:
+            raise NavMeshError(f"line {number} is not valid JSON: {error.msg}") from None
+    return read_geojson({"features": features}, needs_crs=needs_crs)
 
 
 def _geometries(item: dict[str, Any] | None, crs: Any) -> list[tuple[Any, Any]]:

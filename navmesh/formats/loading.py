@@ -36,15 +36,17 @@ def load(
 ) -> NavMesh:
     """Open a map or a saved mesh.
 
-    Reads GeoJSON, WKT, Shapefile, GeoPackage, ROS YAML, pictures, GeoTIFF, Tiled TMX and JSON,
-    Moving AI `.map`, and `.mesh`. An option that does not apply to the file is an error.
+    Reads GIS files (GeoJSON, Shapefile, GeoPackage, KML and more, zipped or not), DXF, SVG,
+    ROS YAML, pictures, GeoTIFF, Tiled TMX and JSON, Moving AI `.map`, and `.mesh`. An option that
+    does not apply to the file is an error.
 
     Parameters
     ----------
     boundary : shape or path, optional
-        For a GIS file, the area that its features are obstacles in; by default a padded box.
+        For a GIS file or a plan, the area that its shapes are obstacles in. By default it is an
+        SVG's view box, or else a padded box.
     obstacles, walkable : optional
-        Layers of a Tiled map or a GeoPackage, or pixel values of a picture: one or a list.
+        Layers of a Tiled map, a GIS file or a plan, or pixel values of a picture: one or a list.
         `walkable=True` makes a GIS file's polygons the walkable area. In a Tiled map they also name
         terrains, classes, properties, objects and tile ids.
     areas : optional
@@ -132,5 +134,5 @@ def _boundary(boundary: Any) -> Any:
     with reading(path):
         found = read_file(path, LoadOptions())
         if not isinstance(found, Features):
-            raise NavMeshError("boundary must be a GeoJSON, WKT, Shapefile or GeoPackage file")
+            raise NavMeshError("boundary must be a GIS file, such as GeoJSON or a Shapefile")
         return found.as_walkable()

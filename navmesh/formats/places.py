@@ -7,7 +7,8 @@ from typing import Any
 import shapely
 
 from ..core.errors import NavMeshError
-from .files import optional, reading
+from .files import reading
+from .gis import read_table
 
 
 def read_places(name: str) -> tuple[Any, list[str]]:
@@ -29,11 +30,6 @@ def _read_csv(path: Path) -> tuple[Any, list[dict[str, Any]]]:
 
 
 def _read_features(path: Path) -> tuple[Any, list[dict[str, Any]]]:
-    geopandas = optional("geopandas", "reading places from a GIS file")
-    try:
-        table = geopandas.read_file(path.absolute())
-    except RuntimeError as error:
-        raise NavMeshError(f"GDAL cannot read it: {error}") from None
-    return table.geometry, table.drop(columns=table.geometry.name).fillna("").to_dict(
-        "records"
-    ) or [{}] * len(table)
+    table = read_table(path, ["name", "Name", "id"])
+    columns = table.drop(columns=table.geometry.name).rename(columns=str.lower).fillna("")
+    return table.geometry, columns.to_dict("records") or [{}] * len(table)

@@ -10,11 +10,12 @@ from ..grid.grid import Grid
 from ..scene.free_space import FreeSpace
 from .cells import LandAndWater, SkewedCells
 from .features import Features
-from .files import read_json
-from .geojson import read_geojson
+from .files import optional, read_json
+from .geojson import read_geojson, read_geojson_lines
+from .gis import ARCHIVES, DRIVERS, PARQUET, json_driver, read_archive, read_geoparquet, read_ogr
 from .movingai import read_map
-from .ogr import read_ogr
 from .options import BUILD_OPTIONS, LoadOptions
+from .plans.dxf import read_dxf
 from .polyanya import read_mesh
 from .saved import is_saved, read_saved
 from .tiled import TiledMap, is_tiled, read_tiled, read_tmx
@@ -46,6 +47,16 @@ def _geojson(file: Document, options: LoadOptions) -> Found:
     return read_geojson(file.content, needs_crs=options.crs is None)
 
 
+def _geojson_lines(path: Path, options: LoadOptions) -> Found:
+    _check_no_layer(options)
+    return read_geojson_lines(path, needs_crs=options.crs is None)
+
+
+def _geoparquet(path: Path, options: LoadOptions) -> Found:
+    _check_no_layer(options)
+    return read_geoparquet(path)
+
+
 def _wkt(path: Path, options: LoadOptions) -> Found:
     _check_no_layer(options)
     return read_wkt(path)
@@ -56,8 +67,8 @@ def _check_no_layer(options: LoadOptions) -> None:
         raise NavMeshError("the file has no layers, so walkable must be True or False")
 
 
-def _ogr(path: Path, options: LoadOptions) -> Found:
-    return read_ogr(path, options.obstacles, options.walkable, needs_crs=options.crs is None)
+def _ogr(file: Path | Document, options: LoadOptions) -> Found:
+    return read_ogr(file if isinstance(file, Path) else file.path, options)
 
 
 def _tiled(file: Path | Document, options: LoadOptions) -> Found:
@@ -73,14 +84,24 @@ def _picture(path: Path, options: LoadOptions) -> Found:
     return read_picture(path, options.obstacles, options.walkable, options.crs)
 
 
+def _svg(path: Path, options: LoadOptions) -> Found:
+    for module in ("svgelements", "cssselect2"):
+        optional(module, "reading SVG", "plans")
+    from .plans.svg import read_svg
+
+    return read_svg(path, options)
+
+
 def _ros(path: Path, options: LoadOptions) -> Found:
     from .ros import read_ros
 
     return read_ros(path, options.unknown)
 
 
-_JSON = ".geojson .json"
+_JSON = ".geojson .json .topojson .esrijson"
 _LAYERS = "obstacles walkable"
+_SHAPES = f"boundary {_LAYERS}"
+_ONE_LAYER = "boundary walkable", "a file without layers"
 _PICTURES = ".png .pgm .pbm .ppm .pnm .bmp .jpg .jpeg .gif .tif .tiff"
 FORMATS = [
     Format(
@@ -90,9 +111,14 @@ FORMATS = [
         "a Tiled map, whose floor walkable chooses",
         is_tiled,
     ),
-    Format(_JSON, _geojson, "boundary walkable", "a file without layers"),
-    Format(".wkt", _wkt, "boundary walkable", "a file without layers"),
-    Format(".shp .gpkg", _ogr, f"boundary {_LAYERS}"),
+    Format(_JSON, _geojson, *_ONE_LAYER),
+    Format(".geojsonl .geojsons .ndjson", _geojson_lines, *_ONE_LAYER),
+    Format(".wkt", _wkt, *_ONE_LAYER),
+    Format(" ".join(DRIVERS), _ogr, _SHAPES, is_document=lambda file: bool(json_driver(file))),
+    Format(" ".join(ARCHIVES), read_archive, _SHAPES),
+    Format(" ".join(PARQUET), _geoparquet, *_ONE_LAYER),
+    Format(".dxf", read_dxf, _SHAPES),
+    Format(".svg .svgz", _svg, _SHAPES),
     Format(".yaml .yml", _ros, "unknown"),
     Format(_PICTURES, _picture, _LAYERS),
     Format(".map", lambda path, options: read_map(path, options.walkable, options.crs), "walkable"),
@@ -101,7 +127,10 @@ FORMATS = [
 _SAVED = "a saved mesh, which is built already; load its source, or give radius to a query"
 _HINTS = {
     ".scen": "read it with load_scenarios",
-    **dict.fromkeys((".zip", ".gz"), "unpack it first"),
+    **dict.fromkeys((".gz", ".7z", ".tar"), "unpack it first"),
+    ".dwg": "save it as DXF",
+    **dict.fromkeys((".ai", ".pdf", ".eps"), "save it as SVG"),
+    ".vrt": "open the file that it points to",
     **dict.fromkeys((".shx", ".dbf", ".prj"), "open the .shp beside it"),
     **dict.fromkeys((".tfw", ".pgw", ".jgw", ".wld"), "open the picture beside it"),
     ".tiled-project": "open one of its maps",
@@ -112,7 +141,7 @@ _HINTS = {
 def read_file(path: Path, options: LoadOptions) -> Found:
     """What a file holds. An option that does not apply to its format is an error."""
     suffix = path.suffix.lower()
-    if suffix == ".navmesh" or is_saved(path):
+    if suffix == ".navmesh" or (path.is_file() and is_saved(path)):
         options.keep_to("", _SAVED)
         return read_saved(path)
     kind = _format_of(suffix)

@@ -4,8 +4,10 @@ import base64
 import gzip
 import json
 import sys
+import zipfile
 import zlib
 
+import ezdxf
 import geopandas
 import numpy as np
 import shapely
@@ -49,6 +51,18 @@ MESH_3 = """mesh
 1 4 5 6 7 4 -4 0 0 2
 0 4 2 5 4 3 -1 0 -3 -2
 """
+SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 6 4">
+<style>.w { stroke: #000; stroke-width: 1 }</style>
+<defs><path id="a" class="w" d="M 0 0 c 0 1 0 1 0 2"/></defs>
+<use href="#a" x="2.5"/>
+<g transform="translate(2 1) scale(1 2)"><rect width="1" height="1"/></g>
+</svg>
+"""
+ESRI = {
+    "geometryType": "esriGeometryPolygon",
+    "spatialReference": {"wkid": 3067},
+    "features": [{"attributes": {}, "geometry": {"rings": [list(WALL.exterior.coords)[::-1]]}}],
+}
 COLLIDES = '<properties><property name="collides" type="bool" value="true"/></properties>'
 
 
@@ -110,18 +124,33 @@ def write_all(folder):
         "room.map": ("type octile\nheight 4\nwidth 6\nmap\n" + "\n".join(ROWS) + "\n", {}),
         "room2.mesh": (MESH_2, {}),
         "room3.mesh": (MESH_3, {}),
+        "room.svg": (SVG, {}),
+        "room.geojsonl": (json.dumps(WALL.__geo_interface__) + "\n", gis),
+        "room.esrijson": (json.dumps(ESRI, indent=1), gis),
     }
     for name, (text, _) in texts.items():
         (folder / name).write_text(text)
     Image.fromarray(FREE[::-1] * np.uint8(254)).save(folder / "room.pgm")
     Image.fromarray(FREE * np.uint8(255)).save(folder / "room.png")
-    for name in ("room.shp", "room.gpkg"):
-        geopandas.GeoSeries([WALL], crs=3067).to_file(folder / name)
+    wall = geopandas.GeoDataFrame(geometry=[WALL], crs=3067)
+    for name in ("room.shp", "room.gpkg", "room.fgb", "room.gml"):
+        wall.to_file(folder / name)
+    wall.set_crs(4326, allow_override=True).to_file(folder / "room.kml", driver="KML")
+    wall.to_parquet(folder / "room.parquet")
+    with zipfile.ZipFile(folder / "room.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in ("room.shp", "room.shx"):
+            archive.write(folder / name, name)
+    drawing = ezdxf.new("R12", units=0)
+    drawing.blocks.new("wall").add_solid([(0, 0), (1, 0), (0, 3), (1, 3)])
+    drawing.modelspace().add_blockref("wall", (2, 0))
+    drawing.saveas(folder / "room.dxf")
     navmesh.NavMesh.from_shapes(ROOM, WALL).prepare().save(folder / "room.navmesh")
-    others = {"room.png": {}, "room.shp": gis, "room.gpkg": gis, "room.navmesh": {}}
-    return {name: options for name, (_, options) in texts.items()} | others
+    others = dict.fromkeys(NAMES, gis) | {"room.png": {}, "room.navmesh": {}}
+    return others | {name: options for name, (_, options) in texts.items()}
 
 
 NAMES = [f"room.{end}" for end in "geojson wkt yaml tmx json map png shp gpkg navmesh".split()]
 NAMES += ["room2.mesh", "room3.mesh"]
-TEXTS = [name for name in NAMES if not name.endswith(("png", "shp", "gpkg", "navmesh"))]
+NAMES += [f"room.{end}" for end in "svg dxf geojsonl esrijson fgb gml kml parquet zip".split()]
+BINARY = "png", "shp", "gpkg", "navmesh", "fgb", "parquet", "zip"
+TEXTS = [name for name in NAMES if not name.endswith(BINARY)]

@@ -88,7 +88,9 @@ VARIANTS = {
 @pytest.mark.parametrize("name", TEXTS)
 def test_files_as_people_save_them(room, name):
     path, options = room(name)
-    texts = [change(path.read_text()) for change in VARIANTS.values()]
+    is_dxf = path.suffix == ".dxf"  # in which an empty row is a value
+    changes = [v for key, v in VARIANTS.items() if not (is_dxf and key == "blank rows")]
+    texts = [change(path.read_text()) for change in changes]
     if path.suffix in (".wkt", ".map", ".mesh"):
         texts += [path.read_text().swapcase(), path.read_text().replace(" ", "\t")]
     other = path.with_name(f"VARIANT{path.suffix.upper()}")
@@ -227,7 +229,7 @@ def test_files_that_are_no_maps(tmp_path, room):
     (tmp_path / "wide.map").write_text("map", "utf-16")
     (tmp_path / "town.zip").write_text("PK")
     causes = {
-        "town.zip": "unpack",
+        "town.zip": "cannot be unpacked",
         "gone.map": "No such",
         "empty.wkt": "empty",
         "notes.docx": "geojson",
