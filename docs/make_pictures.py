@@ -26,7 +26,7 @@ DOCS = pathlib.Path(__file__).resolve().parent
 
 def example(name, rows, columns, size):
     """The figure that an example's `draw` makes."""
-    figure, axes = pyplot.subplots(rows, columns, figsize=size, layout="constrained")
+    figure, axes = pyplot.subplots(rows, columns, figsize=size, layout="constrained", squeeze=False)
     runpy.run_path(str(DOCS.parent / "examples" / f"{name}.py"))["draw"](axes.flat)
     for ax in axes.flat:
         ax.set_axis_off()
@@ -54,6 +54,10 @@ def methods():
 
 def world():
     return example("game_level", 2, 2, (10, 6.4))
+
+
+def floor_plan():
+    return example("floor_plan", 1, 1, (8, 5))
 
 
 def comparison():
@@ -120,7 +124,7 @@ if __name__ == "__main__":
     matplotlib.use("Agg")
     folder = pathlib.Path(sys.argv[1]) if len(sys.argv) > 1 else DOCS / "images"
     folder.mkdir(parents=True, exist_ok=True)
-    for draw in hero, methods, world, comparison, crowd, regions, viewer:
+    for draw in hero, methods, world, comparison, crowd, regions, floor_plan, viewer:
         save(draw(), folder / f"{draw.__name__}.png")
     trace = demo_mesh().rasterize(1).trace(START, GOAL, method="bstar")
     trace.save_gif(folder / "bstar.gif", frames=60, seconds=5, size=600)

@@ -101,6 +101,13 @@ def game_level(out, file, axes):
         assert_shows(file, ax, START=(4, 12), GOAL=(44, 12), BLOCKED=(31, 7))
 
 
+def floor_plan(out, file, axes):
+    office, meeting = numbers(r"([\d.]+) m", out)
+    assert np.hypot(14.5, 5.9) < office < 17 and 12 < meeting < office
+    assert "store: no way out" in out and len(drawn_paths(*axes)) == 2
+    assert_shows(file, *axes, BLOCKED=(9000, 2400), FREE=(14000, 6000), MARGIN=(12950, 4500))
+
+
 def run(script, folder, monkeypatch, *arguments):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "argv", [str(script), *arguments])
@@ -119,7 +126,7 @@ def test_example(name, tmp_path, monkeypatch, capsys, saved_figures):
 def test_the_manual_s_pictures_can_be_made_again(tmp_path, monkeypatch):
     run(ROOT / "docs" / "make_pictures.py", tmp_path, monkeypatch, ".")
     made = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
-    assert len(made) == 8 and max(made.values()) < 200_000
+    assert len(made) == 9 and max(made.values()) < 200_000
     for name in made:
         with Image.open(name) as new, Image.open(ROOT / "docs" / "images" / name) as old:
             assert new.size == pytest.approx(old.size, rel=0.02)

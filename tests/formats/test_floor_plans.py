@@ -111,10 +111,11 @@ def test_fills_and_widths(drawing, load_dxf):
     add_fill(model, np.multiply(SQUARE, 3), np.add(SQUARE, 10))
     model.add_solid([(40, 0), (50, 0), (40, 10), (50, 10)])
     model.add_lwpolyline([(60, 10), (80, 10), (80, 30)], dxfattribs={"const_width": 2})
+    model.add_polyline2d([(70, 90, 0, 8), (90, 90, 0, 0)], format="xyse")
     model.add_polyface().append_face([(0, 40, 0), (10, 40, 0), (10, 50, 3), (0, 50, 3)])
     model.add_hatch().paths.add_edge_path().add_arc((50, 60), 10)
     solids = box(0, 0, 30, 30) - box(10, 10, 20, 20), box(40, 0, 50, 10), box(0, 40, 10, 50)
-    band = box(60, 9, 81, 11), box(79, 9, 81, 30)
+    band = box(60, 9, 81, 11), box(79, 9, 81, 30), shapely.Polygon([(70, 90), (90, 86), (90, 94)])
     assert_blocks(load_dxf(), *solids, *band, Point(50, 60).buffer(10, 256), slack=0.5)
 
 

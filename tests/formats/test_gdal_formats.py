@@ -65,6 +65,8 @@ WRITERS = {
     "json": "JSONFG",
     "shp.zip": "ESRI Shapefile",
     "gmt": "OGR_GMT",
+    "shz": "ESRI Shapefile",
+    "jml": "JML",
 }
 
 
@@ -138,9 +140,13 @@ def topology(**members):
     return json.dumps({"type": "Topology", "objects": objects, "arcs": [RING]} | members)
 
 
-def test_topojson_is_lon_lat(tmp_path):
+def test_topojson(tmp_path):
     (tmp_path / "a.topojson").write_text(topology())
     assert_goes_round(tmp_path / "a.topojson")
+    for old, new in ("24.94,", "null,"), ("[[0]]", '[["0"]]'):
+        (tmp_path / "a.topojson").write_text(topology().replace(old, new))
+        with pytest.raises(NavMeshError, match="numbers"):
+            navmesh.load(tmp_path / "a.topojson")
 
 
 def placemark(shape):

@@ -1,6 +1,7 @@
 """ZIP files of GIS data, such as a zipped Shapefile or a KMZ."""
 
 import contextlib
+import lzma
 import tempfile
 import zipfile
 import zlib
@@ -60,7 +61,7 @@ def unpacked(path: Path) -> Iterator[dict[str, Path]]:
         try:
             with zipfile.ZipFile(path) as archive:
                 files = [Path(archive.extract(member, folder)) for member in _wanted(archive)]
-        except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError) as error:
             raise NavMeshError(f"it cannot be unpacked: {error}") from None
         files = [file.parent if _is_in_geodatabase(file) else file for file in files]
         maps = [file for file in files if file.suffix.lower() in _MAPS]

@@ -54,9 +54,11 @@ DRIVERS = {
     ".gml": _GML,
     ".xml": _GML,
     ".gpx": Driver(_XML, has_empty_layers=True),
-    ".csv": Driver(prefix="CSV:", options={"GEOM_POSSIBLE_NAMES": "geometry,geom,the_geom"}),
+    ".csv": Driver(rb"[^\0]*\Z", "CSV:", options={"GEOM_POSSIBLE_NAMES": "geometry,geom,the_geom"}),
+    # GDAL's quicker index needs nodes in order, which an editor or a query does not keep.
+    **dict.fromkeys((".osm", ".pbf"), Driver(settings={"OSM_USE_CUSTOM_INDEXING": "NO"})),
     **dict.fromkeys((".sqlite", ".db", ".mbtiles"), Driver(_SQLITE)),
-    **dict.fromkeys(".tab .mif .dgn .osm .pbf .mvt .pmtiles .gmt .jml .e00 .000".split(), Driver()),
+    **dict.fromkeys(".tab .mif .dgn .mvt .pmtiles .gmt .jml .e00 .000".split(), Driver()),
 }
 _JSON = ".geojson", ".json", ".topojson", ".esrijson"
 
@@ -75,7 +77,8 @@ def json_driver(content: dict[str, Any]) -> str | None:
         return "TopoJSON"
     if "coordRefSys" in content or "json-fg" in str(content.get("conformsTo")):
         return "JSONFG"
-    return "ESRIJSON" if {"geometryType", "spatialReference"} & content.keys() else None
+    is_esri = "type" not in content and {"geometryType", "spatialReference"} & content.keys()
+    return "ESRIJSON" if is_esri else None
 
 
 class Source(NamedTuple):

@@ -34,6 +34,8 @@ def ogr_layers(path: Path, *, needs_crs: bool) -> Layers:
     if path.suffix.lower() == ".shp":
         _check_length(path)
     source = source_of(path)
+    if source.driver.prefix.startswith("TopoJSON"):
+        _check_arcs(read_json(path))
     with source.in_use():
         names = layer_names(source)
     return {name: partial(_layer, path, source, name, needs_crs) for name in names}
@@ -55,6 +57,20 @@ def _check_length(path: Path) -> None:
     if len(head) == 28 and head.startswith(b"\0\0"):
         if 2 * struct.unpack(">I", head[24:])[0] > path.stat().st_size:
             raise NavMeshError("it is cut short")
+
+
+def _check_arcs(topology: dict[str, Any]) -> None:
+    """GDAL reads a coordinate that is no number as zero, and drops an arc with a bad index."""
+
+    def has_only(kinds: tuple[type, ...], value: Any) -> bool:
+        is_list = isinstance(value, list)
+        return all(has_only(kinds, item) for item in value) if is_list else type(value) in kinds
+
+    shapes = [s for item in topology["objects"].values() for s in item.get("geometries", [item])]
+    if not has_only((int, float), topology["arcs"]):
+        raise NavMeshError("its arcs must hold only numbers")
+    if not has_only((int,), [shape.get("arcs", []) for shape in shapes]):
+        raise NavMeshError("its geometries must name their arcs by whole numbers")
 
 
 def _read(source: Source, layer: str, **options: Any) -> Any:

@@ -36,7 +36,7 @@ def entity_marks(entity: Any, layer: str) -> Marks:
     if kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh):
         return _faces(render.MeshBuilder.from_polyface(entity).faces_as_vertices())
     if kind in ("POLYLINE", "LWPOLYLINE"):
-        return joined([_traced([_polyline_path(entity)]), _band(entity)])
+        return _widened(entity, _traced([_polyline_path(entity)]))
     if kind == "INSERT":
         raise NavMeshError(
             f"layer {layer!r} places {entity.dxf.name!r}, which is not in this file; bind it first"
@@ -53,15 +53,19 @@ def _polyline_path(polyline: Any) -> Any:
     return path.make_path(polyline)
 
 
-def _band(polyline: Any) -> Marks:
-    """What a polyline's width covers."""
+def _widened(polyline: Any, centre: Marks) -> Marks:
+    """A polyline's centre line, with what its width covers."""
     from ezdxf.render import TraceBuilder
 
     if not polyline.has_width or getattr(polyline, "is_3d_polyline", False):
-        return Marks()
+        return centre
+    if polyline.dxf.hasattr("const_width") and (half := polyline.dxf.const_width / 2) > 0:
+        band = shapely.buffer(centre.shapes, half, cap_style="flat", join_style="mitre")
+        return centre._replace(shapes=band)
     elevation = polyline.dxf.elevation
     band = TraceBuilder.from_polyline(polyline, segments=96)
-    return _faces(band.faces_wcs(polyline.ocs(), getattr(elevation, "z", elevation)))
+    faces = band.faces_wcs(polyline.ocs(), getattr(elevation, "z", elevation))
+    return joined([centre, _faces(faces)])
 
 
 def _pen_of(paths: Iterable[Any]) -> Pen:
