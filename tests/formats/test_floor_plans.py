@@ -324,6 +324,11 @@ def test_svg_as_illustrator_saves_it(tmp_path):
 COPIES = "".join(f'<g id="a{i + 1}">' + f'<use href="#a{i}"/>' * 10 + "</g>" for i in range(9))
 
 
+def test_copies_that_lie_on_one_another_count_once(load_svg):
+    copies = COPIES[: COPIES.index('<g id="a4">')]
+    assert_blocks(load_svg(f'<g id="a0">{RECT}</g>{copies}', obstacles="a3"), box(0, 0, 10, 10))
+
+
 @pytest.mark.parametrize(
     "body, cause",
     [

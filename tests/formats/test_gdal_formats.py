@@ -78,6 +78,18 @@ def test_what_gdal_writes(tmp_path, end):
     assert sorted(tmp_path.rglob("*")) == before
 
 
+@pytest.mark.parametrize("end", ["fgb", "gml", "kml"])
+def test_a_file_that_is_cut_short_loses_no_wall_in_silence(tmp_path, end):
+    path = tmp_path / f"a.{end}"
+    options = {"SPATIAL_INDEX": "NO"} if end == "fgb" else {}
+    table(HOUSE, HOUSE.envelope).to_file(path, driver=WRITERS[end], **options)
+    content = path.read_bytes()
+    for cut in range(16, 240, 4):
+        path.write_bytes(content[:-cut])
+        with pytest.raises(NavMeshError):
+            navmesh.load(path, boundary=PARK)
+
+
 @pytest.mark.parametrize("encoding", ["WKB", "geoarrow"])
 def test_geoparquet(tmp_path, encoding):
     table(HOUSE, None).to_parquet(tmp_path / "a.parquet", geometry_encoding=encoding)

@@ -1,26 +1,23 @@
 """The layers of a file that GDAL reads, by pyogrio."""
 
-import struct
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import shapely
 
 from ...core.errors import NavMeshError
 from ...crs.units import may_be_lon_lat
-from ...jit.structs import Array
 from ..features import Features
-from ..files import read_json, sidecar
+from ..files import sidecar
 from ..geojson import LON_LAT
 from ..options import LoadOptions
 from .choosing import Layers, chosen_features
+from .damage import check_whole, real_nulls
 from .drivers import Source, source_of
 from .solids import plan_view, shapes_of_wkb
 
 _UNDEFINED_DEGREES = "Undefined geographic SRS"
-_LEAST_RECORD = 80  # the bytes of a line of two points in a Shapefile
 _MOST_PROBED = 16  # layers that are looked into; each look parses the whole file again
 
 
@@ -31,11 +28,8 @@ def read_ogr(path: Path, options: LoadOptions) -> Features:
 
 def ogr_layers(path: Path, *, needs_crs: bool) -> Layers:
     """The layers that have geometry."""
-    if path.suffix.lower() == ".shp":
-        _check_length(path)
     source = source_of(path)
-    if source.driver.prefix.startswith("TopoJSON"):
-        _check_arcs(read_json(path))
+    check_whole(path, source)
     with source.in_use():
         names = layer_names(source)
     return {name: partial(_layer, path, source, name, needs_crs) for name in names}
@@ -51,28 +45,6 @@ def layer_names(source: Source) -> list[str]:
     return names
 
 
-def _check_length(path: Path) -> None:
-    with path.open("rb") as file:
-        head = file.read(28)
-    if len(head) == 28 and head.startswith(b"\0\0"):
-        if 2 * struct.unpack(">I", head[24:])[0] > path.stat().st_size:
-            raise NavMeshError("it is cut short")
-
-
-def _check_arcs(topology: dict[str, Any]) -> None:
-    """GDAL reads a coordinate that is no number as zero, and drops an arc with a bad index."""
-
-    def has_only(kinds: tuple[type, ...], value: Any) -> bool:
-        is_list = isinstance(value, list)
-        return all(has_only(kinds, item) for item in value) if is_list else type(value) in kinds
-
-    shapes = [s for item in topology["objects"].values() for s in item.get("geometries", [item])]
-    if not has_only((int, float), topology["arcs"]):
-        raise NavMeshError("its arcs must hold only numbers")
-    if not has_only((int,), [shape.get("arcs", []) for shape in shapes]):
-        raise NavMeshError("its geometries must name their arcs by whole numbers")
-
-
 def _read(source: Source, layer: str, **options: Any) -> Any:
     options = {"columns": [], "return_fids": True} | options | source.driver.options
     return source.pyogrio.raw.read(source.name, layer=layer, **options)
@@ -84,7 +56,10 @@ def _layer(path: Path, source: Source, name: str, needs_crs: bool) -> Features:
         if binary is None:
             raise NavMeshError("it has no column of geometry; name that column WKT or geometry")
         shapes = shapes_of_wkb(binary)
-    broken = shapely.is_missing(shapes) & ~_real_nulls(path, source, ids, binary)
+        if path.suffix.lower() == ".fgb":  # GDAL ends in silence if the cut is between features
+            if len(ids) < source.pyogrio.read_info(source.name)["features"]:
+                raise NavMeshError("it is cut short")
+    broken = shapely.is_missing(shapes) & ~real_nulls(path, source, ids, binary)
     if broken.any():
         raise NavMeshError(f"the feature with id {ids[broken][0]} in layer {name!r} is damaged")
     shapes, crs = plan_view(shapes), facts["crs"]
@@ -115,29 +90,3 @@ def _without_nulls(path: Path, source: Source, layer: str) -> dict[str, Any]:
         return {"where": '"{}" IS NOT NULL'.format(column.replace('"', '""'))}
     columns = [field for field in facts["fields"] if column.lower().endswith(field.lower())][:1]
     return {"where": f"\"{columns[0]}\" <> ''", "columns": columns} if columns else {}
-
-
-def _real_nulls(path: Path, source: Source, ids: Array, binary: Array) -> Array:
-    """Which rows have no geometry in the file. GDAL also gives a damaged one as null."""
-    suffix = path.suffix.lower()
-    if suffix == ".shp":
-        return _null_records(path)[ids]
-    if suffix in (".gpkg", ".csv"):
-        return np.zeros(len(ids), bool)
-    nulls = np.array([wkb is None for wkb in binary], bool)
-    if source.driver.prefix.startswith("ESRIJSON") and nulls.any():
-        geometries = [row.get("geometry") or {} for row in read_json(path)["features"]]
-        if any({"curveRings", "curvePaths"} & shape.keys() for shape in geometries):
-            raise NavMeshError("it has true curves; export it with them densified")
-        return np.array([not (shape.get("rings") or shape.get("paths")) for shape in geometries])
-    return nulls
-
-
-def _null_records(path: Path) -> Array:
-    """Which records of a Shapefile are too short to hold an obstacle, by its index."""
-    index, table = sidecar(path, ".shx"), sidecar(path, ".dbf")
-    sizes = 2 * np.fromfile(index or path.with_suffix(".shx"), ">u4", offset=100)[1::2]
-    # GDAL stops at the table's last row, whatever shapes are left.
-    if table and (rows := np.fromfile(table, "<u4", 1, offset=4).sum()) < len(sizes):
-        raise NavMeshError(f"it has {len(sizes)} shapes, but {table.name} has rows for {rows}")
-    return sizes < _LEAST_RECORD

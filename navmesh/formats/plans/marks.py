@@ -69,6 +69,9 @@ def check_placed(count: int, what: str) -> None:
 
 def sealed(marks: Marks) -> Array:
     """The shapes, and tiny walls across the gaps that chords open where a wall meets a curve."""
+    # Copies may lie exactly on one another, and each would be compared with all the others.
+    rows = list({wkb: row for row, wkb in enumerate(shapely.to_wkb(marks.shapes))}.values())
+    marks = Marks(marks.shapes[rows], marks.sags[rows])
     shapes = as_shapes(list(marks.shapes), "the map")
     if not marks.sags.any():
         return shapes
