@@ -18,6 +18,7 @@ from ..core.arguments import (
     row_count,
 )
 from ..core.errors import NavMeshError
+from ..crs.frame import Frame
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, polygons_of, repaired
 from ..mesh.edit.overlay import Overlay
@@ -28,14 +29,18 @@ from ..scene.free_space import noise_of
 from ..scene.off_mesh import off_mesh_error
 from ..scene.query_context import as_area_names, context_for
 from ..scene.snapshot import MAX_LINKS, Area, Link, Snapshot
+from ..surface.shapes import Floor, as_floor, heights_under, lifted, on_ground
 from .holder import Holder
 
 _LARGE = 10_000  # vertices: such a shape may be too much, which its own edit should find
 
 
 class Edits(Holder):
-    def add_obstacle(self, shape: Any) -> int:
+    def add_obstacle(self, shape: Any, *, floor: Floor = None) -> int:
         """Block what a shape covers, and return a handle. Only its neighbourhood is rebuilt.
+
+        On a mesh with heights, a shape covers the ground that its points belong to. For a shape of
+        pairs, `floor` is their height, or a range (low, high) of heights to cover.
 
         >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10))
         >>> wall = mesh.add_obstacle([(5, 0), (5, 10)])
@@ -43,10 +48,10 @@ class Edits(Holder):
         False
         >>> mesh.remove_obstacle(wall)
         """
-        parts, gap = self._parts(shape)
+        parts, gap, sheets = self._parts(shape, floor)
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
-            overlay = snapshot.overlay.plus(Overlay.of(parts, BLOCKED, handle, gap))
+            overlay = snapshot.overlay.plus(Overlay.of(parts, BLOCKED, handle, gap, sheets))
             self._lay(overlay, parts, next_handle=handle + 1)
         return handle
 
@@ -61,7 +66,14 @@ class Edits(Holder):
 
     @overload
     def would_block(
-        self, shape: Any, starts: Point, goals: Point, *, radius: float = 0, avoid: Names = ()
+        self,
+        shape: Any,
+        starts: Point,
+        goals: Point,
+        *,
+        radius: float = 0,
+        avoid: Names = (),
+        floor: Floor = None,
     ) -> bool: ...
     @overload
     def would_block(
@@ -72,9 +84,17 @@ class Edits(Holder):
         *,
         radius: float = 0,
         avoid: Names = (),
+        floor: Floor = None,
     ) -> Array: ...
     def would_block(
-        self, shape: Any, starts: Any, goals: Any, *, radius: float = 0, avoid: Names = ()
+        self,
+        shape: Any,
+        starts: Any,
+        goals: Any,
+        *,
+        radius: float = 0,
+        avoid: Names = (),
+        floor: Floor = None,
     ) -> Any:
         """Whether a pair that has a way would have none with this obstacle; an array for many rows.
 
@@ -87,20 +107,22 @@ class Edits(Holder):
         True
         """
         context = context_for(self._snapshot, radius=radius, avoid=avoid)
-        parts, gap = self._parts(shape)
+        parts, gap, sheets = self._parts(shape, floor)
         ends = context.frame.points(starts, "starts"), context.frame.points(goals, "goals")
         rows = np.arange(row_count(*ends))
         here, there = (rows if len(points) == len(rows) else 0 * rows for points in ends)
-        obstacle = Overlay.of(parts, BLOCKED, context.snapshot.next_handle, gap)
+        obstacle = Overlay.of(parts, BLOCKED, context.snapshot.next_handle, gap, sheets)
         found = would_block(context, obstacle, np.vstack(ends), here, len(ends[0]) + there)
         return bool(found[0]) if is_one_point(starts) and is_one_point(goals) else found
 
-    def add_area(self, name: str, shape: Any, *, cost: float | str = 1) -> None:
+    def add_area(
+        self, name: str, shape: Any, *, cost: float | str = 1, floor: Floor = None
+    ) -> None:
         """Name a region, in which a unit of length has a cost. Later areas lie on top.
 
         A query can give it another cost (`costs=`), or close it like a door (`avoid=`).
         For a GeoDataFrame, `cost` may name a column. Each value then makes an area such as
-        "land=2.5", and `name` stands for all of them.
+        "land=2.5", and `name` stands for all of them. `floor` is as for `add_obstacle`.
         """
         if not isinstance(name, str):
             raise NavMeshError(f"name must be a string, not {name!r}")
@@ -109,8 +131,8 @@ class Edits(Holder):
             named = {f"{name}={price!r}": (price, shapes) for price, shapes in layers.items()}
         else:
             named = {name: (as_positive(cost, "cost"), shape)}
-        laid = {key: (price, *self._parts(shapes)) for key, (price, shapes) in named.items()}
-        for price, parts, _ in laid.values():
+        laid = {key: (price, *self._parts(shapes, floor)) for key, (price, shapes) in named.items()}
+        for price, parts, *_ in laid.values():
             _check_priceable(parts, price)
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
@@ -124,9 +146,9 @@ class Edits(Holder):
                         f"name {key!r} is taken; give all of an area's shapes at once"
                     )
             areas, added = dict(snapshot.areas), []
-            for zone, (key, (price, parts, gap)) in enumerate(laid.items(), handle):
+            for zone, (key, (price, parts, gap, sheets)) in enumerate(laid.items(), handle):
                 areas[key] = Area(zone, price)
-                added.append(Overlay.of(parts, zone, zone, gap))
+                added.append(Overlay.of(parts, zone, zone, gap, sheets))
             parts = np.concatenate([layer.parts for layer in added])
             self._lay(
                 snapshot.overlay.plus(*added), parts, areas=areas, next_handle=handle + len(laid)
@@ -168,6 +190,9 @@ class Edits(Holder):
         close them (`avoid=`) or give each of them another cost (`costs=`).
         """
         ends = self.frame.point(start, "start"), self.frame.point(end, "end")
+        if self.frame.ground:  # its ends stand on the ground
+            points = context_for(self._snapshot).placer.place(np.array(ends)).moved.tolist()
+            ends = tuple(points[0]), tuple(points[1])
         if name is not None and not isinstance(name, str):
             raise NavMeshError(f"name must be a string, not {name!r}")
         length = None if length is None else as_distance(length, "length")
@@ -203,7 +228,7 @@ class Edits(Holder):
         overlay = self._snapshot.overlay
         handles = np.unique(overlay.handles[overlay.zones == BLOCKED]).tolist()
         return {
-            handle: _user_shape(self._snapshot, overlay.parts[overlay.handles == handle])
+            handle: _user_shape(self._snapshot, overlay.take(overlay.handles == handle))
             for handle in handles
         }
 
@@ -223,9 +248,13 @@ class Edits(Holder):
             )
         return found
 
-    def _parts(self, shape: Any) -> tuple[Array, float]:
-        """A shape's valid parts in the plane, and the size of the gaps to close beside it."""
-        frame = self.frame
+    def _parts(self, shape: Any, floor: Any) -> tuple[Array, float, Any]:
+        """A shape's valid parts in the plane, the size of the gaps to close, and their sheets."""
+        frame, floor = self.frame, as_floor(floor)
+        if frame.ground:
+            return _parts_on_ground(frame, shape, floor)
+        if floor is not None:
+            raise NavMeshError("floor does not apply to a mesh without heights")
         given = as_shapes(frame.align(shape, "shape"), "shape")
         parts = frame.shapes_to_plane(given)
         if not shapely.is_valid(parts).all():
@@ -233,7 +262,7 @@ class Edits(Holder):
         if not len(parts):
             raise NavMeshError("shape is empty, or is a polygon that encloses nothing")
         noise = noise_of(frame, shapely.get_coordinates(given))
-        return parts, max(self._snapshot.base_map.gap, noise)
+        return parts, max(self._snapshot.base_map.gap, noise), 0
 
     def _lay(self, overlay: Overlay, added: Array | None = None, **changes: Any) -> None:
         """Swap in a snapshot with other shapes. It is patched at once only if that may fail."""
@@ -247,11 +276,24 @@ class Edits(Holder):
         self._snapshot = snapshot
 
 
+def _parts_on_ground(frame: Frame, shape: Any, floor: Floor) -> tuple[Array, float, Array]:
+    given = frame.shapes_to_plane(as_shapes(shape, "shape", heights=True))
+    parts, sheets = on_ground(frame.ground, given, floor, "shape")
+    if not len(parts):
+        heights = heights_under(frame.ground, given)
+        cause = f" at its height: the ground there is at {heights}" if heights else ""
+        raise NavMeshError(f"shape covers no ground{cause}")
+    return parts, frame.ground.slack, sheets
+
+
 def _check_priceable(parts: Array, cost: float) -> None:
     if cost != 1 and not len(polygons_of(parts)):
         raise NavMeshError("shape has no area, so it can be a door but cannot have a cost")
 
 
-def _user_shape(snapshot: Snapshot, parts: Array) -> Any:
+def _user_shape(snapshot: Snapshot, overlay: Overlay) -> Any:
+    parts, ground = overlay.parts, snapshot.base_map.ground
+    if ground:
+        parts = lifted(ground, parts, overlay.sheets)
     shape = parts[0] if len(parts) == 1 else shapely.geometrycollections(parts)
-    return shapely.transform(shape, snapshot.base_map.frame.to_user)
+    return shapely.transform(shape, snapshot.base_map.frame.to_user, include_z=None)

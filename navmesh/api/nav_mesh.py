@@ -2,10 +2,12 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ..core.arguments import Names, Point, as_distance, as_positive
 from ..core.errors import NavMeshError
@@ -17,9 +19,11 @@ from ..mesh.outline import outline_of
 from ..scene.base_map import BuildOptions, make_base_map
 from ..scene.free_space import (
     FreeSpace,
+    free_space_of_floors,
     free_space_of_grid,
     free_space_of_polygons,
     free_space_of_shapes,
+    free_space_of_surface,
 )
 from ..scene.query_context import context_for
 from ..scene.serialize import restore, state_of
@@ -37,7 +41,8 @@ if TYPE_CHECKING:
 class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
     """Free space as convex polygons, ready for queries from any number of threads.
 
-    Make one with `from_shapes`, `from_grid`, `from_polygons` or `navmesh.load`, which all take:
+    Make one with `from_shapes`, `from_grid`, `from_polygons`, `from_surface`, `from_floors` or
+    `navmesh.load`. They take these options, but for `crs` where there are heights:
 
     agent_radius : float
         Keep this far from every wall.
@@ -104,13 +109,72 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         tolerance: float | None = None,
         crs: Any = None,
     ) -> "NavMesh":
-        """A mesh made elsewhere: convex polygons that do not overlap, as lists of vertex indices.
+        """A mesh made elsewhere: polygons as lists of vertex indices.
 
-        Polygons that meet edge to edge keep their numbers; others, such as rectangles that meet in
-        a T, are joined and meshed anew. `walls` lists pairs of vertices whose edge is blocked.
+        Convex polygons that meet edge to edge keep their numbers. Others, which meet in a T,
+        overlap or are concave, are joined and meshed anew. `walls` lists pairs of vertices whose
+        edge is blocked.
         """
         source = partial(free_space_of_polygons, vertices, polygons, walls, crs)
         return cls._built(source, BuildOptions(agent_radius, simplify, islands, tolerance))
+
+    @classmethod
+    def from_surface(
+        cls,
+        vertices: Any,
+        faces: Any,
+        up: str = "z",
+        agent_height: float = 2,
+        *,
+        max_step: float = 0,
+        agent_radius: float = 0,
+        simplify: float = 0,
+        islands: str | Point = "all",
+        tolerance: float | None = None,
+    ) -> "NavMesh":
+        """A walkable surface in 3D, whose floors may lie above one another.
+
+        Points are then triples in the same axes, with "y" or "z" as `up`. A point belongs to the
+        ground nearest in height, at most `agent_height` below it or a quarter of that above.
+        Faces are joined where their edges meet, where an upright face of up to half the agent's
+        height links them, and across steps of up to `max_step`.
+
+        >>> corners = [(0, 0, 0), (4, 0, 3), (4, 2, 3), (0, 2, 0)]
+        >>> ramp = NavMesh.from_surface(corners, [[0, 1, 2, 3]])
+        >>> path = ramp.find_path((0, 1, 0), (4, 1, 3))
+        >>> path.cost, path.length
+        (4.0, 5.0)
+        """
+        source = partial(
+            free_space_of_surface, vertices, faces, up, agent_height, max_step, tolerance
+        )
+        return cls._built(source, BuildOptions(agent_radius, simplify, islands))
+
+    @classmethod
+    def from_floors(
+        cls,
+        floors: Mapping[float, Any],
+        stairs: Any = (),
+        *,
+        agent_height: float = 2,
+        agent_radius: float = 0,
+        simplify: float = 0,
+        islands: str | Point = "all",
+        tolerance: float | None = None,
+    ) -> "NavMesh":
+        """Storeys, as `{height: (boundary, obstacles)}`, joined by stairs and ramps.
+
+        A stair is a polygon of (x, y, z) whose ends lie on floors, or on other stairs. It needs no
+        hole in the plans: a floor loses what is within `agent_height` above or below a stair.
+
+        >>> plan = box(0, 0, 10, 10), []
+        >>> stair = [(2, 0, 0), (6, 0, 3), (6, 2, 3), (2, 2, 0)]
+        >>> mesh = NavMesh.from_floors({0: plan, 3: plan}, stairs=[stair])
+        >>> list(mesh.find_path((1, 1, 0), (9, 1, 3)))
+        [(1.0, 1.0, 0.0), (2.0, 1.0, 0.0), (6.0, 1.0, 3.0), (9.0, 1.0, 3.0)]
+        """
+        source = partial(free_space_of_floors, floors, stairs, agent_height, tolerance)
+        return cls._built(source, BuildOptions(agent_radius, simplify, islands))
 
     @classmethod
     def _built(cls, source: Callable[[], FreeSpace], options: BuildOptions) -> "NavMesh":
@@ -120,7 +184,7 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
 
     @property
     def vertices(self) -> Array:
-        """The (n, 2) array of vertices that the polygons share."""
+        """The (n, 2) array of vertices that the polygons share; (n, 3) with heights."""
         return self._snapshot.polygon_table.vertices
 
     @property
@@ -144,13 +208,21 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         return self._snapshot.base_map.agent_radius
 
     @property
+    def agent_height(self) -> float | None:
+        """How far above the ground a point may be; None on a flat map."""
+        return self.frame.ground and self.frame.ground.agent_height
+
+    @property
     def tolerance(self) -> float:
         """Gaps up to this size are closed, and a point this near the mesh is on it."""
         return self._snapshot.base_map.tolerance
 
     @property
     def bounds(self) -> tuple[float, ...]:
-        """(x0, y0, x1, y1) of the vertices."""
+        """(x0, y0, x1, y1) of the vertices; with heights, (x0, y0, z0, x1, y1, z1)."""
+        if self.frame.ground:
+            corners = np.reshape(self.frame.ground.stack.blocks[0].tolist(), (2, 3))
+            return tuple(self.frame.to_user(corners).ravel().tolist())
         return tuple(bounds_of(self.vertices).tolist())
 
     @property

@@ -7,7 +7,9 @@ import shapely
 
 from ..core.arguments import Distances, Names, Points, as_distance_rows, as_positive
 from ..core.errors import NavMeshError
+from ..core.runs import norms
 from ..jit.structs import Array
+from ..mesh.edit.overlay import Overlay
 from ..mesh.query.curves import rounded
 from ..mesh.query.motion import followed
 from ..mesh.query.places import given_points
@@ -17,6 +19,7 @@ from ..results.path import Path, Provenance
 from ..results.paths import Paths
 from ..scene.provenance import MeshProvenance
 from ..scene.query_context import QueryContext, context_for
+from ..surface.ground import ground_under
 from .holder import Holder
 
 _DEARER = 1.02  # how much more a curve may cost, for its length, than the leg that it replaces
@@ -123,12 +126,19 @@ def _rest(
 def _are_clear(context: QueryContext, points: Array, offsets: Array, jumps: Array) -> Array:
     """Whether each of some lines is clear. A link starts at each of the points `jumps`."""
     pieces = np.union1d(offsets, jumps + 1)
+    given, sheets = points, None
     if context.placer.is_lenient:
         ends = context.placer.place(points)
         starts, points = ends.take(pieces[:-1]), ends.moved
     else:
         starts = context.placer.place(points[pieces[:-1]])
-    passed = followed(context.mesh, starts.places, points, pieces).clear
+    if ground := context.frame.ground:
+        sheets, steps = ground_under(ground, points)[0], norms(np.diff(given[:, :2], axis=0))
+        # Round a newel, points are too close together to be told apart by their heights.
+        tiny = np.flatnonzero((steps > 0) & (steps < ground.slack))
+        tiny = np.setdiff1d(np.append(tiny, tiny + 1), np.append(pieces, pieces - 1))
+        points[tiny], sheets[tiny] = given[tiny], 0
+    passed = followed(context.mesh, starts.places, points, pieces, sheets).clear
     for piece in np.flatnonzero(starts.states == WEDGED):  # it can only stay where it is
         passed[piece] = (points[pieces[piece] : pieces[piece + 1]] == starts.given[piece]).all()
     blocked = pieces[:-1][~passed]
@@ -146,36 +156,63 @@ def _are_links(context: QueryContext, starts: Array, ends: Array) -> Array:
         reach = 1000 * context.snapshot.base_map.map_mesh.tolerance
         entries = shapely.STRtree(shapely.points(given_points(links.starts)))
         leg, link = entries.query(shapely.points(starts), "dwithin", reach)
-        known[leg[np.hypot(*(given_points(links.ends[link]) - ends[leg]).T) <= reach]] = True
+        pairs = (links.starts, starts), (links.ends, ends)
+        gaps = [norms(given_points(own[link], ends.shape[1]) - got[leg]) for own, got in pairs]
+        known[leg[np.maximum(*gaps) <= reach]] = True
     return known
 
 
 def _smoothed(context: QueryContext, walk: Array, size: float) -> Array:
-    on = np.flatnonzero(context.placer.place(walk).states == ON)  # steps in the margin stay
+    ends = context.placer.place(walk)
+    on = np.flatnonzero(ends.states == ON)  # steps in the margin stay
     if len(on) < 3:
         return walk
 
-    def allows(curve: Array) -> bool:
+    def allows(curve: Array, first: int) -> bool:
         """Whether a leg's curve keeps to ground about as cheap as the leg's own."""
         if not len(context.prices):
             return True
-        bent, straight = (_cost(context, c) / _length(c) for c in (curve, curve[[0, -1]]))
+        lines = (_from(context, walk[on[0] + first], c) for c in (curve, curve[[0, -1]]))
+        bent, straight = (_cost(context, line) / _length(line[:, :2]) for line in lines)
         return bent <= _DEARER * straight
 
-    curve = rounded(context.mesh, walk[on[0] : on[-1] + 1], size, allows)
-    return np.vstack([walk[: on[0]], curve, walk[on[-1] + 1 :]])
+    rows = np.arange(on[0], on[-1] + 1)
+    curve = rounded(context.mesh, walk[rows, :2], ends.located.take(rows), size, allows)
+    return np.vstack([walk[: on[0]], _from(context, walk[on[0]], curve), walk[on[-1] + 1 :]])
+
+
+def _from(context: QueryContext, start: Array, line: Array) -> Array:
+    """A line of pairs that begins at a point, on the ground if there are heights."""
+    if not context.frame.ground:
+        return line
+    points = np.column_stack([line, np.full(len(line), np.nan)])
+    points[0] = start
+    return context.provenance.on_ground(points, np.array([0, len(line)]))[0]
 
 
 def _length(line: Array) -> float:
-    return float(np.hypot(*np.diff(line, axis=0).T).sum())
+    return float(norms(np.diff(line, axis=0)).sum())
 
 
 def _cost(context: QueryContext, line: Array) -> float:
     """The cost of a walk. On an area's border, the cheaper side counts."""
     if not len(context.prices) or len(line) < 2:
-        return _length(line)
-    overlay, tolerance, cost = context.snapshot.overlay, context.mesh.tolerance, 0.0
-    rest = shapely.linestrings(np.stack([line[:-1], line[1:]], axis=1))
+        return _length(line[:, :2])
+    overlay, legs = (
+        context.snapshot.overlay,
+        shapely.linestrings(np.stack([line[:-1], line[1:]], 1)),
+    )
+    if not context.frame.ground:
+        return _cost_among(context, overlay, legs)
+    sheets = ground_under(context.frame.ground, (line[:-1] + line[1:]) / 2)[0]
+    return sum(
+        _cost_among(context, overlay.take(overlay.sheets == sheet), legs[sheets == sheet])
+        for sheet in np.unique(sheets)
+    )
+
+
+def _cost_among(context: QueryContext, overlay: Overlay, rest: Array) -> float:
+    tolerance, cost = context.mesh.tolerance, 0.0
     for handle, price in sorted(context.area_prices.items(), reverse=True):
         area = shapely.union_all(overlay.parts[overlay.handles == handle])
         area = area.buffer(4 * tolerance * np.sign(1 - price), join_style="mitre")

@@ -34,9 +34,10 @@ from ..routing.options import BatchOptions, Options, QueryOptions, checked
 from ..routing.radii import by_radius, joined_paths, joined_rows, some
 from ..routing.trace import MeshTrace
 from ..scene.query_context import QueryContext, context_for
-from ..scene.sites import Given, as_given, as_shape, is_shape
+from ..scene.sites import Given, as_given, as_shape, is_shape, point_of
 from ..search.corridor import PortalWorkspace
 from ..search.query import route_by
+from ..surface.single import Single, route_on_ground
 from .holder import Holder
 
 if TYPE_CHECKING:
@@ -64,8 +65,9 @@ class PathQueries(Holder):
         Parameters
         ----------
         start, goal : point
-            A pair of numbers or a shapely Point. The goal may be a line or a polygon too, and the
-            path then ends at the part of it that is cheapest to reach.
+            A pair of numbers or a shapely Point; three numbers on a mesh with heights. The goal
+            may be a line or a polygon too, and the path then ends at the part of it that is
+            cheapest to reach.
         method : {"shortest", "funnel", "centers"}
             "shortest" is exact (with area costs, nearly). "funnel" is quicker, and sometimes takes
             a longer way round. "centers" is the textbook search, for comparison.
@@ -105,9 +107,9 @@ class PathQueries(Holder):
             context = None
         context = context or context_for(snapshot, method, radius, costs, avoid)
         point = context.frame.point
-        x0, y0 = point(start, "start")
+        here = point(start, "start")
         try:
-            x1, y1 = point(goal, "goal")
+            there = point(goal, "goal")
         except NavMeshError:  # a shape, or an error that is raised again below
             within = 0 if within is None else within
         if type(snap) is not int or snap:
@@ -118,13 +120,14 @@ class PathQueries(Holder):
         if max_expansions is within is via is None and (route := context.route):
             engine = context.engine
             work = engine.workspace.of_thread()
+            (x0, y0), (x1, y1) = here, there
             length, cost = route(engine, context.locator, work, x0, y0, x1, y1)
             if length < inf:
                 return Path(context.provenance, work.out.copy_rows(), length, cost)
             if length == inf and not partial:
                 return None
         elif within is via is None:
-            status, path = _one_search(context, (x0, y0, x1, y1), as_budget(max_expansions))
+            status, path = _one_search(context, here + there, as_budget(max_expansions))
             if status == FOUND or (status <= NO_WAY and not partial):
                 return path
         options = QueryOptions(
@@ -134,7 +137,7 @@ class PathQueries(Holder):
             within=0.0 if within is None else as_distance(within, "within"),
             via=None if via is None else context.frame.points(via, "via"),
         )
-        return _one_path(context, (x0, y0), _one_goal(context, goal), options)
+        return _one_path(context, here, _one_goal(context, goal), options)
 
     def find_paths(
         self,
@@ -277,22 +280,32 @@ def _one_goal(context: QueryContext, goal: Any) -> Given:
     if is_shape(goal) or (hasattr(goal, "geom_type") and hasattr(goal, "iloc") and len(goal) == 1):
         shape = as_shape(context.frame, context.frame.align(goal, "goal"), "goal")
         shapes = None if isinstance(shape, shapely.Point) else np.array([shape])
-        return Given(shapely.get_coordinates(shape)[:1], shapes)
+        return Given(point_of(context.frame, shape)[None], shapes)
     return Given(np.array([context.frame.point(goal, "goal")]))
 
 
 def _one_search(
     context: QueryContext, ends: tuple[float, ...], budget: int
 ) -> tuple[int, Path | None]:
-    """The status and the path of one query with links or a budget, its ends taken as they are."""
+    """The status and the path of one query with links, a budget or heights, from its ends."""
     engine = context.engine_within(budget)
     work = engine.workspace.of_thread()
-    mode, locator = context.travel_mode(), context.locator
-    status, length, cost = route_by(mode, engine, locator, work, ends, budget)
+    mode = context.travel_mode()
+    if len(ends) == 4:
+        found: Any = work
+        status, length, cost = route_by(mode, engine, context.locator, work, ends, budget)
+    else:
+        found, run = Single.of_thread(), context.route_on_ground
+        if engine is not context.engine:
+            run = route_on_ground(mode, engine, context.placer.locator)
+        status, length, cost = run(mode, work, found, ends, budget)
     work.shrink()
     if status >= NO_WAY:
         return status, None
-    line, links = work.out.copy_rows(), tuple(work.link_legs.view().tolist())
+    line, links = (
+        found.out.copy_rows(),
+        tuple(found.link_legs.view().tolist()) if context.links else (),
+    )
     return status, Path(context.provenance, line, length, cost, status == FOUND, links)
 
 

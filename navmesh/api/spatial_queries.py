@@ -29,7 +29,6 @@ from ..jit.decorators import entry_point
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
 from ..mesh.query.motion import CLEAR, HIT, RESULT, Moves, cast, cast_all, slide_all
-from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.places import polygon_at
 from ..mesh.query.probe import Probe
 from ..mesh.query.settle import WEDGED
@@ -38,10 +37,11 @@ from ..results.hits import Blocker, Hit, Hits
 from ..routing.connectivity import are_reachable, nearest_points, reached_from
 from ..routing.radii import count_of_rows, joined_rows, some
 from ..scene.off_mesh import off_mesh_error, refuse_lost
-from ..scene.placing import Endpoints
+from ..scene.placing import Endpoints, Placer, wall_distances
 from ..scene.query_context import QueryContext, context_for
 from ..scene.sight import Across, blockers, viewpoints
 from ..scene.snapshot import Snapshot
+from ..surface.ground import ground_under
 from .holder import Holder
 
 MAX_RANDOM_POINTS = 100_000_000
@@ -62,11 +62,17 @@ class SpatialQueries(Holder):
     def _context(self, radius: Any, avoid: Names) -> QueryContext:
         return context_for(self._snapshot, radius=radius, avoid=avoid)
 
+    def _as_given(self, value: Any, name: str) -> Array:
+        frame = self.frame
+        if frame.ground:
+            return frame.to_user(frame.points(value, name))
+        return as_points(frame.align(value, name), name)
+
     def _each_radius(self, call: Any, radius: Any, ends: dict[str, Any], **options: Any) -> Array:
         """Make a call for the rows of each radius."""
         if all(map(is_one_point, ends.values())):
             raise NavMeshError("radius must be one number for one point")
-        points = {name: as_points(self.frame.align(v, name), name) for name, v in ends.items()}
+        points = {name: self._as_given(v, name) for name, v in ends.items()}
         first, *rest = points.values()
         count = row_count(first, rest[0], " and ".join(ends)) if rest else len(first)
         parts = []
@@ -85,6 +91,8 @@ class SpatialQueries(Holder):
         snapshot = self._snapshot
         if type(radius) is int and not radius and avoid is _NONE and (plain := plain_point(point)):
             frame = snapshot.base_map.frame
+            if frame.ground:
+                return self.locate(frame.to_user(frame.points(point, "point"))[0].tolist())
             x, y = plain if frame.identity else frame.point(plain, "point")
             polygon = _polygon_at()(snapshot.agent_mesh.mesh, Probe.of_thread(), x, y)
             if polygon >= 0:
@@ -155,6 +163,27 @@ class SpatialQueries(Holder):
         return _point_or_points(context, nearest_points(context, points), is_one_point(point))
 
     @overload
+    def height_at(self, point: Point) -> float | None: ...
+    @overload
+    def height_at(self, point: Points) -> Array: ...
+    def height_at(self, point: Any) -> Any:
+        """The height of the ground that a point belongs to, or None; `nan` in an array.
+
+        Edits and the radius make no difference to it.
+
+        >>> corners = [(0, 0, 0), (4, 0, 3), (4, 2, 3), (0, 2, 0)]
+        >>> ramp = NavMesh.from_surface(corners, [[0, 1, 2, 3]])
+        >>> ramp.height_at((2, 1))
+        1.5
+        """
+        if not (ground := self.frame.ground):
+            raise NavMeshError("height_at needs a mesh with heights, such as from_surface makes")
+        heights = ground_under(ground, self.frame.points(point, "point"))[1]
+        if is_one_point(point):
+            return None if np.isnan(heights[0]) else float(heights[0])
+        return heights
+
+    @overload
     def wall_distance(self, point: Point, *, avoid: Names = ()) -> float: ...
     @overload
     def wall_distance(self, point: Points, *, avoid: Names = ()) -> Array: ...
@@ -162,7 +191,7 @@ class SpatialQueries(Holder):
         """The distance to the nearest real wall, whatever the `agent_radius`."""
         context = self._context(0, avoid)
         points = context.frame.points(point, "point")
-        distances = nearest_walls(context.placer.real_mesh, points).distances
+        distances = wall_distances(context.snapshot.base_map, context.placer.real_mesh, points)
         return float(distances[0]) if is_one_point(point) else distances
 
     @overload
@@ -201,7 +230,8 @@ class SpatialQueries(Holder):
 
         Many rays give `Hits`. A start off the mesh is an error, unless `outside="skip"`.
         `.obstacle` says what was hit. A ray passes `across` the areas named and the obstacles
-        whose handles are given, and out of an added obstacle that it starts in.
+        whose handles are given, and out of an added obstacle that it starts in. With
+        heights it follows the ground, and an end on another floor is a hit, above or below it.
 
         >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
         >>> mesh.raycast((1, 5), (9, 5))
@@ -285,8 +315,7 @@ class SpatialQueries(Holder):
             refuse_lost(
                 context.placer, ("snap", "outside"), batch=not is_one_point(start), start=placed
             )
-        results = _moved(context.mesh, slide_all, placed, ends)
-        points = np.column_stack([results["x"], results["y"]])
+        points = _moved(context.placer, slide_all, placed, ends)[1]
         return _point_or_points(context, points, is_one_point(start) and is_one_point(end))
 
     def random_points(
@@ -323,7 +352,10 @@ class SpatialQueries(Holder):
                 raise off_mesh_error(context.placer, "reachable_from", point[0], None, ())
             reached = np.any([mask for _, mask in reached_from(context, start)], axis=0)
             areas = areas * reached[context.mesh.polygons["component"][polygons]]
-        return context.frame.to_user(points_in(corners, areas, count, random))
+        points, chosen = points_in(corners, areas, count, random)
+        return context.frame.to_user(
+            context.snapshot.base_map.lifted(context.mesh, polygons[chosen], points)
+        )
 
 
 def _require_space(context: QueryContext) -> None:
@@ -357,11 +389,13 @@ def _rays(snapshot: Snapshot, start: Any, end: Any, skip: bool, *sight: Any) -> 
         real=False,
         refuse=None if skip else ("start", not is_one_point(start)),
     )
-    results = np.empty(len(ends), RESULT)
+    results, points = np.empty(len(ends), RESULT), np.empty_like(ends)
     for rows, placer, placed in groups:
-        results[rows] = _moved(placer.mesh, cast_all, placed, ends[rows])
-    points = np.column_stack([results["x"], results["y"]])
+        results[rows], points[rows] = _moved(placer, cast_all, placed, ends[rows])
     normals = np.column_stack([results["normal_x"], results["normal_y"]])
+    if frame.ground:  # what stopped a ray at no wall is a floor or a ceiling
+        rise = np.where(normals.any(axis=1), 0 * normals[:, 0], np.sign(points[:, 2] - ends[:, 2]))
+        normals = frame.to_user(np.column_stack([normals, rise]))
 
     def blame() -> list[Blocker]:
         found = np.full(len(points), None)
@@ -376,11 +410,22 @@ def _blocker_at(snapshot: Snapshot, point: XY) -> Blocker:
     return blockers(context_for(snapshot).placer, np.array([point]))[0]
 
 
-def _moved(mesh: Mesh, kernel: Any, starts: Endpoints, ends: Array) -> Array:
-    """Run a kernel that takes Moves."""
-    results = np.empty(len(ends), RESULT)
-    kernel(mesh, Probe.of_thread(), Moves(starts=starts.located, ends=ends, results=results))
+def _moved(placer: Placer, kernel: Any, starts: Endpoints, ends: Array) -> tuple[Array, Array]:
+    """Run a kernel that takes Moves. Returns its results, and their points."""
+    results, base_map = np.zeros(len(ends), RESULT), placer.base_map
+    moves = Moves(starts=starts.located, ends=ends[:, :2], results=results)
+    if base_map.ground:
+        moves.sheets = ground_under(base_map.ground, ends)[0]
+    kernel(placer.mesh, Probe.of_thread(), moves)
+    points = np.column_stack([results["x"], results["y"]])
+    if base_map.ground:
+        rows = np.flatnonzero(~np.isnan(results["x"]))
+        points = np.column_stack([points, results["x"]])
+        points[rows] = base_map.lifted(placer.mesh, results["polygon"][rows], points[rows, :2])
     for row in np.flatnonzero(starts.states == WEDGED):  # no move is possible
-        back = np.sign(complex(*(starts.given[row] - ends[row])))
-        results[row] = *starts.given[row], back.real, back.imag, HIT if back else CLEAR
-    return results
+        back, points[row] = (
+            np.sign(complex(*(starts.given[row] - ends[row])[:2])),
+            starts.given[row],
+        )
+        results[row] = *points[row, :2], back.real, back.imag, HIT if back else CLEAR, -1
+    return results, points

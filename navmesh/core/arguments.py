@@ -40,7 +40,7 @@ Point = Sequence[float] | _ShapelyPoint
 Points = Array | Iterable[Point | Array]
 Goals = Point | Points | Shape | Iterable[Point | Shape]
 Distances = float | Sequence[float] | Array  # one, or one for each row
-XY = tuple[float, float]
+XY = tuple[float, ...]  # a pair, or a triple on a mesh with heights
 Names = str | Iterable[str]
 
 
@@ -50,6 +50,17 @@ def plain_point(value: Any) -> tuple[float, float] | None:
         x, y = value.tolist() if type(value) is ndarray and value.ndim == 1 else value
         if -1e30 < x < 1e30 and -1e30 < y < 1e30:  # MAX_COORDINATE; false for NaN
             return float(x), float(y)
+    except (TypeError, ValueError):
+        pass
+    return None
+
+
+def plain_triple(value: Any) -> tuple[float, float, float] | None:
+    """As `plain_point`, for a point with a height."""
+    try:
+        x, y, z = value.tolist() if type(value) is ndarray and value.ndim == 1 else value
+        if -1e30 < x < 1e30 and -1e30 < y < 1e30 and -1e30 < z < 1e30:
+            return float(x), float(y), float(z)
     except (TypeError, ValueError):
         pass
     return None
@@ -68,32 +79,34 @@ def as_point(value: Any, name: str) -> tuple[float, float]:
 def is_one_point(value: Any) -> bool:
     """Whether the value is spelt as one point rather than as many."""
     try:
-        if len(value) != 2:
-            return False
-        first, _ = value
-        return isinstance(first, _NUMBERS)
+        return 2 <= len(value) <= 3 and isinstance(next(iter(value)), _NUMBERS)
     except TypeError:
         return isinstance(value, shapely.Point)
 
 
-def as_points(value: Any, name: str, *, gaps: bool = False) -> Array:
+def as_points(value: Any, name: str, *, gaps: bool = False, heights: bool = False) -> Array:
     """An (n, 2) array of finite floats, from an array, a sequence of points or one point.
 
-    With `gaps`, a null or empty geometry gives a row of NaN.
+    With `gaps`, a null or empty geometry gives a row of NaN. With `heights` it is (n, 3), and a
+    pair has NaN in the last column.
     """
+    widths, spelt = ((2, 3), "(x, y, z)") if heights else ((2,), "(x, y)")
     try:
-        points = _as_array(value)
+        points = _as_array(value, heights)
         if points.dtype == object:
-            return _coordinates(points, name, gaps)
+            return _coordinates(points, name, gaps, heights)
     except NavMeshError:
         raise
     except (TypeError, ValueError, OverflowError):
-        raise NavMeshError(f"{name} must be points (x, y), not {reprlib.repr(value)}") from None
-    if points.shape in ((2,), (0,)):
-        points = points.reshape(-1, 2)
-    if points.ndim != 2 or points.shape[1] != 2:
-        raise NavMeshError(f"{name} must have shape (2,) or (n, 2), not {points.shape}")
+        raise NavMeshError(f"{name} must be points {spelt}, not {reprlib.repr(value)}") from None
+    if points.ndim == 1 and len(points) in (0, *widths):
+        points = points.reshape(-1, len(points) or 2)
+    if points.ndim != 2 or points.shape[1] not in widths:
+        shapes = f"({widths[-1]},) or (n, {widths[-1]})"
+        raise NavMeshError(f"{name} must have shape {shapes}, not {points.shape}")
     check_coordinates(points, name)
+    if points.shape[1] < widths[-1]:
+        return np.column_stack([points, np.full(len(points), np.nan)])
     return np.ascontiguousarray(points)
 
 
@@ -108,10 +121,10 @@ def check_coordinates(points: Array, name: str) -> None:
         )
 
 
-def _as_array(value: Any) -> Array:
+def _as_array(value: Any, heights: bool) -> Array:
     """An array of floats, or a flat one of geometries."""
     if isinstance(value, shapely.MultiPoint):
-        return shapely.get_coordinates(value)
+        return shapely.get_coordinates(value, include_z=heights and value.has_z)
     value = getattr(value, "geometry", value)  # a GeoDataFrame
     if isinstance(value, shapely.Geometry):
         value = [value]
@@ -129,11 +142,13 @@ def _as_array(value: Any) -> Array:
         raise TypeError
     if numeric.ndim == 1 and shapely.is_valid_input(numeric).all():
         return numeric
+    if heights:
+        return np.fromiter((shapely.Point(p) for p in numeric), object)
     rows = [(p.x, p.y) if isinstance(p, shapely.Point) else p for p in numeric]
     return np.array(rows, np.float64)
 
 
-def _coordinates(shapes: Array, name: str, gaps: bool) -> Array:
+def _coordinates(shapes: Array, name: str, gaps: bool, heights: bool) -> Array:
     """The coordinates of geometries that should be Points."""
     sizes = shapely.get_num_coordinates(shapes)
     real, bad = sizes > 0, sizes > 1 if gaps else sizes != 1
@@ -141,9 +156,11 @@ def _coordinates(shapes: Array, name: str, gaps: bool) -> Array:
         row = int(np.argmax(bad))
         what = f"a {shapes[row].geom_type}" if real[row] else "null or empty"
         raise NavMeshError(f"{name} must be points, but row {row} is {what}")
-    points = np.zeros((len(shapes), 2))
-    points[real] = shapely.get_coordinates(shapes)
-    check_coordinates(points, name)
+    points = np.zeros((len(shapes), 2 + heights))
+    points[real] = shapely.get_coordinates(shapes, include_z=heights)
+    check_coordinates(points[:, :2], name)
+    if heights:
+        check_coordinates(np.where(shapely.has_z(shapes)[:, None], points, 0), name)
     points[~real] = np.nan
     return points
 
@@ -202,6 +219,15 @@ def as_positive(value: Any, name: str) -> float:
     if isinstance(value, _REALS) and 0 < value < MAX_COORDINATE:
         return float(value)
     raise NavMeshError(f"{name} must be a finite number above zero, not {reprlib.repr(value)}")
+
+
+def as_height(value: Any, name: str, *, infinite: bool = False) -> float:
+    """A number that may be negative."""
+    if isinstance(value, _REALS) and (
+        abs(value) < MAX_COORDINATE or infinite and abs(value) == inf
+    ):
+        return float(value)
+    raise NavMeshError(f"{name} must be a height, not {reprlib.repr(value)}")
 
 
 def as_count(value: Any, name: str, least: int = 1) -> int:

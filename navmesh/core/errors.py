@@ -26,18 +26,23 @@ class OutsideMeshError(NavMeshError):
         self,
         message: str,
         end: str = "",
-        nearest: tuple[float, float] | None = None,
+        nearest: tuple[float, ...] | None = None,
         row: int | None = None,
     ) -> None:
         super().__init__(message)
         self.end, self.nearest, self.row = end, nearest, row
 
 
+def spelt(point: Any) -> str:
+    """A point, for a message."""
+    return f"({', '.join(f'{number:.12g}' for number in point)})"
+
+
 def outside_error(
     what: str,
     end: str,
     point: Any,
-    nearest: tuple[float, float] | None,
+    nearest: tuple[float, ...] | None,
     row: int | None = None,
     *,
     distance: float,
@@ -49,10 +54,10 @@ def outside_error(
     Of the `options` that the call takes, it names those that would help.
     """
     where = "" if row is None else f" in row {row}"
-    message = f"{end} ({point[0]:.12g}, {point[1]:.12g}){where} is off the {what}: {cause}"
+    message = f"{end} {spelt(point)}{where} is off the {what}: {cause}"
     remedies = []
     if nearest is not None:
-        message += f"; the nearest walkable point is ({nearest[0]:.12g}, {nearest[1]:.12g})"
+        message += f"; the nearest walkable point is {spelt(nearest)}"
         message += f", {distance:.3g} away"
         if "snap" in options:
             remedies.append(f"snap={1.06 * distance:.2g} moves it there")  # rounded up

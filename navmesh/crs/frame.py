@@ -18,6 +18,8 @@ class Frame:
     crs: Any = None
     identity = True  # whether the user's coordinates are the plane's
     bends = False  # whether the user's straight lines are curves in the plane
+    dimensions = 2  # of a point
+    ground: Any = None  # what gives points their heights, if they have any
     aspect = 1.0  # how long a unit of the user's y is, in units of x
 
     def __init__(self, y_down: bool = False) -> None:
@@ -75,7 +77,7 @@ class Frame:
     # Checks an argument that is one point, and puts it in the plane.
     if TYPE_CHECKING:
 
-        def point(self, value: Any, name: str) -> tuple[float, float]: ...
+        def point(self, value: Any, name: str) -> Any: ...
 
     else:
         point = staticmethod(as_point)  # a method would add a call to every query

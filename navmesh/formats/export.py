@@ -11,9 +11,8 @@ from shapely.affinity import translate
 from ..core.geometry import rows
 from ..crs.frame import Frame
 from ..jit.structs import Array
-from ..mesh.build.imported import paired_edges
 from ..mesh.layout import as_shapely
-from ..mesh.linework import first_copies, successors
+from ..mesh.linework import first_copies, paired_edges, successors
 from ..results.path import Path
 from ..results.paths import Paths
 from ..scene.snapshot import Snapshot

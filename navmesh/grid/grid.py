@@ -74,7 +74,8 @@ class Grid(FloodQueries):
         prices = None if costs is None else as_costs(costs, cells)
         if prices is not None:
             cells &= prices != np.inf
-        self._set_up(cells, size, (*frame.point(origin, "origin"), as_angle(angle)), frame, prices)
+        x, y = frame.point(origin, "origin")
+        self._set_up(cells, size, (x, y, as_angle(angle)), frame, prices)
 
     @classmethod
     def from_occupancy(

@@ -10,12 +10,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ..jit.structs import Array
+from ..core.arguments import NO_LIMIT
+from ..core.batch import ANSWER, FOUND
 from ..mesh.layout import fan_triangles
 from ..mesh.mesh import Mesh
+from ..mesh.query.places import Places
+from ..mesh.query.probe import PLACE
 from ..search.cones import ConeWorkspace
 from ..search.engine import Engine
-from ..search.query import route
+from ..search.query import ROW_WORK, Batch, OnFoot, route_rows
 from .graph import Survey, survey_corners
 
 _SAMPLE = 64  # corners, and queries
@@ -61,19 +64,25 @@ class Payoff:
         return shares[survey.sights.view()["polygon"]].sum() * len(mesh.corners) / max(done, 1)
 
     @cached_property
-    def _queries(self) -> Array:
+    def _queries(self) -> Batch:
         random = np.random.default_rng(0)
-        chosen = self._triangles[random.choice(len(self._shares), 2 * _SAMPLE, p=self._shares)]
-        weights = random.dirichlet(np.ones(3), len(chosen))
-        return np.einsum("ij,ijk->ik", weights, chosen).reshape(-1, 4)
+        chosen = random.choice(len(self._shares), 2 * _SAMPLE, p=self._shares)
+        weights, places = random.dirichlet(np.ones(3), len(chosen)), np.zeros(len(chosen), PLACE)
+        places["x"], places["y"] = np.einsum("ij,ijk->ki", weights, self._triangles[chosen])
+        places["polygon"], rows = self._polygons[chosen], np.arange(len(chosen) + 1)
+        located = Places(offsets=rows, places=places)
+        batch = Batch(starts=located, goals=located, start_of=rows[:-1:2], goal_of=rows[1::2])
+        batch.answers, batch.budget = np.zeros(_SAMPLE, ANSWER), NO_LIMIT
+        return batch
 
     def _mean_steps(self, search: Engine) -> float:
         """A search's expansions where there is a way; infinite as soon as they are plainly many."""
         if type(search) not in self._steps:
             work, steps = search.workspace.of_thread(), [0]
-            for query in self._queries.tolist():
-                if math.isfinite(route(search, self.mesh, work, *query)[0]):
-                    steps.append(work.expanded)
+            for row in range(_SAMPLE):
+                route_rows(OnFoot(), search, work, self._queries, row, row + 1)
+                if self._queries.answers["status"][row] == FOUND:
+                    steps.append(work.expanded - ROW_WORK)
                 if sum(steps) > 2 * _SAMPLE * self._sights:
                     return math.inf
             self._steps[type(search)] = sum(steps) / (len(steps) - 1) if steps[1:] else math.inf

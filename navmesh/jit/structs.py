@@ -94,13 +94,13 @@ class List:
         return self.view().copy()
 
     def copy_rows(self) -> Array:
-        """A list of pairs of floats as a new (n, 2) array. Each path pays this, so it is lean."""
+        """A list of points as a new array of rows. Each path pays this, so it is lean."""
         slot = self._slot
         if slot[ADDRESS] != self._rows_address or slot[LENGTH] > len(self._rows):
             self.view()
             self._rows_address, self._rows = (
                 self._address,
-                self._view.view(np.float64).reshape(-1, 2),
+                self._view.view(np.float64).reshape(-1, self._dtype.itemsize // 8),
             )
         return self._rows[: slot[LENGTH]].copy()
 

@@ -1,6 +1,7 @@
 """Free space cut into convex polygons: what is built, edited and saved.
 
 A layout also holds the polygons that added obstacles cover, so that removing one is local.
+Floors that lie above one another overlap in plan, but no two polygons of one sheet do.
 """
 
 import math
@@ -10,10 +11,10 @@ import shapely
 
 from ..core.geometry import POINT, rows
 from ..core.runs import gathered, offsets_of
-from ..jit.decorators import kernel
+from ..jit.decorators import inline, kernel
 from ..jit.structs import Array, Struct, array
 from .boxes import BOX, curve_keys
-from .linework import successors
+from .linework import stride_of, successors
 
 BLOCKED, PLAIN = -1, 0  # zones; an area's zone is its handle
 
@@ -31,6 +32,24 @@ class Layout(Struct):
     keys: Array = array(np.int64)  # of the boxes, on a curve through `bounds`
     bounds: Array = array(np.float64)
     tolerance: float
+    sheets: Array = array(np.int32)  # of the polygons; empty where nothing overlaps
+    stride: float  # see `stride_of`; 0 without sheets
+
+
+@inline
+def sheet_of(layout: Layout, polygon: int) -> int:
+    """A polygon's sheet, or 0."""
+    return layout.sheets[polygon] if layout.stride else 0
+
+
+def sheets_of(layout: Layout, polygons: Array) -> Array:
+    """The sheets of some polygons, or zeros."""
+    return layout.sheets[polygons] if layout.stride else np.zeros(len(polygons), np.int32)
+
+
+def polygons_of_edges(layout: Layout) -> Array:
+    """The polygon that each edge belongs to."""
+    return np.arange(len(layout.zones)).repeat(np.diff(layout.offsets))
 
 
 def make_layout(
@@ -41,6 +60,7 @@ def make_layout(
     tags: Array,
     bounds: Array,
     tolerance: float,
+    sheets: Array | None = None,
 ) -> Layout:
     """A layout of plain polygons."""
     count = len(offsets) - 1
@@ -49,6 +69,9 @@ def make_layout(
     layout.zones, layout.boxes = np.zeros(count, np.int64), np.empty(count, BOX)
     _fill_boxes(layout)
     layout.keys = curve_keys(layout.boxes, bounds)
+    if sheets is not None:
+        layout.sheets, layout.stride = sheets, stride_of(bounds)
+        layout.keys = sheets.astype(np.int64) << 40 | layout.keys >> 8
     return layout
 
 
@@ -72,7 +95,8 @@ class _Selection(Struct):
 def selected(layout: Layout, polygons: Array) -> Layout:
     """The layout of some of the polygons, in the order given."""
     offsets = offsets_of(np.diff(layout.offsets)[polygons])
-    by_edge, by_polygon = ("starts", "twins", "tags"), ("zones", "boxes", "keys")
+    by_edge, by_polygon = ("starts", "twins", "tags"), ["zones", "boxes", "keys"]
+    by_polygon += ["sheets"] if layout.stride else []
     part = Layout(
         **layout.fields()
         | {"offsets": offsets}
@@ -126,7 +150,7 @@ def centres(layout: Layout) -> Array:
 
 def fan_triangles(layout: Layout) -> tuple[Array, Array, Array]:
     """Triangles that tile the polygons: their (n, 3, 2) corners, their areas and their polygons."""
-    polygons = np.repeat(np.arange(len(layout.zones)), np.diff(layout.offsets))
+    polygons = polygons_of_edges(layout)
     edges = np.column_stack(
         [layout.offsets[polygons], np.arange(len(polygons)), successors(layout.offsets)]
     )

@@ -7,7 +7,7 @@ from ..jit.decorators import inline, inner, kernel
 from ..jit.structs import Array, Struct, array, record
 from .boxes import BoxTree, box_tree
 from .layout import BLOCKED, Layout, selected
-from .linework import BARRIER, WALL
+from .linework import BARRIER, WALL, in_a_row
 
 # An edge runs from (x, y) to the start of edge `next`, with its polygon on the left. `twin` is -1
 # at a wall. A search crosses it only for a goal whose polygon's `rank` is among the `gate_size`
@@ -50,6 +50,7 @@ class Mesh(Struct):
     polygons: Array = array(POLYGON)
     corners: Array = array(CORNER)
     tree: BoxTree
+    sheet_tree: BoxTree  # with the sheets in a row; the same tree where there are none
     tolerance: float
     components: int
 
@@ -69,6 +70,10 @@ def make_mesh(layout: Layout) -> Mesh:
         tree=box_tree(layout.boxes, layout.keys),
         tolerance=layout.tolerance,
     )
+    mesh.sheet_tree = mesh.tree
+    if layout.stride:
+        boxes = layout.boxes.view(np.float64).reshape(-1, 4)
+        mesh.sheet_tree = box_tree(in_a_row(boxes, layout.sheets, layout.stride), layout.keys)
     mesh.corners = np.empty(_fill_edges(mesh), CORNER)
     _finish(mesh, _Visits(stack=np.empty(len(layout.zones), _VISIT)))
     return mesh
@@ -76,7 +81,7 @@ def make_mesh(layout: Layout) -> Mesh:
 
 def mesh_nbytes(mesh: Mesh) -> int:
     """The memory of a mesh and its layout."""
-    return mesh.nbytes + mesh.tree.nbytes + mesh.layout.nbytes
+    return mesh.nbytes + sum(t.nbytes for t in {mesh.tree, mesh.sheet_tree}) + mesh.layout.nbytes
 
 
 @inline

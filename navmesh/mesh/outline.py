@@ -1,12 +1,15 @@
 """The walls of a mesh, in order or by place."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.geometry import POINT, rows
 from ..jit.decorators import kernel
 from ..jit.structs import Array, List, Struct, array, growing
-from .boxes import BOX, next_leaf
-from .linework import Loops
+from .boxes import BOX, BoxTree, next_leaf
+from .layout import sheets_of
+from .linework import Loops, in_a_row
 from .mesh import Mesh
 
 
@@ -46,14 +49,28 @@ def wall_order(mesh: Mesh) -> WallOrder:
 
 class _Near(Struct):
     boxes: Array = array(BOX)
+    tree: BoxTree
     walls: List = growing(np.int64)
 
 
-def walls_near(mesh: Mesh, boxes: Array) -> Array:
-    """The walls of the polygons that meet some boxes (x0, y0, x1, y1), as numbers of edges."""
-    job = _Near(boxes=boxes)
+def walls_near(mesh: Mesh, boxes: Array, sheets: Any = 0) -> Array:
+    """The walls of the polygons that meet some boxes (x0, y0, x1, y1), as numbers of edges.
+
+    Given a sheet, or one for each box, only those in it.
+    """
+    job = _Near(boxes=boxes, tree=mesh.tree)
+    if mesh.layout.stride and np.any(sheets):
+        boxes = np.reshape(boxes, (-1, 2, 2)).clip(*np.reshape(mesh.layout.bounds, (2, 2)))
+        sheets = np.broadcast_to(sheets, len(boxes))
+        job.boxes = in_a_row(boxes.reshape(-1, 4), sheets, mesh.layout.stride)
+        job.tree = mesh.sheet_tree
     _list_walls(mesh, job)
     return np.unique(job.walls.view())
+
+
+def sheets_of_edges(mesh: Mesh, edges: Array) -> Array:
+    """The sheets of some edges, or zeros."""
+    return sheets_of(mesh.layout, mesh.edges["polygon"][edges])
 
 
 def wall_ends(mesh: Mesh, walls: Array) -> Array:
@@ -67,13 +84,13 @@ def wall_ends(mesh: Mesh, walls: Array) -> Array:
 def _list_walls(mesh: Mesh, job: _Near) -> None:
     for i in range(len(job.boxes)):
         box = job.boxes[i]
-        node = next_leaf(mesh.tree, 0, box.x0, box.y0, box.x1, box.y1)
+        node = next_leaf(job.tree, 0, box.x0, box.y0, box.x1, box.y1)
         while node:
-            polygon = mesh.polygons[mesh.tree.items[node - mesh.tree.branches]]
+            polygon = mesh.polygons[job.tree.items[node - job.tree.branches]]
             for edge in range(polygon.first, polygon.end):
                 if mesh.edges[edge].twin < 0:
                     job.walls.append(edge)
-            node = next_leaf(mesh.tree, node, box.x0, box.y0, box.x1, box.y1)
+            node = next_leaf(job.tree, node, box.x0, box.y0, box.x1, box.y1)
 
 
 @kernel

@@ -15,11 +15,14 @@ from .zones import isochrones
 _TRIES = 20  # an isochrone is so nearly exact that each try keeps almost every point
 
 
-def points_in(corners: Array, areas: Array, count: int, random: np.random.Generator) -> Array:
-    """Points in some (n, 3, 2) triangles, each chosen by its area."""
-    a, b, c = corners[random.choice(len(areas), count, p=areas / areas.sum())].transpose(1, 0, 2)
+def points_in(
+    corners: Array, areas: Array, count: int, random: np.random.Generator
+) -> tuple[Array, Array]:
+    """Points in some (n, 3, 2) triangles, each chosen by its area, and the triangle of each."""
+    chosen = random.choice(len(areas), count, p=areas / areas.sum())
+    a, b, c = corners[chosen].transpose(1, 0, 2)
     u, v = np.sort(random.random((2, count, 1)), axis=0)
-    return a + u * (b - a) + (v - u) * (c - a)
+    return a + u * (b - a) + (v - u) * (c - a), chosen
 
 
 def points_within(
@@ -33,7 +36,7 @@ def points_within(
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(region))
     corners, found = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], np.zeros((0, 2))
     for _ in range(_TRIES if len(triangles) else 0):
-        points = points_in(corners, shapely.area(triangles), count - len(found) + 8, random)
+        points = points_in(corners, shapely.area(triangles), count - len(found) + 8, random)[0]
         located = context.placer.place(points).located
         costs = ways_to(context, located, site, lines=False, limit=limit, inward=False).rows["cost"]
         found = np.vstack([found, points[costs <= limit]])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.errors import NavMeshError
 from ..core.geometry import POINT, distance
-from ..core.runs import offsets_of
+from ..core.runs import norms, offsets_of
 from ..jit.decorators import kernel
 from ..jit.structs import Array, Struct, array
 
@@ -43,7 +43,7 @@ def even_distances(length: float, steps: float) -> Array:
 
 def legs_of(points: Array) -> Array:
     """The distance from each point to the next."""
-    return np.hypot(*np.diff(points, axis=0, append=points[-1:]).T)
+    return norms(np.diff(points, axis=0, append=points[-1:]))
 
 
 def lines_after(
@@ -62,7 +62,7 @@ def lines_after(
     poses = positions_along(points, offsets, rows, distances[rows], legs)
     begun = np.isin(leg, jumps) & (distances[rows] > 0)
     points, kept = points.copy(), np.zeros(len(points) + 1, int)
-    points[leg] = np.where(np.isin(leg, jumps)[:, None], points[leg], poses[:, :2])
+    points[leg] = np.where(np.isin(leg, jumps)[:, None], points[leg], poses[:, :-1])
     kept[leg + begun] = 1
     kept[offsets[rows + 1]] -= 1
     stays = np.cumsum(kept[:-1]) > 0
@@ -81,10 +81,14 @@ def as_row_distances(value: Any, count: int) -> Array:
 def positions_along(
     points: Array, offsets: Array, lines: Array, distances: Array, legs: Array
 ) -> Array:
-    """Rows of (x, y, heading) at `distances[i]` along line `lines[i]`; NaN on an empty line.
+    """Rows of a point and a heading at `distances[i]` along line `lines[i]`; NaN on an empty line.
 
     Line k is `points[offsets[k]:offsets[k + 1]]`. `legs` is as from `Provenance.leg_lengths`.
     """
+    if points.shape[1] > 2:
+        along = offsets, lines, distances, legs if len(legs) else legs_of(points)
+        plan, side = (positions_along(points[:, axes], *along) for axes in ([0, 1], [2, 2]))
+        return np.insert(plan, 2, side[:, 0], axis=1)
     poses = np.full((len(lines), 3), np.nan)
     _walk(
         _Walk(

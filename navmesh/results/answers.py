@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.batch import ANSWER, FOUND, NO_WAY, PART_WAY
-from ..core.runs import gathered, offsets_of
+from ..core.runs import gathered, offsets_of, stacked
 from ..jit.structs import Array
 from .path import Provenance
 from .paths import Paths
@@ -33,7 +33,7 @@ class Answers(NamedTuple):
             order[rows] = known + np.arange(len(rows))
             known += len(rows)
         columns = zip(self, *(answers for _, answers in changes), strict=True)
-        return Answers(*map(np.concatenate, columns)).take(order)
+        return Answers(*map(stacked, columns)).take(order)
 
     def or_better(self, other: "Answers") -> "Answers":
         """For each row, whichever answer gets further, or else costs less."""
@@ -59,7 +59,7 @@ class Answers(NamedTuple):
         owners = np.append(firsts, seconds)
         order = np.flatnonzero(np.append(~failed[firsts], arrived[seconds]))
         order = order[np.argsort(owners[order], kind="stable")]
-        points = np.vstack([self.points, other.points])[order]
+        points = stacked([self.points, other.points])[order]
         owners, jumps = owners[order], np.append(self.jumps, other.jumps)[order]
         repeats = np.zeros(len(order), bool)
         repeats[:-1] = (
@@ -80,10 +80,28 @@ class Answers(NamedTuple):
         drawn = self.rows["count"][rows] > 0
         where = offsets_of(self.rows["count"])[rows[drawn] + last]
         self.rows["count"][rows[drawn]] += 1
-        more = np.insert(self.points, where, points[drawn], axis=0)
+        more = np.insert(self.points.reshape(-1, points.shape[1]), where, points[drawn], axis=0)
         return Answers(self.rows, more, np.insert(self.jumps, where, False))
 
+    def on_ground(self, provenance: Provenance) -> "Answers":
+        """These answers on a mesh with heights, with their lines laid on the ground."""
+        rows, firsts = self.rows.copy(), offsets_of(self.rows["count"])
+        landings = np.flatnonzero(self.jumps) + 1
+        walks = (
+            np.union1d(firsts, landings)
+            if len(landings)
+            else firsts[np.diff(firsts, prepend=-1) > 0]
+        )
+        points, offsets, climbs = provenance.on_ground(self.points.reshape(-1, 3), walks)
+        firsts = walks.searchsorted(firsts)
+        rows["count"], jumps = np.diff(offsets[firsts]), np.zeros(len(points), bool)
+        rows["length"][rows["count"] > 0] += np.add.reduceat(climbs, firsts[:-1][rows["count"] > 0])
+        jumps[offsets[walks.searchsorted(landings)] - 1] = True
+        return Answers(rows, points, jumps)
+
     def paths(self, provenance: Provenance) -> Paths:
+        if provenance.frame.ground:
+            self = self.on_ground(provenance)
         lengths, costs = self.rows["length"].copy(), self.rows["cost"].copy()
         complete = self.rows["status"] == FOUND
         paths = Paths(provenance, self.points, self.rows["count"], lengths, costs, complete)

@@ -11,8 +11,8 @@ Blocker = int | str | None
 
 
 class _Hit(NamedTuple):
-    point: tuple[float, float]
-    normal: tuple[float, float]
+    point: tuple[float, ...]
+    normal: tuple[float, ...]
 
 
 class Hit(_Hit):

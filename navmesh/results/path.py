@@ -35,6 +35,10 @@ class Provenance:
         """Where a line in the plane passes between polygons."""
         return None
 
+    def on_ground(self, points: Array, offsets: Array) -> tuple[Array, Array, Array]:
+        """Walks with heights laid on the ground, their offsets, and what climbs add to each."""
+        raise TypeError("only a surface has heights")
+
     def link_lengths(self, starts: Array, ends: Array) -> Array | None:
         """The lengths of some legs that are links; None if they are as long as they look."""
         return None
@@ -80,9 +84,11 @@ class Path:
     Attributes
     ----------
     length : float
-        The length of the line, links included; in metres on a map with a CRS.
+        The length of the line, links included; in metres on a map with a CRS. On a mesh with
+        heights it is measured along the ground.
     cost : float
-        What the search minimised: the length, unless areas, cells or links have costs.
+        What the search minimised: the length, unless areas, cells or links have costs. Slopes add
+        nothing to it.
     complete : bool
         False when the path stops short of the goal (`partial`, `max_expansions`).
     links : tuple of int
@@ -116,7 +122,10 @@ class Path:
 
     @property
     def points(self) -> Array:
-        """The start, the corners and the goal, as an (n, 2) array with n >= 2."""
+        """The start, the corners and the goal, as an (n, 2) array with n >= 2.
+
+        On a mesh with heights it is (n, 3), and has a point wherever the slope changes.
+        """
         return self.provenance.frame.to_user(self.line)
 
     @property
@@ -140,13 +149,14 @@ class Path:
 
         Distances before the start or past the goal give that end.
         """
-        found = self._poses_at(as_distances(distance))[:, :2]
+        found = self._poses_at(as_distances(distance))[:, :-1]
         return found if np.ndim(distance) else found[0]
 
     def poses(self, spacing: float) -> Array:
         """Evenly spaced rows of (x, y, heading) from start to goal, at most `spacing` apart.
 
-        A heading is in radians from the x axis toward the y axis.
+        A heading is in radians from the x axis toward the y axis. With heights, a row has three
+        coordinates and then the heading as seen from above.
         """
         steps = self.length / as_positive(spacing, "spacing")
         return self._poses_at(even_distances(self.length, steps))
@@ -155,7 +165,7 @@ class Path:
         offsets = np.array([0, len(self.line)])
         legs = self.provenance.leg_lengths(self.line, np.array(self.links, int))
         poses = positions_along(self.line, offsets, np.zeros(len(distances), int), distances, legs)
-        poses[:, :2] = self.frame.to_user(poses[:, :2])
+        poses[:, :-1] = self.frame.to_user(poses[:, :-1])
         return poses
 
     def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
@@ -175,7 +185,7 @@ class Path:
         course = self.frame.course(self.line).tolist()
         return {"type": "LineString", "coordinates": tuple(map(tuple, course))}
 
-    def __iter__(self) -> Iterator[tuple[float, float]]:
+    def __iter__(self) -> Iterator[tuple[float, ...]]:
         return map(tuple, self.points.tolist())
 
     def __len__(self) -> int:

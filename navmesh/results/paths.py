@@ -108,7 +108,7 @@ class Paths(Sequence[Path | None]):
         rows, distances = np.arange(len(self)), as_row_distances(distance, len(self))
         legs = self.provenance.leg_lengths(self._points, self._jumps)
         poses = positions_along(self._points, self._offsets, rows, distances, legs)
-        return self.frame.to_user(poses[:, :2])
+        return self.frame.to_user(poses[:, :-1])
 
     def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":
         """Draw the paths, with matplotlib's line `style`, and return the Axes."""

@@ -45,7 +45,7 @@ def search_rows(
         rows, inward = groups[index], index < len(to_goals)
         many, one = (starts, goals) if inward else (goals, starts)
         ends = many.take(rows).places, one.take(rows[:1]).places
-        answers = to_nearest(context.mesh, *ends, options.lines)
+        answers = to_nearest(context.mesh, *ends, options.lines, context.frame.dimensions)
         return index + 1, (rows, answers if inward else answers.reversed())
 
     flooded = run_rows(len(groups), flood_group, options.workers)
@@ -65,14 +65,14 @@ def _shared_ends(ends: Endpoints, rows: Array) -> tuple[list[Array], Array]:
     return np.split(members, np.cumsum(sizes[sizes >= LEAST_SHARED]))[:-1], rows[~shared]
 
 
-def to_nearest(mesh: Mesh, starts: Places, goals: Places, lines: bool) -> Answers:
+def to_nearest(mesh: Mesh, starts: Places, goals: Places, lines: bool, dimensions: int) -> Answers:
     """Each start's shortest walk to the nearest goal, by one flood from all the goals."""
     work, blank = FloodWorkspace.of_thread(), Answers.no_way(len(starts.counts))
     job = FloodAnswers(goals=goals, goal_owners=goals.owners, starts=starts)
     job.answers, job.needs_lines = blank.rows, lines
     run_flood(mesh, work, goals, range(len(goals.counts)), make_targets(mesh, starts))
     flood_paths(mesh, work, job)
-    return Answers(job.answers, *work.lines())
+    return Answers(job.answers, *work.lines(dimensions))
 
 
 def _one_by_one(
@@ -88,7 +88,7 @@ def _one_by_one(
         work = engine.workspace.of_thread()
         reached = route_rows(context.travel_mode(), engine, work, batch, first, end)
         work.shrink()
-        return reached, work.lines()
+        return reached, work.lines(context.frame.dimensions)
 
     slices = run_rows(len(blank.rows), run, options.workers) or [blank[1:]]
     if len(slices) == 1:

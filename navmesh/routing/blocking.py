@@ -42,7 +42,7 @@ def _by_contacts(
     sides = shape.loops(base_map.map_mesh.tolerance)[0].edges()
     sides = sides[(sides[:, :2] != sides[:, 2:]).any(axis=1)]
     wedged = ends.states == WEDGED  # such a point has no place, and reaches only itself
-    if len(sides) > _MOST_SIDES or (wedged[starts] & wedged[goals]).any():
+    if base_map.ground or len(sides) > _MOST_SIDES or (wedged[starts] & wedged[goals]).any():
         return None
     gap = max(shape.gaps[0], context.snapshot.overlay.gaps.max(initial=0), base_map.tolerance)
     distance = base_map.clearance(agent_mesh.radius, gap).distance

@@ -8,8 +8,8 @@ import numpy as np
 from ..core.runs import offsets_of
 from ..jit.structs import Array
 from ..mesh.layout import centres
-from ..mesh.query.nearest import TIE, nearest_walls
-from ..mesh.query.places import Places, places_of
+from ..mesh.query.nearest import TIE
+from ..mesh.query.places import Places
 from ..mesh.query.settle import LOST, MARGIN
 from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext
@@ -83,13 +83,14 @@ def nearest_reachable(context: QueryContext, starts: Endpoints, goals: Array) ->
     least, found = np.full(len(firsts), np.inf), []
     for rows, reached in reached_from(context, located.take(firsts)):
         points = goals[firsts[rows]]
-        near = nearest_walls(context.mesh, points, wanted=reached, lists_ties=1, slack=slack)
+        near = context.snapshot.base_map.nearest(context.mesh, points, wanted=reached, slack=slack)
         least[rows] = np.minimum(least[rows], near.distances)
         owners = near.owners.view()
         found.append((near.places.copy(), rows[owners], near.distances[owners]))
     places, owners, distances = map(np.concatenate, zip(*found, strict=True))
     tied = distances <= least[owners] * (1 + TIE) + slack
-    return Endpoints.at(Places.of(places[tied], owners[tied], len(firsts))).take(shared)
+    located = Places.of(places[tied], owners[tied], len(firsts))
+    return Endpoints.at(located, goals.shape[1]).take(shared)
 
 
 def nearest_points(context: QueryContext, points: Array) -> Array:
@@ -97,12 +98,15 @@ def nearest_points(context: QueryContext, points: Array) -> Array:
     ends, mesh = context.placer.place(points, math.inf), context.mesh
     found, hidden = ends.moved, np.flatnonzero(ends.states > MARGIN)
     if len(hidden):
-        nearest = nearest_walls(mesh, points[hidden], lists_ties=1)
-        found[hidden] = Places.of(nearest.places.view(), nearest.owners.view(), len(hidden)).points
+        base_map, width = context.snapshot.base_map, points.shape[1]
+        nearest = base_map.nearest(mesh, points[hidden])
+        located = Places.of(nearest.places.view(), nearest.owners.view(), len(hidden))
+        found[hidden] = located.points(width)
         # Walk toward the mesh, and take the first part of it that comes into sight.
-        whole = context.snapshot.base_map.map_mesh
-        aims = places_of(whole, centres(mesh.layout))
-        walks = to_nearest(whole, places_of(whole, points[hidden]), aims, lines=True)
+        middles = base_map.lifted(mesh, np.arange(len(mesh.polygons)), centres(mesh.layout))
+        sides = (base_map.places_of(base_map.map_mesh, each) for each in (points[hidden], middles))
+        walks = to_nearest(base_map.map_mesh, next(sides), next(sides), True, width)
+        walks = walks.on_ground(context.provenance) if base_map.ground else walks
         turns = context.placer.place(walks.points, math.inf)
         seeing = np.flatnonzero(turns.states <= MARGIN)[::-1]
         owners = np.searchsorted(offsets_of(walks.rows["count"]), seeing, side="right") - 1

@@ -4,7 +4,9 @@ import numpy as np
 
 from ..core.arguments import row_count
 from ..core.batch import FOUND, PART_WAY
+from ..core.runs import norms
 from ..jit.structs import Array
+from ..mesh.linework import first_copies
 from ..mesh.query.settle import MARGIN
 from ..results.answers import Answers
 from ..scene.off_mesh import refuse_lost
@@ -34,15 +36,15 @@ def _placed(context: QueryContext, points: Array, count: int, options: QueryOpti
     if rows is None and count >= LEAST_SHARED and can_flood(context, options):
         xs = np.sort(points[:, 0])
         if (xs[LEAST_SHARED - 1 :] == xs[: count - LEAST_SHARED + 1]).any():
-            keys, rows = np.unique(points.view(np.complex128)[:, 0], return_inverse=True)
-            points = keys.view(np.float64).reshape(-1, 2)
+            firsts, rows = np.unique(first_copies(points), return_inverse=True)
+            points = points[firsts]
     ends = context.placer.place(points, options.snap, options.workers)
     return ends if rows is None else ends.take(rows)
 
 
 def margins(context: QueryContext, ends: Endpoints) -> tuple[Array, Array]:
     """The length and the cost of the step between each end in the margin and the mesh."""
-    lengths = np.where(ends.states == MARGIN, np.hypot(*(ends.moved - ends.given).T), 0.0)
+    lengths = np.where(ends.states == MARGIN, norms((ends.moved - ends.given)[:, :2]), 0.0)
     if not len(context.prices) or not lengths.any():
         return lengths, lengths
     return lengths, lengths * context.prices[ends.places.polygons]

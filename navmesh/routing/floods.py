@@ -39,7 +39,9 @@ def flood_from(
         hops = np.zeros(len(entries), HOP)
         hops["cost"], hops["length"], hops["back"] = links.costs, links.lengths, -1
         # A link that touches down inside a shape has arrived.
-        holders = sites.holding(given_points(entries), context.mesh.tolerance)
+        holders = sites.holding(
+            given_points(entries, context.frame.dimensions), context.mesh.tolerance
+        )
         job.seeds = np.append(job.seeds, _point_seeds(entries[holders >= 0], holders[holders >= 0]))
     if len(context.prices) and len(job.seeds):
         job.mesh = context.borders.mesh
@@ -114,5 +116,11 @@ def ways_to(
     job = flood_from(context, sites, limit, inward=inward, targets=starts, fineness=COARSE)
     ways = Ways(mesh=context.mesh, answers=Answers.no_way(len(starts.counts)).rows)
     ways.needs_lines, work = lines, run_spread(job)
+    ways.polygons = np.empty(len(ways.answers), np.int64)
     ways_back(job, ways, work)
-    return Answers(ways.answers, *work.lines())
+    answers = Answers(ways.answers, *work.lines(context.frame.dimensions))
+    if context.frame.ground:
+        rows = np.flatnonzero(counts := answers.rows["count"])
+        lasts, lifted = counts.cumsum()[rows] - 1, context.snapshot.base_map.lifted
+        answers.points[lasts] = lifted(context.mesh, ways.polygons[rows], answers.points[lasts, :2])
+    return answers

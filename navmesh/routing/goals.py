@@ -78,7 +78,9 @@ def _waypoints(context: QueryContext, options: QueryOptions) -> list[list[Endpoi
     for row in range(len(options.via)):
         stop = stops.take(np.array([row]))
         sides = [
-            Endpoints.at(Places(offsets=np.arange(2), places=places[side : side + 1]))
+            Endpoints.at(
+                Places(offsets=np.arange(2), places=places[side : side + 1]), stop.given.shape[1]
+            )
             for side in range(offsets[row], offsets[row + 1])
         ]
         found.append(sides if len(sides) > 1 else [stop])
@@ -95,7 +97,7 @@ def _distinct(
         keys = np.column_stack([goals.points[rows], within, np.zeros(count)])
         if goals.shapes is not None:
             names = [name or b"" for name in shapely.to_wkb(goals.shapes)]
-            keys[:, 3] = np.unique(np.array(names, object), return_inverse=True)[1][rows]
+            keys[:, -1] = np.unique(np.array(names, object), return_inverse=True)[1][rows]
         _, firsts, site_of = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     return place_sites(
         context.placer, goals.take(rows[firsts]), options.snap, within[firsts]
@@ -128,6 +130,10 @@ def _to_shape(
 ) -> Answers:
     answers = to_sites(context, starts, site, options)
     failed = np.flatnonzero(answers.rows["status"] == NO_WAY)
+    if options.partial and len(failed) and context.frame.ground:
+        point = site.ends._replace(states=np.array([LOST])).take(0 * failed)
+        near = find_routes(context, starts.take(failed), point, options)
+        return answers.with_rows((failed, near))
     if options.partial and len(failed):
         near = _approach(context, starts.take(failed), site.shapes[0], options)
         return answers.with_rows((failed, near))

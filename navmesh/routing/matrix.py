@@ -164,7 +164,7 @@ def nearest_goals(
     ):
         answers = to_sites(context, here, sites, options)
     elif len(goals) and can_share(context, options):
-        answers = to_nearest(context.mesh, here.located, there.located, lines=True)
+        answers = to_nearest(context.mesh, here.located, there.located, True, starts.shape[1])
         answers = with_margins(context, answers, here, there.take(answers.rows["goal"]))
     elif len(goals):
         check_pairs(len(starts), len(goals))

@@ -7,13 +7,14 @@ import numpy as np
 
 from ..index.query import Index
 from ..jit.structs import Array
+from ..mesh.build.newels import ROUNDS, newels_of
 from ..mesh.edit.cover import shut
 from ..mesh.edit.fitting import Surroundings
 from ..mesh.edit.overlay import NO_FOOTPRINTS, Footprints, Overlay, among
 from ..mesh.edit.patch import Change, patched
 from ..mesh.edit.splice import walkable
 from ..mesh.edit.tangents import BULGE
-from ..mesh.layout import BLOCKED, Layout, fan_triangles
+from ..mesh.layout import BLOCKED, PLAIN, Layout, fan_triangles
 from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
 from ..mesh.outline import WallOrder, wall_order
 from ..search.arcs import arcs_nbytes, make_arcs
@@ -109,7 +110,8 @@ class AgentMesh:
             return self.laid()
         clearance = self.base_map.clearance(self.radius, float(wanted.gaps.max()))
         clearance = clearance._replace(tolerance=self.base.tolerance)
-        surroundings = Surroundings(self.base_map.map_mesh, self.base, clearance, wanted)
+        base_map = self.base_map
+        surroundings = Surroundings(base_map.map_mesh, self.base, clearance, wanted, base_map.seams)
         old = self.footprints
         goes = among(old.groups, old.groups[~among(old.handles, wanted.handles)])
         is_new = ~among(wanted.handles, old.handles[~goes])
@@ -119,7 +121,18 @@ class AgentMesh:
             added = surroundings.fitted(wanted.take(~among(wanted.handles, old.handles[~goes])))[0]
         change = Change(old.take(~goes), added, old.take(goes), notches)
         layout = patched(self.layout, change, len(self.base.layout.points))
-        return self.laid(change.kept.plus(added), layout)
+        found = self.laid(change.kept.plus(added), layout)
+        return found._with_newels() if layout.stride and not self.radius else found
+
+    def _with_newels(self, rounds: int = ROUNDS) -> "AgentMesh":
+        """A cut in one of two walls that lay in line may have left them a hair past each other."""
+        loops, sheets = newels_of(self.mesh)
+        if not len(sheets) or not rounds:
+            return self
+        newels = Footprints.of(loops, 0 * sheets + PLAIN, 0 * sheets, sheets=sheets)
+        change = Change(self.footprints, NO_FOOTPRINTS, NO_FOOTPRINTS, NO_FOOTPRINTS, newels)
+        layout = patched(self.layout, change, len(self.base.layout.points))
+        return self.laid(self.footprints, layout)._with_newels(rounds - 1)
 
     def with_shut(self, doors: list[int]) -> "AgentMesh":
         """This mesh with some of its doors shut, which takes no triangulation."""

@@ -13,13 +13,16 @@ from ..grid.extent import Extent
 from ..jit.structs import Array
 from ..mesh.build.simplify import simplified
 from ..mesh.edit.offset import Clearance, shrunk
-from ..mesh.layout import compacted, fan_triangles, selected
+from ..mesh.edit.seams import Seams, seams_of
+from ..mesh.layout import compacted, fan_triangles, selected, sheets_of
 from ..mesh.mesh import Mesh, make_mesh
-from ..mesh.query.nearest import nearest_walls
-from ..mesh.query.places import places_of
+from ..mesh.query.nearest import Nearest, nearest_walls
+from ..mesh.query.places import Places, places_of
 from ..search.choice import favours_cones
 from ..search.cones_first import near_on
 from ..search.landmarks import Landmarks, make_landmarks
+from ..surface.ground import Ground, OnGround, heights_on
+from ..surface.nearest import nearest_in_space
 from .free_space import FreeSpace
 
 _CONVERSION_ERROR = 0.01  # metres; lon/lat is commonly kept to seven decimals
@@ -46,6 +49,26 @@ class BaseMap:
     gap: float  # gaps up to this size were closed, beyond what the mesh's own tolerance closes
 
     @property
+    def ground(self) -> Ground | None:
+        """The heights, if the map has any."""
+        return self.frame.ground
+
+    def places_of(self, mesh: Mesh, points: Array) -> Places:
+        """Locate points on one of the map's meshes."""
+        return places_of(_locator(self.frame, mesh), points)
+
+    def nearest(self, mesh: Mesh, points: Array, **options: Any) -> Nearest:
+        """The places of a mesh that are nearest to some points off it; options as in `Nearest`."""
+        return _nearest(self.frame, mesh, points, **options)
+
+    def lifted(self, mesh: Mesh, polygons: Array, points: Array) -> Array:
+        """Pairs in some polygons of a mesh as the map's points, with heights if those have any."""
+        if not self.ground:
+            return points
+        heights = heights_on(self.ground, sheets_of(mesh.layout, polygons), points)
+        return np.column_stack([points, heights])
+
+    @property
     def side(self) -> float:
         """The map's longer side, in units of length."""
         x0, y0, x1, y1 = self.map_mesh.layout.bounds.tolist()
@@ -68,6 +91,10 @@ class BaseMap:
     def near(self) -> float:
         return near_on(self.map_mesh)
 
+    @cached_property
+    def seams(self) -> Seams | None:
+        return seams_of(self.map_mesh) if self.map_mesh.layout.stride else None
+
     def clearance(self, radius: float, noise: float = 0.0) -> Clearance:
         """How a radius is kept from the map, and from shapes that may be out by `noise`."""
         return Clearance.of(radius, self.map_mesh, max(self.gap, noise))
@@ -88,7 +115,7 @@ class BaseMap:
 
     def kept(self, whole: Mesh) -> Array:
         """Those components of a mesh of the whole map that the base has a part in."""
-        return whole.polygons["component"][places_of(whole, self._samples).places["polygon"]]
+        return whole.polygons["component"][self.places_of(whole, self._samples).places["polygon"]]
 
     @cached_property
     def _samples(self) -> Array:
@@ -96,7 +123,18 @@ class BaseMap:
         corners, areas, polygons = fan_triangles(self.base.layout)
         order = np.argsort(-areas)
         components = self.base.polygons["component"][polygons[order]]
-        return corners[order[np.unique(components, return_index=True)[1]]].mean(axis=1)
+        chosen = order[np.unique(components, return_index=True)[1]]
+        return self.lifted(self.base, polygons[chosen], corners[chosen].mean(axis=1))
+
+
+def _locator(frame: Frame, mesh: Mesh) -> Mesh | OnGround:
+    return OnGround(mesh=mesh, ground=frame.ground) if frame.ground else mesh
+
+
+def _nearest(frame: Frame, mesh: Mesh, points: Array, **options: Any) -> Nearest:
+    if frame.ground:
+        return nearest_in_space(frame.ground, mesh, points, **options)
+    return nearest_walls(mesh, points, lists_ties=1, **options)
 
 
 def _slack(frame: Frame, tolerance: float) -> float:
@@ -112,6 +150,8 @@ def make_base_map(space: FreeSpace, options: BuildOptions) -> BaseMap:
     if not len(mesh.polygons):
         closed = f", once gaps up to the tolerance of {gap:g} are closed" if gap else ""
         raise NavMeshError(f"there is no free space: the obstacles cover the whole map{closed}")
+    if size and mesh.layout.stride:
+        raise NavMeshError("simplify does not apply where floors lie above one another")
     roomy = shrunk(simplified(mesh, size), Clearance.of(radius, mesh, gap))
     if not len(roomy.polygons):
         raise NavMeshError(f"there is no free space that is agent_radius={radius:g} from the walls")
@@ -124,8 +164,8 @@ def _with_islands(mesh: Mesh, islands: Any, frame: Frame, slack: float) -> Mesh:
     components = mesh.polygons["component"]
     if not isinstance(islands, str):
         point = np.array([frame.point(islands, "islands")])
-        if (polygon := places_of(mesh, point).polygons[0]) < 0:
-            nearest = nearest_walls(mesh, point, lists_ties=1)
+        if (polygon := places_of(_locator(frame, mesh), point).polygons[0]) < 0:
+            nearest = _nearest(frame, mesh, point)
             if nearest.distances[0] > slack:
                 raise NavMeshError(f"islands must be a point on the mesh, and {islands} is off it")
             polygon = nearest.places.view()["polygon"][0]

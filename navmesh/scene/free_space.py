@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..core.arguments import as_distance, as_points
+from ..core.arguments import as_choice, as_distance, as_points, as_positive
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..crs.frame import Frame
@@ -21,6 +21,12 @@ from ..mesh.build.imported import as_index_lists, layout_of_polygons
 from ..mesh.build.precision import float32_noise
 from ..mesh.build.shapes import as_shapes, padded_box
 from ..mesh.layout import Layout, as_shapely
+from ..surface.build import build_surface
+from ..surface.ears import triangles_of
+from ..surface.faces import Faces, Limits
+from ..surface.frame import AXES, Upright
+from ..surface.ground import Ground
+from ..surface.storeys import build_storeys
 
 
 class FreeSpace(NamedTuple):
@@ -112,6 +118,49 @@ def free_space_of_polygons(vertices: Any, polygons: Any, walls: Any, crs: Any) -
         frame = frame.fitted_to(shapely.points(points))[0]
     lay_out = partial(layout_of_polygons, frame.to_plane(points), starts, offsets, pairs)
     return FreeSpace(lay_out, frame, noise=noise_of(frame, points[starts]))
+
+
+def free_space_of_surface(
+    vertices: Any, faces: Any, up: Any, agent_height: Any, max_step: Any, tolerance: Any
+) -> FreeSpace:
+    """The free space for `NavMesh.from_surface`."""
+    up, height = as_up(up), as_positive(agent_height, "agent_height")
+    points, triangles = as_triangles(vertices, faces, up, height)
+    used = points[np.bincount(triangles.ravel(), minlength=len(points)) > 0]
+    limits = Limits.of(used, height, as_distance(max_step, "max_step"), _as_gap(tolerance))
+    return free_space_on(*build_surface(Faces.of(points, triangles), limits), up)
+
+
+def as_up(up: Any) -> str:
+    """The name of the axis that points up."""
+    return as_choice(up.lower() if isinstance(up, str) else up, "up", AXES)
+
+
+def as_triangles(vertices: Any, faces: Any, up: str, agent_height: float) -> tuple[Array, Array]:
+    """The vertices of a model with z up, and its faces as rows of three."""
+    points = as_points(vertices, "vertices", heights=True)
+    if np.isnan(points).any():
+        raise NavMeshError("vertices must be points (x, y, z); for pairs, use from_polygons")
+    starts, offsets = as_index_lists(faces, "faces", len(points), 3)
+    if not len(starts):
+        raise NavMeshError("faces is empty, so there is no free space")
+    points = points.take(AXES[up], axis=1)
+    return points, triangles_of(points, starts, offsets, agent_height / 2)
+
+
+def free_space_of_floors(floors: Any, stairs: Any, agent_height: Any, tolerance: Any) -> FreeSpace:
+    """The free space for `NavMesh.from_floors`."""
+    height = as_positive(agent_height, "agent_height")
+    return free_space_on(*build_storeys(floors, stairs, height, _as_gap(tolerance)), "z")
+
+
+def free_space_on(layout: Layout, ground: Ground, up: str) -> FreeSpace:
+    """The free space of a surface, whose gaps are closed already."""
+    return FreeSpace(lambda _gap: layout, Upright(up, ground), noise=ground.slack)
+
+
+def _as_gap(tolerance: Any) -> float | None:
+    return None if tolerance is None else as_distance(tolerance, "tolerance")
 
 
 def noise_of(frame: Frame, points: Array) -> float:

@@ -4,7 +4,7 @@ from math import dist
 
 import numpy as np
 
-from ..core.runs import offsets_of
+from ..core.runs import norms, offsets_of
 from ..mesh.query.places import given_points
 from ..search.links import Links
 from .placing import Placer
@@ -15,7 +15,8 @@ def place_links(placer: Placer, links: list[Link], least_price: float) -> Links 
     """Each direction of each link, between all the places where the agent stands to use it."""
     if not links:
         return None
-    stands = placer.stands(np.array([(link.start, link.end) for link in links]).reshape(-1, 2))
+    width = len(links[0].start)
+    stands = placer.stands(np.array([(link.start, link.end) for link in links]).reshape(-1, width))
     forth = 2 * np.arange(len(links))
     entries = np.append(forth, forth[[link.two_way for link in links]] + 1)
     counts, offsets = stands.counts, stands.offsets
@@ -30,7 +31,7 @@ def place_links(placer: Placer, links: list[Link], least_price: float) -> Links 
     costs = np.array([link.cost for link in links])[entry // 2]
     # A link that costs its length does so from where the agent stands.
     by_length = np.array([link.cost == dist(link.start, link.end) for link in links])[entry // 2]
-    lengths = np.hypot(*(given_points(ends) - given_points(starts)).T)
+    lengths = norms(given_points(ends, width) - given_points(starts, width))
     costs[by_length] = lengths[by_length]
     given = np.array([link.length for link in links], float)[entry // 2]
     lengths = np.where(np.isnan(given), lengths, given)

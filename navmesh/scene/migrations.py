@@ -9,7 +9,7 @@ from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes
 from ..mesh.edit.overlay import Overlay
 
-VERSION = 2
+VERSION = 3
 
 
 def migrate(facts: dict[str, Any], arrays: dict[str, Array]) -> None:
@@ -24,6 +24,12 @@ def migrate(facts: dict[str, Any], arrays: dict[str, Array]) -> None:
             _grown_as_loops(arrays, float(facts["tolerance"]))
     # Links had no name and no length in version 1.
     facts["links"] = [[*link, None, None] if len(link) == 5 else link for link in facts["links"]]
+    if "ground.sheets" not in arrays:  # versions 1 and 2 are flat
+        for name in [name.removesuffix(".zones") for name in arrays if name.endswith(".zones")]:
+            is_layout, count = f"{name}.twins" in arrays, len(arrays[f"{name}.zones"])
+            arrays[f"{name}.sheets"] = (
+                np.zeros(0, np.int32) if is_layout else np.zeros(count, np.int64)
+            )
 
 
 def _grown_as_loops(arrays: dict[str, Array], tolerance: float) -> None:

@@ -10,10 +10,11 @@ from ..core.errors import OutsideMeshError, outside_error
 from ..jit.structs import Array
 from ..mesh.edit.tangents import BULGE
 from ..mesh.layout import BLOCKED
-from ..mesh.query.nearest import nearest_walls
-from ..mesh.query.places import given_points, places_of
+from ..mesh.query.places import given_points
 from ..mesh.query.settle import LOST, MARGIN
-from .placing import Endpoints, Placer
+from ..surface.frame import listed
+from ..surface.ground import ground_under, levels_under
+from .placing import Endpoints, Placer, wall_distances
 
 
 def refuse_lost(
@@ -35,8 +36,8 @@ def off_mesh_error(
     snapped = placer.place(points, math.inf)
     found = snapped.moved
     if snapped.states[0] > MARGIN:  # nothing is in sight
-        places = nearest_walls(placer.mesh, points, lists_ties=1).places.copy()
-        found, options = given_points(places)[:1], set(options) - {"snap"}
+        places = placer.base_map.nearest(placer.mesh, points).places.copy()
+        found, options = given_points(places, len(point))[:1], set(options) - {"snap"}
     nearest = tuple(to_user(found)[0].tolist()) if len(found) else None
     distance = math.dist(point, found[0]) if len(found) else math.inf
     what = f"mesh for radius {placer.radius:g}" if placer.radius else "mesh"
@@ -49,17 +50,21 @@ def off_mesh_error(
 def _cause(placer: Placer, points: Array) -> str:
     """What covers a point."""
     base_map, snapshot = placer.base_map, placer.snapshot
-    if not places_of(base_map.map_mesh, points).counts[0]:
-        (x, y), (x0, y0, x1, y1) = points[0], base_map.map_mesh.layout.bounds
+    ground, overlay = base_map.ground, snapshot.overlay
+    if not base_map.places_of(base_map.map_mesh, points).counts[0]:
+        if ground and (heights := listed(levels_under(ground, points, 10_000)[0])):
+            return f"it is too far above or below the ground, whose height there is {heights}"
+        (x, y), (x0, y0, x1, y1) = points[0, :2], base_map.map_mesh.layout.bounds
         within = x0 <= x <= x1 and y0 <= y <= y1
         return f"it is {'inside an obstacle of the map, or ' if within else ''}outside the boundary"
     if placer.are_dropped(points)[0]:
         return "it is in a part that islands= dropped"
     names = {snapshot.areas[name].handle: name for name in placer.avoid}
-    overlay = snapshot.overlay
+    if ground:
+        overlay = overlay.take(overlay.sheets == ground_under(ground, points)[0])
     overlay = overlay.take((overlay.zones == BLOCKED) | np.isin(overlay.handles, list(names)))
     gaps = shapely.distance(overlay.parts, shapely.points(points[0]))
-    wall = nearest_walls(base_map.map_mesh, points).distances[0]
+    wall = wall_distances(base_map, base_map.map_mesh, points)[0]
     if gaps.min(initial=np.inf) <= min(placer.radius, wall):
         handle, gap = int(overlay.handles[gaps.argmin()]), gaps.min()
         what = f"avoided area {names[handle]!r}" if handle in names else f"added obstacle {handle}"

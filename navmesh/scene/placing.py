@@ -2,17 +2,22 @@
 
 import math
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.runs import norms
 from ..jit.structs import Array
 from ..mesh.edit.tangents import BULGE
+from ..mesh.layout import sheets_of
 from ..mesh.mesh import Mesh
+from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.places import Places, given_points, places_of
 from ..mesh.query.probe import PLACE, Probe
-from ..mesh.query.settle import LOST, MARGIN, ON, WEDGED, Settling, settle_all
+from ..mesh.query.settle import LOST, MARGIN, ON, SNAPPED, WEDGED, Settling, settle_all
+from ..surface.ground import OnGround
 from .agent_mesh import AgentMesh
+from .base_map import BaseMap
 from .snapshot import Snapshot
 
 
@@ -26,10 +31,10 @@ class Endpoints(NamedTuple):
     in_order: bool = False  # whether each row has the point of its own number
 
     @staticmethod
-    def at(located: Places) -> "Endpoints":
+    def at(located: Places, dimensions: int) -> "Endpoints":
         """A row for each of some located points."""
         states = np.where(located.counts > 0, ON, LOST).astype(np.int8)
-        return Endpoints(located.points, states, located, np.arange(len(states)), True)
+        return Endpoints(located.points(dimensions), states, located, np.arange(len(states)), True)
 
     def take(self, rows: Array) -> "Endpoints":
         given = self.given.take(rows, axis=0)
@@ -43,9 +48,10 @@ class Endpoints(NamedTuple):
     @property
     def moved(self) -> Array:
         """Each row's point on the mesh, or as given if it has none."""
-        if not self.states.any():
+        if not self.states.any() and self.given.shape[1] == 2:
             return self.given.copy()
-        return np.where(self.states[:, None] <= MARGIN, self.places.points, self.given)
+        points = self.places.points(self.given.shape[1])
+        return np.where(self.states[:, None] <= MARGIN, points, self.given)
 
 
 class Placer:
@@ -58,7 +64,10 @@ class Placer:
             agent_mesh.radius,
             snapshot.base_map,
         )
-        self.locator = agent_mesh.index or self.mesh
+        ground = self.base_map.ground
+        self.locator: Any = (
+            OnGround(mesh=self.mesh, ground=ground) if ground else agent_mesh.index or self.mesh
+        )
         # Whether a point that is off the mesh may count as on it.
         self.is_lenient = self.radius > 0 or self.base_map.slack > self.mesh.tolerance
 
@@ -86,9 +95,11 @@ class Placer:
             return ends.located
         real = Placer(self.snapshot, self.snapshot.real_mesh_for(self.avoid), self.avoid)
         sides = real.place(points[off]).located
-        origins = given_points(sides.places)
+        origins = given_points(sides.places, points.shape[1])
         reach, walls = BULGE * self.radius + self.base_map.slack, [self.real_mesh]
-        places, states = _settled(self.mesh, walls, origins, 0.0, reach, sides.places["polygon"])
+        places, states = _settled(
+            self.base_map, self.mesh, walls, origins, 0.0, reach, sides.places["polygon"]
+        )
         return _joined(ends.located, places[states <= MARGIN], off[sides.owners[states <= MARGIN]])
 
     def are_covered(self, ends: Endpoints) -> Array:
@@ -105,14 +116,14 @@ class Placer:
         if not self.base_map.trimmed:
             return np.zeros(len(points), bool)
         map_mesh, base_map = self.base_map.map_mesh, self.base_map
-        polygons = places_of(map_mesh, points).polygons
+        polygons = base_map.places_of(map_mesh, points).polygons
         inside = polygons >= 0
         dropped = inside & ~np.isin(
             map_mesh.polygons["component"][polygons], base_map.kept(map_mesh)
         )
         if base_map.agent_radius:  # a door that is too narrow parts islands too
             whole = base_map.untrimmed
-            places, states = _settled(whole, [map_mesh], points[inside], 0.0, math.inf)
+            places, states = _settled(base_map, whole, [map_mesh], points[inside], 0.0, math.inf)
             parts = whole.polygons["component"][places["polygon"]]
             dropped[inside] |= (states != LOST) & ~np.isin(parts, base_map.kept(whole))
         return dropped
@@ -123,18 +134,31 @@ class Placer:
             self.snapshot.real_mesh_for(frozenset()).mesh,
             self.base_map.map_mesh,
         ]
-        places, states = _settled(self.mesh, walls, points, self.radius, snap)
+        places, states = _settled(self.base_map, self.mesh, walls, points, self.radius, snap)
         if self.base_map.trimmed:
             states[states == WEDGED] = LOST
             if snap > self.base_map.slack and len(lost := np.flatnonzero(states == LOST)):
                 rows = lost[self.are_dropped(points[lost])]  # they have no side to keep to
                 places[rows], states[rows] = _settled(
-                    self.mesh, [self.mesh], points[rows], 0.0, snap
+                    self.base_map, self.mesh, [self.mesh], points[rows], 0.0, snap
                 )
         return places, states
 
 
+def wall_distances(base_map: BaseMap, mesh: Mesh, points: Array) -> Array:
+    """How far some points are from the walls of a mesh, and not from those of other floors."""
+    if not base_map.ground:
+        return nearest_walls(mesh, points).distances
+    on = base_map.places_of(mesh, points).counts > 0
+    distances = np.empty(len(points))
+    walls = _settled(base_map, mesh, [mesh], points[on], 0.0, math.inf)[0]
+    distances[on] = norms(given_points(walls) - points[on, :2])
+    distances[~on] = base_map.nearest(mesh, points[~on]).distances
+    return distances
+
+
 def _settled(
+    base_map: BaseMap,
     mesh: Mesh,
     walls: list[Mesh],
     points: Array,
@@ -145,11 +169,25 @@ def _settled(
     """Run `settle_all`, with one mesh of walls or its three."""
     real_mesh, open_mesh, map_mesh = (walls * 3)[:3]
     job = Settling(mesh=mesh, real_mesh=real_mesh, open_mesh=open_mesh, map_mesh=map_mesh)
-    job.points, job.radius, job.snap = points, radius, snap
+    job.points, job.radius, job.snap = points[:, :2], radius, snap
     job.places, job.states = np.zeros(len(points), PLACE), np.empty(len(points), np.int8)
     if sides is not None:
         job.sides = sides
+    if not base_map.ground:
+        settle_all(job, Probe.of_thread())
+        return job.places, job.states
+    polygons = base_map.places_of(map_mesh, points).polygons
+    astray = np.flatnonzero(polygons < 0) if sides is None else np.zeros(0, int)
+    job.points = job.points.copy()
+    job.points["x"][astray], job.sheets = np.nan, sheets_of(map_mesh.layout, polygons)
     settle_all(job, Probe.of_thread())
+    found = job.places[rows := np.flatnonzero(job.states <= MARGIN)]
+    job.places["z"][rows] = base_map.lifted(mesh, found["polygon"], given_points(found))[:, 2]
+    if len(astray):  # they are on no floor, so any will do
+        near = base_map.nearest(mesh, points[astray])
+        close = near.distances[near.owners.view()] <= snap
+        rows = astray[near.owners.view()[close]]
+        job.places[rows], job.states[rows] = near.places.view()[close], SNAPPED
     return job.places, job.states
 
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.geometry import rows
-from ..crs.frame import Frame
 from ..jit.structs import Array
 from ..mesh.layout import compacted
 from ..mesh.mesh import Mesh
+from .base_map import BaseMap
 
 
 def _read_only(values: Array) -> Array:
@@ -44,11 +44,14 @@ class PolygonTable(NamedTuple):
     neighbors: Rows
 
     @staticmethod
-    def of(mesh: Mesh, frame: Frame, *, edited: bool) -> "PolygonTable":
+    def of(mesh: Mesh, base_map: BaseMap, *, edited: bool) -> "PolygonTable":
         layout = compacted(mesh.layout) if edited else mesh.layout
         twins = mesh.edges["twin"]
         neighbors = np.where(twins < 0, -1, mesh.edges["polygon"][twins])
-        vertices = _read_only(frame.to_user(rows(layout.points)))
+        owners = np.zeros(len(layout.points), np.int64)
+        owners[layout.starts] = mesh.edges["polygon"]
+        points = base_map.lifted(mesh, owners, rows(layout.points))
+        vertices = _read_only(base_map.frame.to_user(points))
         return PolygonTable(
             vertices, Rows(layout.starts, layout.offsets), Rows(neighbors, layout.offsets)
         )

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from ..core.runs import norms
 from ..jit.structs import Array
 from ..mesh.query.crossings import crossings_of
 from ..mesh.query.motion import followed
-from ..mesh.query.nearest import nearest_walls
-from ..mesh.query.places import Places, places_of
+from ..mesh.query.places import Places
 from ..results.path import Provenance
+from ..surface.drape import draped
 from .agent_mesh import AgentMesh
 from .snapshot import Snapshot
 
@@ -28,9 +29,15 @@ class MeshProvenance(Provenance):
 
     def crossings(self, line: Array, links: tuple[int, ...]) -> Array:
         agent_mesh, walks = self._own.get(), np.split(line, [leg + 1 for leg in links])
-        return np.vstack(
-            [crossings_of(agent_mesh.mesh, w, polygons_under(agent_mesh, w, ())) for w in walks]
-        )
+        mesh, found = agent_mesh.mesh, []
+        for walk in walks:
+            polygons = polygons_under(agent_mesh, walk, ())
+            points = crossings_of(mesh, walk, polygons)
+            found.append(agent_mesh.base_map.lifted(mesh, polygons[1:], points))
+        return np.vstack(found)
+
+    def on_ground(self, points: Array, offsets: Array) -> tuple[Array, Array, Array]:
+        return draped(self.frame.ground, points, offsets)
 
     def link_lengths(self, starts: Array, ends: Array) -> Array | None:
         if all(link.length is None for link in self.links):
@@ -44,16 +51,17 @@ class MeshProvenance(Provenance):
         legs, leg_of = np.unique(np.hstack([starts, ends]), axis=0, return_inverse=True)
         lengths = [pairs[np.abs(known - leg).sum(axis=1).argmin()][0].length for leg in legs]
         given = np.array(lengths, float)[leg_of]
-        return np.where(np.isnan(given), np.hypot(*(ends - starts).T), given)
+        return np.where(np.isnan(given), norms(ends - starts), given)
 
 
 def polygons_under(agent_mesh: AgentMesh, line: Array, links: tuple[int, ...]) -> Array:
     """The polygons that a path's line crosses, in order."""
-    mesh = agent_mesh.mesh
+    mesh, base_map = agent_mesh.mesh, agent_mesh.base_map
     if agent_mesh.radius > 0:  # an end may lie in the margin
-        line, beside = line.copy(), places_of(mesh, line).counts == 0
-        found = nearest_walls(mesh, line[beside], lists_ties=1)
-        line[beside] = Places.of(found.places.view(), found.owners.view(), beside.sum()).points
+        line, beside = line.copy(), base_map.places_of(mesh, line).counts == 0
+        found = base_map.nearest(mesh, line[beside])
+        located = Places.of(found.places.view(), found.owners.view(), beside.sum())
+        line[beside] = located.points(line.shape[1])
     offsets = np.array([0, *(leg + 1 for leg in links), len(line)])
-    lines = followed(mesh, places_of(mesh, line[offsets[:-1]]), line, offsets)
+    lines = followed(mesh, base_map.places_of(mesh, line[offsets[:-1]]), line, offsets)
     return lines.polygons.view()[::-1].copy()

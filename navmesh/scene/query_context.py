@@ -18,6 +18,7 @@ from ..search.engine import Engine
 from ..search.links import Links, LinkWorkspace, WithLinks
 from ..search.priced import Priced
 from ..search.query import OnFoot, route
+from ..surface.single import Route, route_on_ground
 from .borders import Borders
 from .link_table import place_links
 from .placing import Placer
@@ -177,11 +178,16 @@ class QueryContext:
 
     @cached_property
     def route(self) -> Callable[..., tuple[float, float]] | None:
-        """The kernel for one query on foot; None if there are links."""
-        if self.links:
+        """The kernel for one query on foot; None if there are links or heights."""
+        if self.links or self.frame.ground:
             return None
         work = self.engine.workspace.of_thread()
         return entry_point(route, self.engine, self.locator, work, 0.0, 0.0, 0.0, 0.0)
+
+    @cached_property
+    def route_on_ground(self) -> Route:
+        """What answers one query with heights and no budget."""
+        return route_on_ground(self.travel_mode(), self.engine, self.placer.locator)
 
     @cached_property
     def locator(self) -> Mesh | Index:

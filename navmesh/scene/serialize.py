@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..core.arguments import MAX_COORDINATE, as_distance, as_point, as_positive, check_coordinates
+from ..core.arguments import MAX_COORDINATE, as_distance, as_points, as_positive, check_coordinates
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
+from ..crs.frame import Frame
 from ..crs.projection import frame_from_facts, frame_to_facts
 from ..grid.extent import Extent
 from ..index.build import make_index
@@ -21,14 +22,17 @@ from ..mesh.layout import BLOCKED, PLAIN, Layout, make_layout
 from ..mesh.linework import BARRIER, BORDER, WALL, Loops, check_size, successors
 from ..mesh.mesh import Mesh, make_mesh
 from ..search.landmarks import LANDMARKS, Landmarks, unbar_landmarks
+from ..surface.frame import AXES, Upright
+from ..surface.ground import make_ground, planes_on
 from .agent_mesh import AgentMesh, Deferred
 from .base_map import BaseMap
 from .mesh_cache import REAL, Doors, MeshCache
 from .migrations import migrate
 from .snapshot import MAX_LINKS, Area, Link, Snapshot
 
-_LAYOUT = "points", "offsets", "starts", "twins", "tags", "zones"
-_FOOTPRINTS = "zones", "handles", "groups"
+_LAYOUT = "points", "offsets", "starts", "twins", "tags", "zones", "sheets"
+_FOOTPRINTS = "zones", "handles", "groups", "sheets"
+_MAX_SHEETS = 2**23
 _INDEX = "offsets", "groups", "vias", "windows", "labels"
 
 
@@ -42,7 +46,7 @@ def state_of(
     """
     base_map, agent_mesh = snapshot.base_map, snapshot.agent_mesh
     facts: dict[str, Any] = {
-        "frame": frame_to_facts(base_map.frame),
+        "frame": frame_to_facts(Frame() if base_map.ground else base_map.frame),
         "extent": base_map.extent and list(base_map.extent),
         "bounds": base_map.map_mesh.layout.bounds.tolist(),
         "tolerance": base_map.map_mesh.tolerance,
@@ -60,6 +64,11 @@ def state_of(
     arrays = {"landmarks": base_map.landmarks.distances} | _named(
         "ground", base_map.map_mesh.layout, _LAYOUT
     )
+    if isinstance(frame := base_map.frame, Upright):
+        ground = frame.ground
+        facts["surface"] = [frame.up, ground.agent_height, ground.slack]
+        arrays |= _named("facets", ground.mesh.layout, _LAYOUT)
+        arrays["facets.planes"] = planes_on(ground).ravel()
     if base_map.base is not base_map.map_mesh:
         arrays |= _named("base", base_map.base.layout, _LAYOUT)
     if len(snapshot.overlay.parts):
@@ -113,7 +122,7 @@ def _named(prefix: str, owner: Any, names: tuple[str, ...]) -> dict[str, Array]:
 
 def _overlay_arrays(prefix: str, overlay: Overlay) -> dict[str, Array]:
     wkb = np.frombuffer(shapely.to_wkb(shapely.geometrycollections(overlay.parts)), np.uint8)
-    return {f"{prefix}.wkb": wkb} | _named(prefix, overlay, ("zones", "handles", "gaps"))
+    return {f"{prefix}.wkb": wkb} | _named(prefix, overlay, ("zones", "handles", "gaps", "sheets"))
 
 
 def restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
@@ -152,6 +161,8 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     gap = as_distance(facts["gap"], "gap")
     extent = facts["extent"] and Extent(*map(float, facts["extent"]))
     frame = frame_from_facts(facts["frame"])
+    if "surface" in facts:
+        frame = _upright(arrays, map_mesh, *facts["surface"])
     base_map = BaseMap(
         map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap
     )
@@ -170,7 +181,7 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     _require(len(agent_mesh.mesh.polygons) and len(facts["links"]) <= MAX_LINKS, "size")
     links = {
         int(handle): Link(
-            as_point(a, "link"), as_point(b, "link"), as_distance(cost, "cost"), bool(two_way)
+            *_link_ends(frame, [a, b]), as_distance(cost, "cost"), bool(two_way)
         ).described(name and str(name), None if length is None else as_distance(length, "length"))
         for handle, a, b, cost, two_way, name, length in facts["links"]
     }
@@ -179,6 +190,23 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     snapshot = Snapshot(base_map, own, overlay, areas, links, handle, prepared)
     _add_other_meshes(snapshot, facts, arrays)
     return snapshot
+
+
+def _link_ends(frame: Frame, ends: Any) -> tuple[Any, Any]:
+    points = as_points(ends, "link", heights=frame.dimensions > 2)
+    check_coordinates(points, "link")
+    start, end = map(tuple, points.tolist())
+    return start, end
+
+
+def _upright(arrays: dict[str, Array], map_mesh: Mesh, up: Any, height: Any, slack: Any) -> Upright:
+    layout = _layout("facets", arrays, map_mesh.layout.bounds, map_mesh.tolerance)
+    planes = _typed(arrays, "facets.planes", np.dtype(np.float64)).reshape(len(layout.zones), 7)
+    check_coordinates(planes, "facets.planes")
+    _require(up in AXES and not layout.zones.any(), "facets")
+    _require(layout.stride == map_mesh.layout.stride, "facets.sheets")
+    sizes = as_positive(height, "agent_height"), as_positive(slack, "slack")
+    return Upright(up, make_ground(layout, planes, *sizes))
 
 
 def _add_other_meshes(snapshot: Snapshot, facts: dict[str, Any], arrays: dict[str, Array]) -> None:
@@ -224,6 +252,7 @@ def _agent_mesh(prefix: str, arrays: dict[str, Array], bare: AgentMesh) -> Agent
     if f"{prefix}edited.points" in arrays:
         layout = _layout(f"{prefix}edited", arrays, base.bounds, base.tolerance)
         footprints = _footprints(f"{prefix}grown", arrays)
+        _require(layout.stride == base.stride, f"{prefix}edited.sheets")
         _require(len(layout.points) >= len(base.points), f"{prefix}edited.points")
         _require(np.isin(layout.zones, [BLOCKED, PLAIN, *footprints.zones]).all(), "zones")
         agent_mesh = bare.laid(footprints, layout)
@@ -234,16 +263,17 @@ def _agent_mesh(prefix: str, arrays: dict[str, Array], bare: AgentMesh) -> Agent
 
 def _footprints(prefix: str, arrays: dict[str, Array]) -> Footprints:
     points = _typed(arrays, f"{prefix}.points", np.dtype(np.float64)).reshape(-1, 2)
-    offsets, zones, handles, groups = (
+    offsets, zones, handles, groups, sheets = (
         _typed(arrays, f"{prefix}.{name}", np.dtype(np.int64)) for name in ("offsets", *_FOOTPRINTS)
     )
     check_coordinates(points, f"{prefix}.points")
-    _require(len(offsets) - 1 == len(zones) == len(handles) == len(groups), prefix)
+    _require(len(offsets) - 1 == len(zones) == len(handles) == len(groups) == len(sheets), prefix)
+    _require(_is_within(sheets, 0, _MAX_SHEETS), f"{prefix}.sheets")
     _require(offsets[0] == 0 and offsets[-1] == len(points), f"{prefix}.offsets")
     _require(_is_within(offsets, 0, len(points) + 1), f"{prefix}.offsets")
     _require((np.diff(offsets) >= 0).all(), f"{prefix}.offsets")
     _require(((zones == BLOCKED) | (zones == np.maximum(handles, PLAIN))).all(), "zones")
-    return Footprints.of(Loops(points, offsets), zones, handles, groups)
+    return Footprints.of(Loops(points, offsets), zones, handles, groups, sheets)
 
 
 def _typed(arrays: dict[str, Array], name: str, dtype: np.dtype[Any]) -> Array:
@@ -253,7 +283,7 @@ def _typed(arrays: dict[str, Array], name: str, dtype: np.dtype[Any]) -> Array:
 
 def _layout(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any) -> Layout:
     parts = (_typed(arrays, f"{prefix}.{name}", Layout._dtypes[name]) for name in _LAYOUT)
-    points, offsets, starts, twins, tags, zones = parts
+    points, offsets, starts, twins, tags, zones, sheets = parts
     check_size(len(points))
     check_coordinates(rows(points), f"{prefix}.points")
     size = len(starts)
@@ -279,7 +309,10 @@ def _layout(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any
     tolerance = as_positive(tolerance, "tolerance")
     finest = 4 * np.spacing(np.abs(rows(points)[starts]).max())
     _require(np.isfinite(bounds).all() and tolerance >= finest, "tolerance")
-    layout = make_layout(points, offsets, starts, twins, tags, bounds, tolerance)
+    _require(len(sheets) in (0, len(zones)) and _is_within(sheets, 1, _MAX_SHEETS), "sheets")
+    layout = make_layout(
+        points, offsets, starts, twins, tags, bounds, tolerance, sheets if len(sheets) else None
+    )
     layout.zones = zones
     _require(is_convex(layout), f"{prefix} polygons")
     return layout
@@ -287,13 +320,15 @@ def _layout(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any
 
 def _overlay(prefix: str, arrays: dict[str, Array]) -> Overlay:
     parts = as_shapes(shapely.from_wkb(arrays[f"{prefix}.wkb"].tobytes()), prefix)
-    zones, handles = (
-        _typed(arrays, f"{prefix}.{name}", np.dtype(np.int64)) for name in ("zones", "handles")
+    zones, handles, sheets = (
+        _typed(arrays, f"{prefix}.{name}", np.dtype(np.int64))
+        for name in ("zones", "handles", "sheets")
     )
     gaps = _typed(arrays, f"{prefix}.gaps", np.dtype(np.float64))
-    _require(len(parts) == len(zones) == len(handles) == len(gaps), prefix)
+    _require(len(parts) == len(zones) == len(handles) == len(gaps) == len(sheets), prefix)
+    _require(_is_within(sheets, 0, _MAX_SHEETS), f"{prefix}.sheets")
     _require(_is_within(gaps, 0, MAX_COORDINATE), f"{prefix}.gaps")
-    return Overlay(parts, shapely.bounds(parts).reshape(-1, 4), zones, handles, gaps)
+    return Overlay(parts, shapely.bounds(parts).reshape(-1, 4), zones, handles, gaps, sheets)
 
 
 def _index(prefix: str, agent_mesh: AgentMesh, arrays: dict[str, Array]) -> Index:

@@ -10,6 +10,7 @@ import shapely
 
 from ..core.arguments import radius_groups
 from ..core.errors import NavMeshError
+from ..core.runs import norms
 from ..jit.structs import Array
 from ..mesh.build.free_space import layout_of_shapes
 from ..mesh.build.shapes import parts_of, polygons_of
@@ -17,12 +18,12 @@ from ..mesh.edit.overlay import Overlay
 from ..mesh.edit.tangents import BULGE
 from ..mesh.layout import BLOCKED, as_shapely
 from ..mesh.outline import wall_ends
-from ..mesh.query.nearest import nearest_walls
 from ..mesh.query.settle import LOST
+from ..surface.ground import ground_under, heights_on
 from .base_map import BaseMap, BuildOptions, make_base_map
 from .free_space import FreeSpace
 from .off_mesh import off_mesh_error
-from .placing import Endpoints, Placer
+from .placing import Endpoints, Placer, wall_distances
 from .query_context import as_area_names, as_names, context_for
 from .snapshot import Snapshot
 
@@ -39,6 +40,8 @@ def sight_of(snapshot: Snapshot, across: Any) -> tuple[Snapshot, frozenset[str]]
     names = as_area_names(
         snapshot, [i for i in items if not isinstance(i, int | np.integer)], "across"
     )
+    if names and snapshot.base_map.ground:
+        raise NavMeshError("across takes only handles of obstacles on a mesh with heights")
     overlay = snapshot.overlay
     for handle in handles - set(overlay.handles[overlay.zones == BLOCKED].tolist()):
         raise NavMeshError(
@@ -119,7 +122,7 @@ def viewpoints(
         look(seen, size, rows)
         _, placer, ends = groups[-1]
         lost = rows[(ends.states == LOST) & ~np.isnan(ends.given[:, 0])]
-        for handles, inside in _towers(seen.overlay, points, lost).items():
+        for handles, inside in _towers(seen, points, lost).items():
             look(_seen(seen, frozenset(), handles), size, np.array(inside))
         if refuse and len(lost := rows[states[rows] == LOST]):
             row = int(lost[0])
@@ -129,16 +132,20 @@ def viewpoints(
     return groups
 
 
-def _towers(overlay: Overlay, points: Array, rows: Array) -> dict[frozenset[int], list[int]]:
+def _towers(snapshot: Snapshot, points: Array, rows: Array) -> dict[frozenset[int], list[int]]:
     """Some of the points, grouped by the added obstacles that they are in."""
     if not len(rows):
         return {}
+    overlay, ground = snapshot.overlay, snapshot.base_map.ground
     solid, holders, groups = (
         overlay.take(overlay.zones == BLOCKED),
         defaultdict(set),
         defaultdict(list),
     )
     point, part = shapely.STRtree(solid.parts).query(shapely.points(points[rows]), "intersects")
+    if ground:
+        same = ground_under(ground, points[rows[point]])[0] == solid.sheets[part]
+        point, part = point[same], part[same]
     for row, handle in zip(rows[point].tolist(), solid.handles[part].tolist(), strict=True):
         holders[row].add(handle)
     for row, handles in holders.items():
@@ -154,12 +161,31 @@ def blockers(placer: Placer, points: Array) -> list[int | str | None]:
     overlay = overlay.take((overlay.zones == BLOCKED) | np.isin(overlay.handles, list(names)))
     rows = np.flatnonzero(~np.isnan(points[:, 0]))
     if len(overlay.parts) and len(rows):
-        (row, part), gaps = shapely.STRtree(overlay.parts).query_nearest(
-            shapely.points(points[rows]), return_distance=True, all_matches=False
-        )
-        walls = nearest_walls(placer.base_map.map_mesh, points[rows[row]]).distances
+        row, part, gaps = _nearest_parts(placer, overlay, points[rows])
+        walls = wall_distances(placer.base_map, placer.base_map.map_mesh, points[rows[row]])
         slack = 100 * placer.mesh.tolerance + overlay.gaps[part]
         hit = (gaps <= BULGE * placer.radius + slack) & (gaps <= walls + slack)
         for one, handle in zip(rows[row[hit]], overlay.handles[part[hit]].tolist(), strict=True):
             found[one] = names.get(handle, handle)
     return list(found)
+
+
+def _nearest_parts(placer: Placer, overlay: Overlay, points: Array) -> tuple[Array, Array, Array]:
+    """Points, the part on their own floor that is nearest to each, and how far away it is."""
+    tree, marks, ground = (
+        shapely.STRtree(overlay.parts),
+        shapely.points(points),
+        placer.base_map.ground,
+    )
+    if not ground:
+        (row, part), gaps = tree.query_nearest(marks, return_distance=True, all_matches=False)
+        return row, part, gaps
+    reach = BULGE * placer.radius + 2 * overlay.gaps.max()
+    row, part = tree.query(marks, "dwithin", reach)
+    legs = shapely.get_coordinates(shapely.shortest_line(marks[row], overlay.parts[part]))
+    touched = np.column_stack([legs[1::2], points[row, 2]])
+    rises = heights_on(ground, overlay.sheets[part], touched) - points[row, 2]
+    near = np.flatnonzero(np.abs(rises) < ground.agent_height)
+    gaps = norms(legs[1::2] - legs[::2])
+    near = near[np.argsort(-gaps[near])]  # the nearest is written last
+    return row[near], part[near], gaps[near]

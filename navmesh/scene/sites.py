@@ -11,10 +11,13 @@ from ..crs.frame import Frame
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, loops_around, parts_of, repaired
 from ..mesh.edit.tangents import BULGE
+from ..mesh.layout import sheets_of
 from ..mesh.linework import successors
 from ..mesh.outline import wall_ends, walls_near
 from ..mesh.query.clip import CURVE, SEED, clipped
 from ..mesh.query.settle import LOST, ON
+from ..surface.ground import Ground, ground_under
+from ..surface.shapes import on_ground
 from .placing import Endpoints, Placer
 
 
@@ -53,14 +56,14 @@ def as_given(frame: Frame, value: Any, name: str, *, gaps: bool = False) -> Give
             raise
     items = list(items)
     plain = np.array([not is_shape(item) for item in items])
-    points, shapes = np.full((len(items), 2), np.nan), np.full(len(items), None)
+    points, shapes = np.full((len(items), frame.dimensions), np.nan), np.full(len(items), None)
     for row, item in enumerate(items):
         if plain[row] and item is not None:
             points[row] = frame.points(item, name, gaps=gaps)[:1]
         elif not plain[row]:
             shapes[row] = as_shape(frame, item, name, gaps=gaps)
             if shapes[row] is not None:
-                points[row] = shapely.get_coordinates(shapes[row])[0]
+                points[row] = point_of(frame, shapes[row])
         elif not gaps:
             raise NavMeshError(f"{name} must be points or shapes, but row {row} is null")
     return Given(points, shapes)
@@ -68,11 +71,17 @@ def as_given(frame: Frame, value: Any, name: str, *, gaps: bool = False) -> Give
 
 def as_shape(frame: Frame, value: Any, name: str, *, gaps: bool = False) -> Any:
     """One shape as a valid geometry in the plane. With `gaps`, an empty one is None."""
-    parts = repaired(frame.shapes_to_plane(as_shapes(value, name)))
+    parts = frame.shapes_to_plane(as_shapes(value, name, heights=frame.dimensions > 2))
+    parts = parts if frame.ground else repaired(parts)
     if len(parts):
         return parts[0] if len(parts) == 1 else shapely.geometrycollections(parts)
     if not gaps:
         raise NavMeshError(f"{name} has a shape that is empty, or that encloses nothing")
+
+
+def point_of(frame: Frame, shape: Any) -> Array:
+    """A shape's first vertex. Where that has no height, it is 0."""
+    return np.nan_to_num(shapely.get_coordinates(shape, include_z=frame.dimensions > 2)[0])
 
 
 class Sites(NamedTuple):
@@ -83,12 +92,14 @@ class Sites(NamedTuple):
     reaches: Array  # how near to each shape is near enough
     seeds: Array  # of the shapes, by row
     offsets: Array
+    ground: Ground | None  # with heights, each part of a shape has its sheet as its z
 
     def take(self, rows: Array) -> "Sites":
         chosen, offsets = gathered(self.offsets, rows)
         seeds = self.seeds[chosen]
         seeds["owner"] = np.repeat(np.arange(len(rows)), np.diff(offsets))
-        return Sites(self.ends.take(rows), self.shapes[rows], self.reaches[rows], seeds, offsets)
+        own = self.ends.take(rows), self.shapes[rows], self.reaches[rows]
+        return Sites(*own, seeds, offsets, self.ground)
 
     @property
     def shape_rows(self) -> Array:
@@ -98,11 +109,14 @@ class Sites(NamedTuple):
     def holding(self, points: Array, slack: float) -> Array:
         """For each point, the first shape that it is in or near enough to, or -1."""
         found = np.full(len(points), -1)
+        sheets = ground_under(self.ground, points)[0] if self.ground else None
+        points = points[:, :2]
         for row in self.shape_rows[::-1]:
             shape, reach = self.shapes[row], self.reaches[row] + slack
             box = np.reshape(shape.bounds, (2, 2))
-            near = np.flatnonzero(((points >= box[0] - reach) & (points <= box[1] + reach)).all(1))
-            for part in parts_of(shape) if len(near) else ():
+            boxed = np.flatnonzero(((points >= box[0] - reach) & (points <= box[1] + reach)).all(1))
+            for part in parts_of(shape) if len(boxed) else ():
+                near = boxed if sheets is None else boxed[sheets[boxed] == _sheet_of(part)]
                 if reach:
                     found[near[shapely.dwithin(part, shapely.points(points[near]), reach)]] = row
                 elif part.area:
@@ -131,12 +145,43 @@ def place_sites(placer: Placer, given: Given, snap: float = 0.0, within: Any = 0
     ends = placer.place(points, snap)._replace(given=given.points)
     seeds, sizes = [np.zeros(0, SEED)], np.zeros(count, np.int64)
     for row in rows:
-        own, reaches[row] = _seeds_of(placer, shapes[row], reaches[row], snap)
+        if ground := placer.base_map.ground:
+            own, shapes[row] = _seeds_on(ground, placer, shapes[row], reaches[row], snap)
+            reaches[row] = 0
+        else:
+            own, reaches[row] = _seeds_of(placer, shapes[row], reaches[row], snap)
         ends.states[row] = LOST if own is None else ON
         if own is not None:
             own["owner"], sizes[row] = row, len(own)
             seeds.append(own)
-    return Sites(ends, shapes, reaches, np.concatenate(seeds), offsets_of(sizes))
+    return Sites(
+        ends, shapes, reaches, np.concatenate(seeds), offsets_of(sizes), placer.base_map.ground
+    )
+
+
+def _sheet_of(part: Any) -> int:
+    return int(shapely.get_coordinates(part, include_z=True)[0, 2])
+
+
+def _seeds_on(
+    ground: Ground, placer: Placer, shape: Any, reach: float, snap: float
+) -> tuple[Array | None, Any]:
+    """As `_seeds_of`, and what the shape and its reach cover, with each part's sheet as its z."""
+    mesh, base_map = placer.mesh, placer.base_map
+    touch = max(reach, BULGE * placer.radius) + 2 * base_map.slack
+    further = min(snap, base_map.side) * 0.5 ** np.arange(6, -1, -1) if snap else np.zeros(0)
+    for size in (reach, touch, *(touch + more for more in further)):
+        parts, sheets = on_ground(ground, parts_of(shape), None, "a shape", size)
+        seeds, covers = [np.zeros(0, SEED)], False
+        for part, sheet in zip(parts, sheets, strict=True):
+            found = clipped(mesh, _outline(part, 0.0))
+            seeds.append(found[sheets_of(mesh.layout, found["polygon"]) == sheet])
+            corners = wall_ends(mesh, walls_near(mesh, np.array(part.bounds), sheet))[:, :2]
+            covers |= shapely.intersects_xy(part, corners).any()
+        if sum(map(len, seeds)) or covers:
+            laid = shapely.geometrycollections(shapely.force_3d(parts, sheets))
+            return np.concatenate(seeds), laid
+    return None, shapely.GeometryCollection()
 
 
 def _seeds_of(placer: Placer, shape: Any, reach: float, snap: float) -> tuple[Array | None, float]:

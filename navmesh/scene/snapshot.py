@@ -11,6 +11,7 @@ import numpy as np
 
 from ..mesh.edit.overlay import NO_OVERLAY, Overlay, among
 from ..search.landmarks import Landmarks, make_landmarks
+from ..surface.ground import ground_nbytes
 from .agent_mesh import AgentMesh, Deferred
 from .base_map import BaseMap
 from .mesh_cache import REAL, Doors, MeshCache, bytes_of
@@ -25,8 +26,8 @@ class Area(NamedTuple):
 
 
 class _Link(NamedTuple):
-    start: tuple[float, float]
-    end: tuple[float, float]
+    start: tuple[float, ...]
+    end: tuple[float, ...]
     cost: float
     two_way: bool
 
@@ -154,11 +155,11 @@ class Snapshot:
 
     @cached_property
     def polygon_table(self) -> PolygonTable:
-        return PolygonTable.of(
-            self.agent_mesh.mesh, self.base_map.frame, edited=len(self.overlay.parts) > 0
-        )
+        edited = len(self.overlay.parts) > 0
+        return PolygonTable.of(self.agent_mesh.mesh, self.base_map, edited=edited)
 
     @property
     def nbytes(self) -> int:
         real_mesh = AgentMesh(self.base_map, self.base_map.map_mesh, self.base_map.landmarks, 0.0)
-        return bytes_of([real_mesh, self.agent_mesh, *self.held()])
+        heights = ground_nbytes(self.base_map.ground) if self.base_map.ground else 0
+        return bytes_of([real_mesh, self.agent_mesh, *self.held()]) + heights

@@ -135,7 +135,7 @@ def _search(
         )
     aim(mesh, engine.landmarks, work, goal)
     if free and engine.edited:
-        aim_from_afar(engine.base, engine.landmarks, work, work.outlook, goal, reach)
+        aim_from_afar(mesh, engine.base, engine.landmarks, work, work.outlook, goal, reach)
     elif free:
         aim_by_sight(mesh, engine.landmarks, work, work.met, whole)
     whole &= look_round(mesh, work, start, goal, reach, free)

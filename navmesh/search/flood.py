@@ -13,7 +13,7 @@ from ..mesh.mesh import Mesh
 from ..mesh.query.places import Places
 from ..mesh.query.probe import fresh_stamp
 from .cones import ConeWorkspace, sides_of
-from .query import finish_line
+from .query import finish_line, note_heights
 from .roots import add_root, clear_roots, is_outdone, line_back, turn_at
 from .sweep import sweep
 
@@ -172,6 +172,7 @@ def flood_paths(mesh: Mesh, work: FloodWorkspace, job: FloodAnswers) -> None:
             root = work.roots[root].parent
         goal = job.goals.places[root]  # the first roots are the goals' places
         length = finish_line(mesh, work, start.given_x, start.given_y, goal.given_x, goal.given_y)
+        note_heights(work, before, start.z, goal.z)
         answer.length = answer.cost = length
         answer.goal, answer.status = job.goal_owners[root], FOUND
         if job.needs_lines:

@@ -15,6 +15,7 @@ from ..jit.decorators import inline, inner, kernel
 from ..jit.intrinsics import narrow_eight, outside_eight
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array
+from ..mesh.layout import sheet_of
 from ..mesh.mesh import ALL_RANKS, Mesh
 from ..mesh.query.locate import locate
 from .cones import ConeWorkspace
@@ -46,6 +47,8 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
     sizes = np.bincount(components)
     # A survey takes some ten expansions a corner, or more.
     if sizes.max(initial=0) < _LEAST_CORNERS or 20 * len(components) > _BUDGET:
+        return Landmarks()
+    if np.bincount(mesh.corners["point"]).max() > 1:  # two floors that only touch share a point
         return Landmarks()
     table = np.full((len(mesh.layout.points), LANDMARKS), -1, np.float32)
     by_component = np.split(np.argsort(components, kind="stable"), np.cumsum(sizes)[:-1])
@@ -163,6 +166,7 @@ def aim_by_sight(
 
 @inner
 def aim_from_afar(
+    mesh: Mesh,
     base: Mesh,
     landmarks: Landmarks,
     work: Workspace,
@@ -172,6 +176,7 @@ def aim_from_afar(
 ) -> None:
     """As `aim_by_sight`, after looking round from the goal on the landmarks' own mesh."""
     probe, first = outlook.probe, len(outlook.probe.places)
+    probe.sheet = sheet_of(mesh.layout, goal.polygon)
     if len(landmarks.distances) and locate(base, probe, goal.x, goal.y) == 1:
         open_gates_to(base, outlook, probe.places[first].polygon)
         _bracket_by_polygon(base, landmarks, work, probe.places[first].polygon)

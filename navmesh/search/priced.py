@@ -14,9 +14,10 @@ from ..core.geometry import POINT, distance, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing, method
+from ..mesh.layout import sheet_of
 from ..mesh.mesh import Mesh
 from ..mesh.query.crossings import crossing_of
-from ..mesh.query.sight import extend_line, start_line
+from ..mesh.query.sight import ends_in, extend_line, start_line
 from .corner_graph import CornerGraph, GraphWorkspace, shortest_by_arcs
 from .corridor import (
     Corridors,
@@ -110,7 +111,9 @@ def _find_cheap_corridor(
     mesh = engine.mesh
     start_nodes(mesh, work, start)
     aim(mesh, engine.landmarks, work, goal)
-    aim_from_afar(base, engine.landmarks, work, work.exact, goal, 4 * _SAMPLES_PER_TRIP * spacing)
+    aim_from_afar(
+        mesh, base, engine.landmarks, work, work.exact, goal, 4 * _SAMPLES_PER_TRIP * spacing
+    )
     best, least = -1, math.inf
     while len(work.heap) and work.heap[0].key < least:
         index = heap_pop(work.heap)
@@ -139,7 +142,7 @@ def _edge_between(mesh: Mesh, polygon: int, neighbour: int) -> int:
 
 
 @inner
-def _corridor_of_line(mesh: Mesh, work: PricedWorkspace, start: Any) -> None:
+def _corridor_of_line(mesh: Mesh, work: PricedWorkspace, start: Any, goal: Any) -> None:
     """Leave the way under `work.line` as `corridor_to` does."""
     probe, line = work.probe, work.line
     start_line(probe, start.polygon)
@@ -149,6 +152,7 @@ def _corridor_of_line(mesh: Mesh, work: PricedWorkspace, start: Any) -> None:
         while len(work.legs) < len(probe.steps):
             work.legs.append(leg)
     start_nodes(mesh, work, start)
+    ends_in(mesh, probe, sheet_of(mesh.layout, goal.polygon))
     step = probe.front[0]
     while probe.steps[step].parent >= 0:
         a, b = line[work.legs[step] - 1], line[work.legs[step]]
@@ -194,7 +198,7 @@ def _solve(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> floa
         return refract(corridors, work, polygon)
     # The shortest path is the one to beat, and cannot be beaten if it stays on the cheapest ground.
     length = _shortest_line(engine, work, start, goal)
-    _corridor_of_line(mesh, work, start)
+    _corridor_of_line(mesh, work, start, goal)
     cost = refract(corridors, work, polygon)
     if not work.complete or cost <= corridors.least_price * length * (1 + 1e-12):
         return cost

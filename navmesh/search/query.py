@@ -12,9 +12,10 @@ from ..core.lines import add_point
 from ..jit.decorators import inline, inner, kernel, shared
 from ..jit.spans import part_of
 from ..jit.structs import Array, Struct, array, method
+from ..mesh.layout import sheet_of
 from ..mesh.mesh import Mesh
 from ..mesh.query.places import Places, places_at
-from ..mesh.query.sight import extend_line, start_line
+from ..mesh.query.sight import ends_in, extend_line, start_line
 from .engine import Engine
 from .workspace import Workspace
 
@@ -42,7 +43,10 @@ class OnFoot(Struct):
 def is_in_sight(mesh: Mesh, work: Workspace, a: Any, b: Any) -> bool:
     """Whether the line between two places is clear. If so, it becomes `work.line`."""
     start_line(work.probe, a.polygon)
-    if a.polygon != b.polygon and not extend_line(mesh, work.probe, a.x, a.y, b.x, b.y):
+    if a.polygon != b.polygon and not (
+        extend_line(mesh, work.probe, a.x, a.y, b.x, b.y)
+        and ends_in(mesh, work.probe, sheet_of(mesh.layout, b.polygon))
+    ):
         return False
     work.line.resize(0)
     add_point(work.line, a.x, a.y)
@@ -65,6 +69,16 @@ def finish_line(mesh: Mesh, work: Workspace, x0: float, y0: float, x1: float, y1
         x0, y0 = here.x, here.y
         add_point(work.out, x0, y0)
     return length
+
+
+@inner
+def note_heights(work: Workspace, first: int, start: float, end: float) -> None:
+    """Keep the heights at both ends of the walk that has just joined `work.out`, if it has any."""
+    if not math.isnan(start):
+        work.heights.resize(len(work.out))
+        for i in range(first, len(work.out)):
+            work.heights[i] = math.nan
+        work.heights[first], work.heights[len(work.out) - 1] = start, end
 
 
 @shared
@@ -93,6 +107,7 @@ def walk(engine: Engine, work: Any, starts: Array, goals: Array) -> tuple[int, f
                 end = work.line[len(work.line) - 1]
                 x, y = (goal.given_x, goal.given_y) if work.complete else (end.x, end.y)
                 length = finish_line(mesh, work, start.given_x, start.given_y, x, y)
+                note_heights(work, before, start.z, goal.z if work.complete else math.nan)
                 least = length + work.surcharge
     return status, length, least
 

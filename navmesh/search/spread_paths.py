@@ -1,22 +1,27 @@
 """The ways that a flood found, from each of its targets back to a seed."""
 
+import math
 from typing import Any
+
+import numpy as np
 
 from ..core.batch import ANSWER, FOUND
 from ..core.geometry import distance
 from ..core.lines import add_point
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, Struct, array
+from ..mesh.layout import sheet_of
 from ..mesh.mesh import Mesh
 from ..mesh.query.locate import locate, pulled_in
 from .beams import foot_on, is_piece
-from .query import finish_line
+from .query import finish_line, note_heights
 from .spread import Spread, SpreadWorkspace
 
 
 class Ways(Struct):
     mesh: Mesh  # with no walls between prices
     answers: Array = array(ANSWER)  # one for each target
+    polygons: Array = array(np.int64)  # where each way ends
     needs_lines: int
 
 
@@ -42,6 +47,7 @@ def _walk_back(job: Spread, ways: Ways, work: SpreadWorkspace, start: Any, root:
     x, y = foot_on(seed, last.x, last.y) if is_piece(seed) else (seed.x, seed.y)
     x, y = pulled_in(ways.mesh, seed.polygon, x, y)
     work.probe.places.resize(0)
+    work.probe.sheet = sheet_of(ways.mesh.layout, seed.polygon)
     if locate(ways.mesh, work.probe, x, y) > 1:  # stop short of a thin wall, to stay on this side
         share = min(64 * ways.mesh.tolerance / distance(x, y, last.x, last.y), 1.0)
         x, y = x + share * (last.x - x), y + share * (last.y - y)
@@ -50,15 +56,17 @@ def _walk_back(job: Spread, ways: Ways, work: SpreadWorkspace, start: Any, root:
 
 
 @inner
-def _answer(job: Spread, ways: Ways, work: SpreadWorkspace, target: Any, answer: Any) -> None:
+def _answer(job: Spread, ways: Ways, work: SpreadWorkspace, target: Any, row: int) -> None:
     places, before = job.targets.located.places, len(work.out)
-    start, root = places[target.place], target.root
+    start, root, answer = places[target.place], target.root, ways.answers[row]
     length, cost, work.surcharge = 0.0, 0.0, 0.0
     while True:
         root = _walk_back(job, ways, work, start, root)
         hop, end = work.origins[root].hop, work.line[len(work.line) - 1]
         x, y = (job.exits[hop].given_x, job.exits[hop].given_y) if hop >= 0 else (end.x, end.y)
+        first = len(work.out)
         walked = finish_line(ways.mesh, work, start.given_x, start.given_y, x, y)
+        note_heights(work, first, start.z, job.exits[hop].z if hop >= 0 else math.nan)
         length, cost = length + walked, cost + walked
         if walked == 0 and (hop >= 0 or len(work.out) > before + 2):
             work.out.pop()
@@ -69,6 +77,7 @@ def _answer(job: Spread, ways: Ways, work: SpreadWorkspace, target: Any, answer:
         start, root = places[hop], work.roots[root].parent
     answer.length, answer.cost, answer.status = length, cost + work.surcharge, FOUND
     answer.goal, answer.count = job.seeds[root].owner, (len(work.out) - before) * ways.needs_lines
+    ways.polygons[row] = job.seeds[root].polygon
 
 
 @kernel
@@ -79,7 +88,7 @@ def ways_back(job: Spread, ways: Ways, work: SpreadWorkspace) -> None:
     for row in range(len(ways.answers)):
         target = work.targets[len(job.hops) + row]
         if target.root >= 0 and target.cost <= job.limit:
-            _answer(job, ways, work, target, ways.answers[row])
+            _answer(job, ways, work, target, row)
         if not ways.needs_lines:
             work.out.resize(0)
             work.link_legs.resize(0)

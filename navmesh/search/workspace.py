@@ -34,17 +34,20 @@ class Workspace(Scratch):
     # The answer.
     line: List = growing(POINT)  # from one search: start, corners and end
     out: List = growing(POINT)  # finished lines, end to end
+    heights: List = growing(np.float64)  # of those points; known at the ends of each walk
     link_legs: List = growing(np.int64)  # the points of `out` where a link starts
     complete: int
     surcharge: float  # what the line costs beyond its length
     expanded: int
     visited: List = growing(np.int32)  # polygons, while tracing
 
-    def lines(self) -> tuple[Array, Array]:
+    def lines(self, dimensions: int = 2) -> tuple[Array, Array]:
         """A copy of the points in `out`, and whether a link starts at each."""
         jumps = np.zeros(len(self.out), bool)
         jumps[self.link_legs.view()] = True
-        return rows(self.out.copy()), jumps
+        if dimensions == 2:
+            return rows(self.out.copy()), jumps
+        return np.column_stack([rows(self.out.view()), self.heights.view()[: len(jumps)]]), jumps
 
     def shrink(self) -> None:
         """Only after a long search, as measuring the lists takes longer than a short one."""

@@ -148,6 +148,17 @@ def _shape_goals() -> None:
     mesh.visible_from(_START)
 
 
+def _floors() -> None:
+    plan, stair = box(0, 0, 10, 10), [(2, 0, 0), (6, 0, 3), (6, 2, 3), (2, 2, 0)]
+    mesh = NavMesh.from_floors({0: plan, 3: plan}, [stair])
+    mesh.add_obstacle(box(6, 2, 7, 3), floor=3)
+    mesh.find_path((*_START, 0), (*_GOAL, 3))
+    mesh.find_path((*_START, 0), (*_GOAL, 9), radius=0.2, snap=10)
+    mesh.height_at((*_START, 0))
+    with contextlib.suppress(OutsideMeshError):  # which lists the heights
+        mesh.find_path((*_START, 0), (*_GOAL, 9))
+
+
 def _grid_searches(method: str) -> None:
     grid = Grid(np.ones((10, 10), bool))
     for straighten, near in itertools.product((False, True), repeat=2):
@@ -196,6 +207,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "links", "prepare"}, partial(_searches, links=True, prepare=True)),
     ({"mesh", "prepare"}, partial(_searches, prepare=True)),
     ({"mesh", "prepare"}, _pillars),
+    ({"mesh", "floors"}, _floors),
     ({"mesh", "crowd"}, _crowd),
     ({"mesh", "crowd", "links"}, _crowd_on_link),
     ({"grid"}, partial(_grid_searches, "theta")),

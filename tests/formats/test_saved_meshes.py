@@ -61,6 +61,16 @@ def test_the_file_of_each_version(version):
     assert mesh.find_path((9, 1), (12, 1)).length == 3
 
 
+@pytest.mark.parametrize("version", range(3, VERSION + 1))
+def test_the_floors_of_each_version(version):
+    mesh = navmesh.load(FIXTURES / f"floors-{version}.navmesh")
+    assert mesh.prepared_radii == (0, 0.25)
+    assert mesh.find_path((1, 1, 0), (9, 1, 3)).length == 9
+    assert mesh.find_path((1, 5, 0), (12, 5, 3)).length == 28
+    mesh.remove_obstacle(1)
+    assert mesh.find_path((1, 1, 0), (12, 1, 3), radius=0.25).length == pytest.approx(12)
+
+
 @pytest.fixture
 def saved(tmp_path):
     busy_mesh().save(tmp_path / "a.navmesh")

@@ -211,13 +211,20 @@ def test_a_mesh_can_be_imported_again(seed):
         ([[0, 1, -1]], "has an index"),
         ([[0, 1, 4.5]], "whole numbers"),
         ([0, 1, 4], "whole numbers"),
-        ([[0, 1, 4, 6, 5]], "not convex"),
-        ([[0, 1, 5, 4]], "not convex"),
-        ([[0, 1, 4], [0, 1, 4]], "overlap"),
-        ([[0, 2, 3], [0, 1, 4]], "overlap"),
         ([[0, 1, 2]], "no free space"),
     ],
 )
 def test_bad_polygons_are_named(polygons, message):
     with pytest.raises(NavMeshError, match=message):
         NavMesh.from_polygons(POINTS, polygons)
+
+
+@pytest.mark.parametrize(
+    "polygons", [[[0, 1, 4, 6, 5]], [[0, 1, 5, 4]], [[0, 1, 4], [0, 1, 4]], [[0, 2, 3], [0, 1, 4]]]
+)
+def test_concave_and_overlapping_polygons_are_meshed_anew(polygons):
+    mesh = NavMesh.from_polygons(POINTS, polygons)
+    shapes = [shapely.make_valid(shapely.Polygon(np.array(POINTS)[ring])) for ring in polygons]
+    pieces = [shapely.Polygon(mesh.vertices[ring]) for ring in mesh.polygons]
+    assert shapely.area(pieces).sum() == pytest.approx(shapely.union_all(shapes).area)
+    assert shapely.union_all(pieces).equals(shapely.union_all(shapes))

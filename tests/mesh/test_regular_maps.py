@@ -101,7 +101,7 @@ def test_slanted_shelves_are_not_compared_pair_by_pair(angle, monkeypatch):
     monkeypatch.setattr(shapes, "united", lambda parts: united.append(len(parts)) or unite(parts))
     room, shelves = slanted_shelves(1500, angle)
     mesh = NavMesh.from_shapes(room, shelves)
-    assert sum(job.pairs for job in rounds) < 40 * 4 * len(shelves) and sum(united) == 0
+    assert sum(job.pairs for job, _ in rounds) < 40 * 4 * len(shelves) and sum(united) == 0
     assert area_of(mesh) == pytest.approx(room.area - shapely.area(shelves).sum(), rel=1e-9)
 
 

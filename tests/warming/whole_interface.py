@@ -136,6 +136,18 @@ def builders():
     navmesh.load("a.map"), navmesh.load_grid("a.map"), navmesh.load_scenarios("a.scen")
 
 
+def floors():
+    plan, stair = box(0, 0, 10, 10), [(2, 0, 0), (6, 0, 3), (6, 2, 3), (2, 2, 0)]
+    ends = (1, 5, 0), (9, 5, 3)
+    mesh = NavMesh.from_floors({0: plan, 3: plan}, [stair])
+    mesh.add_link(*ends)
+    mesh.add_area("mud", box(6, 0, 7, 3), floor=3, cost=2)
+    for options in {}, {"method": "funnel"}, {"radius": 0.2}, {"max_expansions": 1}:
+        mesh.find_path(*ends, **options), mesh.find_paths(*ends, **options)
+    mesh.raycast(*ends), mesh.wall_distance(ends), mesh.height_at(ends), mesh.agent_height
+    NavMesh.from_surface(stair, [[0, 1, 2, 3]]).locate((3, 1))
+
+
 def crowds():
     for areas, links in itertools.product(BOTH, repeat=2):
         mesh = mesh_of_houses()
@@ -218,7 +230,7 @@ navmesh.warm_up()
 idle, called, stalls = idle_kernels(), set(), Stalls()
 with event.install_listener("numba:compiler_lock", stalls):
     sys.setprofile(lambda frame, _event, _argument: called.add(frame.f_code))
-    builders(), meshes(), crowds(), grids()
+    builders(), floors(), meshes(), crowds(), grids()
     sys.setprofile(None)
 uncalled = [name for name, code in public_code() if code not in called]
 print(json.dumps({"stalls": sorted(stalls.calls), "idle kernels": idle, "not called": uncalled}))

@@ -4,6 +4,7 @@ import itertools
 from typing import Any
 
 import numpy as np
+import shapely
 
 from ...core.errors import NavMeshError
 from ...core.geometry import orient, rows
@@ -17,11 +18,13 @@ from ..linework import (
     bounds_of,
     check_size,
     first_copies,
+    paired_edges,
     segments_of,
     successors,
     tidied,
     tolerance_of,
 )
+from .free_space import layout_of_shapes
 from .merge import merged, ordered
 from .noding import noded, welded
 from .triangles import triangulate
@@ -30,10 +33,11 @@ from .triangles import triangulate
 def as_index_lists(lists: Any, name: str, count: int, least: int) -> tuple[Array, Array]:
     """Lists of at least `least` vertex numbers below `count`, end to end, with their offsets."""
     try:
-        lists = list(lists)
-        sizes = np.fromiter(map(len, lists), np.int64)
+        is_table = isinstance(lists, np.ndarray) and lists.ndim == 2 and lists.dtype != object
+        lists = lists if is_table else list(lists)
+        sizes = np.full(*lists.shape) if is_table else np.fromiter(map(len, lists), np.int64)
         check_size(int(sizes.sum()) // 6, name)
-        numbers = np.array(list(itertools.chain.from_iterable(lists)) or np.zeros(0, int))
+        numbers = lists.ravel() if is_table else _end_to_end(lists)
         if numbers.ndim != 1 or numbers.dtype.kind not in "iuf" or (numbers % 1 != 0).any():
             raise TypeError
     except NavMeshError:
@@ -45,6 +49,10 @@ def as_index_lists(lists: Any, name: str, count: int, least: int) -> tuple[Array
     wrong = (numbers < 0) | (numbers >= count)
     _refuse(_any_per_list(wrong, offsets), name, f"has an index that is not in 0 to {count - 1}")
     return numbers.astype(np.int64), offsets
+
+
+def _end_to_end(lists: list[Any]) -> Array:
+    return np.array(list(itertools.chain.from_iterable(lists)) or np.zeros(0, int))
 
 
 def _any_per_list(flags: Array, offsets: Array) -> Array:
@@ -69,10 +77,10 @@ def layout_of_polygons(
     bounds = bounds_of(points[starts])
     tolerance = tolerance_of(bounds)
     copies = first_copies(points)
-    starts, walls = (
-        _counter_clockwise(points, copies[starts], offsets, max(gap, tolerance)),
-        copies[walls],
-    )
+    starts, walls = copies[starts], copies[walls]
+    starts, is_dented = _counter_clockwise(points, starts, offsets, max(gap, tolerance))
+    if is_dented.any():
+        return _united(points, starts, offsets, walls, gap)
     ends = starts[successors(offsets)]
     segments = np.concatenate(
         [segments_of(starts, ends, 1, 0), segments_of(walls[:, 0], walls[:, 1], 0, WALL)]
@@ -81,9 +89,7 @@ def layout_of_polygons(
     lines = noded(welded(Linework(points, outline), gap, tolerance), tolerance)
     triangles = triangulate(lines)
     if (triangles.windings > 1).any():
-        corners = triangles.starts.reshape(-1, 3)[np.argmax(triangles.windings)]
-        x, y = lines.points[corners].mean(axis=0)
-        raise NavMeshError(f"polygons overlap near ({x:.12g}, {y:.12g})")
+        return _united(points, starts, offsets, walls, gap)
     twins = paired_edges(starts, ends)
     walled = np.isin(
         starts << 32 | ends, [walls[:, 0] << 32 | walls[:, 1], walls[:, 1] << 32 | walls[:, 0]]
@@ -98,17 +104,16 @@ def layout_of_polygons(
     return ordered(merged(lines.points, triangles, bounds, tolerance))
 
 
-def paired_edges(starts: Array, ends: Array) -> Array:
-    """For each edge, the edge that runs the other way between the same points, or -1."""
-    starts, ends = starts.astype(np.int64), ends.astype(np.int64)
-    keys, wanted = starts << 32 | ends, ends << 32 | starts
-    order = np.argsort(keys)
-    found = order[np.minimum(np.searchsorted(keys[order], wanted), len(keys) - 1)]
-    return np.where(keys[found] == wanted, found, -1)
+def _united(points: Array, starts: Array, offsets: Array, walls: Array, gap: float) -> Layout:
+    owners = np.arange(len(offsets) - 1).repeat(np.diff(offsets))
+    polygons = shapely.polygons(shapely.linearrings(points[starts], indices=owners))
+    return layout_of_shapes(polygons, shapely.linestrings(points[walls]), gap)
 
 
-def _counter_clockwise(points: Array, starts: Array, offsets: Array, tolerance: float) -> Array:
-    """The polygons' vertices, reversed where they run clockwise. Refuses what is not convex."""
+def _counter_clockwise(
+    points: Array, starts: Array, offsets: Array, tolerance: float
+) -> tuple[Array, Array]:
+    """The polygons' vertices, reversed where they run clockwise, and which are not convex."""
     following, sizes = successors(offsets), np.diff(offsets)
     z = points[starts].view(np.complex128)[:, 0]
     z = z - np.repeat(z[offsets[:-1]], sizes)
@@ -119,10 +124,9 @@ def _counter_clockwise(points: Array, starts: Array, offsets: Array, tolerance: 
     dented = turns.imag * sense < -tolerance * np.abs(sides + sides[following])
     # A star turns one way throughout, but goes round more than once.
     winds_on = np.add.reduceat(np.abs(np.angle(turns + 0.0)), offsets[:-1]) > 3 * np.pi
-    _refuse(_any_per_list(dented, offsets) | winds_on, "polygons", "is not convex")
     edges = np.arange(len(starts))
     mirrored = np.repeat(offsets[:-1] + offsets[1:] - 1, sizes) - edges
-    return starts[np.where(sense < 0, mirrored, edges)]
+    return starts[np.where(sense < 0, mirrored, edges)], _any_per_list(dented, offsets) | winds_on
 
 
 def is_convex(layout: Layout) -> bool:

@@ -6,7 +6,7 @@ from ...core.geometry import POINT, orient
 from ...jit.decorators import inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing
 from ..layout import Layout, compacted, make_layout, selected
-from ..linework import FENCE, WALL, Linework
+from ..linework import FENCE, SEAM, WALL, Linework
 from .noding import noded
 from .triangles import Triangles, triangulate
 
@@ -50,10 +50,11 @@ def merged(
     kept = job.edges.view()
     renamed = np.full(len(twins) + 1, -1, np.int32)
     renamed[kept] = np.arange(len(kept))
-    twins, tags = renamed[twins[kept]], triangles.tags[kept]
+    twins, tags = renamed[twins[kept]], triangles.tags[kept] & ~np.uint8(SEAM)
     tags[(twins < 0) & (tags & FENCE == 0)] |= WALL
-    starts = triangles.starts[kept]
-    return make_layout(points, job.offsets.copy(), starts, twins, tags, bounds, tolerance)
+    starts, offsets = triangles.starts[kept], job.offsets.copy()
+    sheets = triangles.sheets[kept[offsets[:-1]] // 3] if len(triangles.sheets) else None
+    return make_layout(points, offsets, starts, twins, tags, bounds, tolerance, sheets)
 
 
 @inner

@@ -19,9 +19,13 @@ from ..linework import (
     MAX_VERTICES,
     SEGMENT,
     Linework,
+    bounds_of,
     check_size,
-    first_copies,
-    segments_of,
+    in_a_row,
+    is_layered,
+    same_points,
+    split_seams,
+    stride_of,
     tidied,
 )
 from ..strips import with_strips
@@ -47,33 +51,41 @@ class _Round(Struct):
 def noded(lines: Linework, tolerance: float) -> Linework:
     """The same outlines, noded. Points keep their numbers, and some fall out of use."""
     points = lines.points
-    segments = tidied(lines.segments, first_copies(points))
+    segments = tidied(lines.segments, same_points(lines))
     for number in range(_MAX_ROUNDS):
         # Points about a tolerance apart can bend each other's segments for ever: merge them.
         merge_distance = tolerance * 2 ** max(0, number - _PATIENT_ROUNDS)
-        job = _contacts(Linework(points, segments), tolerance, merge_distance)
-        if not job.merges and not len(job.cuts):
+        job, cuts = _contacts(Linework(points, segments), tolerance, merge_distance)
+        if not job.merges and not len(cuts):
             return Linework(points, segments)
         check_size(len(points) + len(job.crossings), "the map, with the points where edges cross,")
         points = np.vstack([points, rows(job.crossings.view())])
-        renamed = first_copies(points)
+        segments = _cut(segments, cuts)
+        renamed = same_points(Linework(points, segments))
         renamed = np.concatenate([job.merged, np.arange(len(job.merged), len(points))])[renamed]
-        segments = tidied(_cut(segments, job.cuts.view()), renamed)
+        segments = tidied(segments, renamed)
     raise NavMeshError(f"the shapes hold a tangle of detail as small as {tolerance:g}")
 
 
-def _contacts(lines: Linework, tolerance: float, merge_distance: float) -> _Round:
+def _contacts(lines: Linework, tolerance: float, merge_distance: float) -> tuple[_Round, Array]:
     """One round of merges and cuts. Boxes find them, until too many boxes meet in vain."""
     points, segments = lines
+    if layered := is_layered(segments):
+        segments, origins = split_seams(segments)  # both sheets cut a seam, and both get its cuts
     job = _Round(points=points, segments=segments, merged=np.arange(len(points)))
     job.leads = np.zeros(len(points), bool)
     job.tolerance, job.merge_distance = tolerance, merge_distance
     ends = np.hstack([points[segments["a"]], points[segments["b"]]])
+    if layered:
+        ends = in_a_row(ends, segments["sheet"], stride_of(bounds_of(points)))
     tree = tree_of_segments(ends)
     leaf = _find_contacts(job, tree, tree.branches, _FEW_PAIRS + _PAIRS_PER_SEGMENT * len(ends))
     if leaf < len(tree.nodes):
         _find_contacts(job, with_strips(tree, ends), leaf, NO_LIMIT)
-    return job
+    cuts = job.cuts.view()
+    if layered:
+        cuts["segment"] = origins[cuts["segment"]]
+    return job, cuts
 
 
 def welded(lines: Linework, gap: float, tolerance: float) -> Linework:
@@ -88,8 +100,9 @@ def _cut(segments: Array, cuts: Array) -> Array:
     order = np.lexsort((along, owners))
     owners, starts = owners[order], np.concatenate([segments["a"], cuts["point"]])[order]
     last = np.diff(owners, append=-1) != 0
-    ends = np.where(last, segments["b"][owners], np.roll(starts, -1))
-    return segments_of(starts, ends, segments["weight"][owners], segments["tags"][owners])
+    pieces = segments.take(owners)
+    pieces["a"], pieces["b"] = starts, np.where(last, pieces["b"], np.roll(starts, -1))
+    return pieces
 
 
 @inner

@@ -19,11 +19,14 @@ _POINT, _POLYGON, _MULTI = 0, 3, 4  # shapely's type numbers; lines lie between 
 _SLANTED, _CROWD = 16, 64  # a polygon's box over its area, and how many such polygons
 
 
-def as_shapes(value: Any, name: str) -> Array:
-    """One shape or many, as a flat array of points, lines and polygons."""
+def as_shapes(value: Any, name: str, *, heights: bool = False) -> Array:
+    """One shape or many, as a flat array of points, lines and polygons.
+
+    A third coordinate is dropped, unless there are `heights`.
+    """
     try:
         with np.errstate(invalid="ignore"):
-            shapes = np.fromiter(_gather(value, name), object)
+            shapes = np.fromiter(_gather(value, name, heights), object)
     except NavMeshError:
         raise
     except (
@@ -38,10 +41,17 @@ def as_shapes(value: Any, name: str) -> Array:
     shapes = parts_of(shapes)
     check_size(int(shapely.get_num_coordinates(shapes).sum()), name)
     check_coordinates(shapely.get_coordinates(shapes), f"the coordinates of {name}")
-    return shapely.force_2d(shapes) if shapely.has_z(shapes).any() else shapes
+    if not (raised := shapely.has_z(shapes)).any():
+        return shapes
+    if not heights:
+        return shapely.force_2d(shapes)
+    check_coordinates(
+        shapely.get_coordinates(shapes[raised], include_z=True), f"the coordinates of {name}"
+    )
+    return shapes
 
 
-def _gather(value: Any, name: str) -> list[Any]:
+def _gather(value: Any, name: str, heights: bool) -> list[Any]:
     if value is None or isinstance(value, shapely.Geometry):
         return [value]
     if hasattr(value, "iloc") and hasattr(value, "geometry"):  # a GeoSeries or GeoDataFrame
@@ -49,7 +59,7 @@ def _gather(value: Any, name: str) -> list[Any]:
     value = getattr(value, "__geo_interface__", value)
     if isinstance(value, Mapping):
         if "features" in value or "geometry" in value:
-            return _gather(value.get("features", value.get("geometry")), name)
+            return _gather(value.get("features", value.get("geometry")), name, heights)
         return [from_geojson(value)]
     if isinstance(value, str | bytes):
         raise TypeError("it is text")
@@ -57,11 +67,15 @@ def _gather(value: Any, name: str) -> list[Any]:
     if len(items) and all(isinstance(item, Number) for item in items):
         raise TypeError("it is bare numbers; for bounds, give shapely.box(*bounds)")
     if len(items) and all(is_one_point(item) for item in items):
-        points = as_points(items, name)
+        points = as_points(items, name, heights=heights)
+        if heights and not np.isnan(points).any():
+            kind = (shapely.Point, shapely.LineString, shapely.Polygon)[min(len(points), 3) - 1]
+            return [kind(points)]
+        points = points[:, :2]
         hull = shapely.convex_hull(shapely.multipoints(points))
         # Points in line enclose nothing, so they can only mean a wall.
         return [shapely.polygons(points) if isinstance(hull, shapely.Polygon) else hull]
-    return [shape for item in items for shape in _gather(item, name)]
+    return [shape for item in items for shape in _gather(item, name, heights)]
 
 
 def parts_of(shapes: Any) -> Array:

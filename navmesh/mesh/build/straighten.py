@@ -5,7 +5,7 @@ import numpy as np
 from ...core.geometry import POINT, segment_distance
 from ...jit.decorators import kernel
 from ...jit.structs import Array, Struct, array, record
-from ..linework import FENCE, SEGMENT, Linework, first_copies, tidied
+from ..linework import FENCE, SEGMENT, Linework, same_points, tidied
 
 _JOINT = record(degree=np.int32, one=np.int32, other=np.int32)
 
@@ -21,7 +21,7 @@ def straightened(lines: Linework, tolerance: float, pinned: Array | None = None)
 
     The points that are true in `pinned` stay.
     """
-    segments = tidied(lines.segments, first_copies(lines.points))
+    segments = tidied(lines.segments, same_points(lines))
     job = _Runs(points=lines.points, segments=segments, joints=np.zeros(len(lines.points), _JOINT))
     if pinned is not None:
         job.joints["degree"][pinned] = 3  # as at a junction, where no run is joined

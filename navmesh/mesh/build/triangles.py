@@ -11,7 +11,7 @@ import numpy as np
 from ...core.errors import NavMeshError
 from ...jit.decorators import inline, inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing
-from ..linework import SEGMENT, Linework
+from ..linework import SEAM, SEGMENT, Linework, is_layered, split_seams, tidied, twins_of
 
 USES_CDT = importlib.util.find_spec("pythoncdt") is not None
 if USES_CDT:
@@ -31,6 +31,7 @@ class Triangles(Struct):
     twins: Array = array(np.int32)  # the same edge in the next triangle, or -1
     tags: Array = array(np.uint8)
     windings: Array = array(np.int32)
+    sheets: Array = array(np.int32)  # empty on a flat map
 
 
 class _Constraints(Struct):
@@ -82,30 +83,73 @@ def _long_ones_shuffled(points: Array, ends: Array) -> Array:
 def triangulate(lines: Linework) -> Triangles:
     """Cover all that noded linework encloses with triangles, and at most its convex hull."""
     segments = lines.segments
+    if is_layered(segments):
+        return _by_sheet(lines)
     if not segments["weight"].any():
         return Triangles()  # nothing is enclosed, and the points may be in line
     ends = np.column_stack([segments["a"], segments["b"]])
     used = np.zeros(len(lines.points), bool)
     used[ends] = True
-    numbers = np.flatnonzero(used).astype(np.int32)
-    triangulator = _by_cdt if USES_CDT else _by_triangle
-    points, ends = lines.points[used], (np.cumsum(used) - 1)[ends]
-    corners, neighbours = triangulator(points, _long_ones_shuffled(points, ends))
-    count = corners.size
+    corners, neighbours = _delaunay(lines.points[used], (np.cumsum(used) - 1)[ends])
+    return _labelled(np.flatnonzero(used)[corners], neighbours, segments, len(used))
+
+
+def _delaunay(points: Array, ends: Array) -> tuple[Array, Array]:
+    return (_by_cdt if USES_CDT else _by_triangle)(points, _long_ones_shuffled(points, ends))
+
+
+def _labelled(corners: Array, neighbours: Array, segments: Array, points: int) -> Triangles:
     result = Triangles(
-        starts=numbers[corners],
-        twins=np.empty(count, np.int32),
-        tags=np.zeros(count, np.uint8),
-        windings=np.full(count // 3, _UNSET, np.int32),
+        starts=corners,
+        twins=np.empty(corners.size, np.int32),
+        tags=np.zeros(corners.size, np.uint8),
+        windings=np.full(len(corners), _UNSET, np.int32),
     )
     job = _Constraints(
         segments=segments,
-        firsts=np.searchsorted(segments["a"], np.arange(len(used) + 1)),
+        firsts=np.searchsorted(segments["a"], np.arange(points + 1)),
         neighbours=neighbours,
-        weights=np.zeros(count, np.int32),
+        weights=np.zeros(corners.size, np.int32),
     )
     _label(result, job)
     return result
+
+
+def _by_sheet(lines: Linework) -> Triangles:
+    """Triangulate each sheet by itself, and join their free triangles across the seams."""
+    segments = split_seams(lines.segments)[0]
+    names = segments["sheet"].astype(np.int64) << 32 | [segments["a"], segments["b"]]
+    names, numbers = np.unique(names, return_inverse=True)  # each sheet has its own run of points
+    segments["a"], segments["b"] = numbers.reshape(2, -1)
+    segments, sheets = tidied(segments, np.arange(len(names))), names >> 32
+    points, ends = lines.points[names & 0xFFFFFFFF], np.column_stack([segments["a"], segments["b"]])
+    enclosing = np.unique(segments["sheet"][segments["weight"] != 0])
+    runs = [
+        each.searchsorted(enclosing + k).tolist()
+        for each in (sheets, segments["sheet"])
+        for k in (0, 1)
+    ]
+    corners, neighbours, count = [], [], 0
+    for first, end, low, high in zip(*runs, strict=True):
+        own, beside = _delaunay(points[first:end], ends[low:high] - first)
+        corners.append(own + first)
+        neighbours.append(np.where(beside < 0, -1, beside + count))
+        count += len(own)
+    if not count:
+        return Triangles()
+    result = _labelled(np.vstack(corners), np.vstack(neighbours), segments, len(names))
+    result.sheets, result.starts = sheets[result.starts[::3]], names[result.starts] & 0xFFFFFFFF
+    _stitch(result)
+    return result
+
+
+def _stitch(triangles: Triangles) -> None:
+    tags, starts = triangles.tags, triangles.starts
+    edges = np.flatnonzero((tags & SEAM > 0) & (triangles.windings > 0).repeat(3))
+    if len(edges):
+        twins = twins_of(starts[edges], starts[edges - edges % 3 + (edges + 1) % 3])
+        edges, twins = edges[twins >= 0], edges[twins[twins >= 0]]
+        triangles.twins[edges], tags[edges] = twins, tags[edges] | tags[twins]
 
 
 @inline

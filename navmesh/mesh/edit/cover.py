@@ -8,8 +8,8 @@ from ...core.geometry import POINT, cross, distance, orient, segment_distance
 from ...jit.decorators import inline, inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing, record
 from ..boxes import BOX, BoxTree, box_tree, curve_keys, next_leaf, tree_of_segments
-from ..layout import BLOCKED, PLAIN, Layout
-from ..linework import BARRIER, BORDER, SEGMENT, Linework, bounds_of
+from ..layout import BLOCKED, PLAIN, Layout, sheet_of
+from ..linework import BARRIER, BORDER, SEGMENT, Linework, bounds_of, in_a_row, stride_of
 from .overlay import Footprints
 
 _REACH = 6  # in tolerances: twice as far as noding can have moved an outline
@@ -23,12 +23,13 @@ _PASSAGE = record(zone=np.int64, turn=np.int64)
 
 
 class Cover(Struct):
-    """The sides of some footprints, by place."""
+    """The sides of some footprints, by place, with the sheets in a row."""
 
     sides: Array = array(_SIDE)
     tree: BoxTree
     widest: float  # of the loops
     reach: float
+    stride: float
     passages: List = growing(_PASSAGE)
     found: List = growing(np.int64)
 
@@ -44,19 +45,24 @@ class _Meeting(Struct):
     found: Array = array(np.bool_)
 
 
-def cover_of(footprints: Footprints, tolerance: float) -> Cover:
+def cover_of(footprints: Footprints, layout: Layout) -> Cover:
     """The cover of some footprints that all have points."""
     loops, boxes = footprints.loops(), footprints.boxes
     edges, counts = loops.edges(), loops.offsets[1:] - loops.offsets[:-1]
+    stride, sheets = 0.0, footprints.sheets
+    if layout.stride:
+        stride = stride_of(bounds_of(np.vstack([boxes, layout.bounds]).reshape(-1, 2)))
+        edges = in_a_row(edges, sheets.repeat(counts), stride)
+        boxes = in_a_row(boxes, sheets, stride)
     sides = np.column_stack([edges, boxes[:, 0].repeat(counts), footprints.zones.repeat(counts)])
     widest = float((boxes[:, 2] - boxes[:, 0]).max(initial=0))
-    reach = _REACH * tolerance
+    reach = _REACH * layout.tolerance
     if len(counts) > _FEW_LOOPS:
         tree = tree_of_segments(edges)
     else:  # neighbours along a loop are near each other already
         a, b = edges[:, :2], edges[:, 2:]
         tree = box_tree(np.hstack([np.minimum(a, b), np.maximum(a, b)]), np.arange(len(edges)))
-    return Cover(sides=sides, tree=tree, widest=widest + reach, reach=reach)
+    return Cover(sides=sides, tree=tree, widest=widest + reach, reach=reach, stride=stride)
 
 
 def meeting(boxes: Array, others: Array, reach: float) -> Array:
@@ -120,27 +126,33 @@ def _zone_at(cover: Cover, x: float, y: float) -> int:
     return top
 
 
+@inline
+def _shift(cover: Cover, layout: Layout, polygon: int) -> float:
+    return cover.stride * sheet_of(layout, polygon)
+
+
 @inner
 def _zone_of(cover: Cover, layout: Layout, polygon: int) -> int:
     first, end = layout.offsets[polygon], layout.offsets[polygon + 1]
     x, y = 0.0, 0.0
     for edge in range(first, end):
         x, y = x + layout.points[layout.starts[edge]].x, y + layout.points[layout.starts[edge]].y
-    return _zone_at(cover, x / (end - first), y / (end - first))
+    return _zone_at(cover, x / (end - first) + _shift(cover, layout, polygon), y / (end - first))
 
 
 @inner
-def _is_apart(layout: Layout, polygon: int, side: Any, reach: float) -> bool:
+def _is_apart(layout: Layout, polygon: int, side: Any, shift: float, reach: float) -> bool:
     """Whether the line of an edge, or that of the side, parts a polygon from a side."""
     first, end = layout.offsets[polygon], layout.offsets[polygon + 1]
     a, least, most = layout.points[layout.starts[end - 1]], np.inf, -np.inf
+    ax, bx = side.ax - shift, side.bx - shift
     for edge in range(first, end):
         b = layout.points[layout.starts[edge]]
-        one = cross(a.x, a.y, b.x, b.y, side.ax, side.ay)
-        other = cross(a.x, a.y, b.x, b.y, side.bx, side.by)
+        one = cross(a.x, a.y, b.x, b.y, ax, side.ay)
+        other = cross(a.x, a.y, b.x, b.y, bx, side.by)
         if max(one, other) < -reach * distance(a.x, a.y, b.x, b.y):
             return True
-        height = cross(side.ax, side.ay, side.bx, side.by, b.x, b.y)
+        height = cross(ax, side.ay, bx, side.by, b.x, b.y)
         a, least, most = b, min(least, height), max(most, height)
     return max(least, -most) > reach * distance(side.ax, side.ay, side.bx, side.by)
 
@@ -148,13 +160,13 @@ def _is_apart(layout: Layout, polygon: int, side: Any, reach: float) -> bool:
 @inner
 def _touches(cover: Cover, layout: Layout, polygon: int) -> bool:
     box, reach, node = layout.boxes[polygon], cover.reach, 0
+    shift = _shift(cover, layout, polygon)
+    x0, x1 = box.x0 + shift - reach, box.x1 + shift + reach
     while True:
-        node = next_leaf(
-            cover.tree, node, box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
-        )
+        node = next_leaf(cover.tree, node, x0, box.y0 - reach, x1, box.y1 + reach)
         if node == 0:
             return _zone_of(cover, layout, polygon) != PLAIN
-        if not _is_apart(layout, polygon, _side_at(cover, node), reach):
+        if not _is_apart(layout, polygon, _side_at(cover, node), shift, reach):
             return True
 
 
@@ -164,8 +176,8 @@ def _list_touched(cover: Cover, layout: Layout) -> None:
     x0, y0, x1, y1 = whole.x0 - reach, whole.y0 - reach, whole.x1 + reach, whole.y1 + reach
     cover.found.resize(0)
     for polygon in range(len(layout.boxes)):
-        box = layout.boxes[polygon]
-        if (box.x0 <= x1) & (box.x1 >= x0) & (box.y0 <= y1) & (box.y1 >= y0):
+        box, shift = layout.boxes[polygon], _shift(cover, layout, polygon)
+        if (box.x0 + shift <= x1) & (box.x1 + shift >= x0) & (box.y0 <= y1) & (box.y1 >= y0):
             if _touches(cover, layout, polygon):
                 cover.found.append(polygon)
 
@@ -184,9 +196,9 @@ def fill_zones(cover: Cover, layout: Layout) -> None:
 
 
 @inner
-def _tags_at(cover: Cover, x: float, y: float, ends_only: bool) -> int:
+def _tags_at(cover: Cover, sheet: int, x: float, y: float, ends_only: bool) -> int:
     """The tags of the sides that pass through a point, or that start there."""
-    reach, node, tags = cover.reach, 0, 0
+    reach, node, tags, x = cover.reach, 0, 0, x + cover.stride * sheet
     while True:
         node = next_leaf(cover.tree, node, x - reach, y - reach, x + reach, y + reach)
         if node == 0:
@@ -197,16 +209,25 @@ def _tags_at(cover: Cover, x: float, y: float, ends_only: bool) -> int:
             tags |= BARRIER if side.zone == BLOCKED else BORDER
 
 
+@inner
+def _tags_on(cover: Cover, segment: Any, x: float, y: float, ends_only: bool) -> int:
+    """As `_tags_at`, on both sides of a seam."""
+    tags = _tags_at(cover, segment.sheet, x, y, ends_only)
+    if segment.beyond != segment.sheet:
+        tags |= _tags_at(cover, segment.beyond, x, y, ends_only)
+    return tags
+
+
 @kernel
 def _untag(job: _Lines, changed: Cover, kept: Cover) -> None:
     for i in range(len(job.segments)):
         segment = job.segments[i]
+        a, b = job.points[segment.a], job.points[segment.b]
         if segment.tags & (BARRIER | BORDER):
-            a, b = job.points[segment.a], job.points[segment.b]
             x, y = (a.x + b.x) / 2, (a.y + b.y) / 2
-            segment.tags &= ~_tags_at(changed, x, y, False) | _tags_at(kept, x, y, False)
-    for i in range(len(job.points)):
-        job.pinned[i] = _tags_at(kept, job.points[i].x, job.points[i].y, True) != 0
+            gone = _tags_on(changed, segment, x, y, False)
+            segment.tags &= ~gone | _tags_on(kept, segment, x, y, False)
+        job.pinned[segment.a] |= _tags_on(kept, segment, a.x, a.y, True) != 0
 
 
 def untag(lines: Linework, changed: Cover, kept: Cover) -> Array:
@@ -214,7 +235,7 @@ def untag(lines: Linework, changed: Cover, kept: Cover) -> Array:
 
     Those points must stay, so that a shape has all of a segment or none.
     """
-    pinned = np.empty(len(lines.points), bool)
+    pinned = np.zeros(len(lines.points), bool)
     _untag(_Lines(points=lines.points, segments=lines.segments, pinned=pinned), changed, kept)
     return pinned
 
@@ -229,13 +250,16 @@ def _block(cover: Cover, layout: Layout) -> None:
         for following in range(layout.offsets[polygon], layout.offsets[polygon + 1]):
             a, b = layout.points[layout.starts[edge]], layout.points[layout.starts[following]]
             if layout.tags[edge] & BORDER:
-                layout.tags[edge] |= _tags_at(cover, (a.x + b.x) / 2, (a.y + b.y) / 2, False)
+                x, y, twin = (a.x + b.x) / 2, (a.y + b.y) / 2, layout.twins[edge]
+                layout.tags[edge] |= _tags_at(cover, sheet_of(layout, polygon), x, y, False)
+                if twin >= 0:  # which may be in another sheet
+                    layout.tags[twin] = layout.tags[edge]
             edge = following
 
 
 def shut(layout: Layout, doors: Footprints) -> Layout:
     """A layout with some of its doors made obstacles. Their outlines are in it already."""
-    cover = cover_of(doors._replace(zones=np.full_like(doors.zones, BLOCKED)), layout.tolerance)
+    cover = cover_of(doors._replace(zones=np.full_like(doors.zones, BLOCKED)), layout)
     result = Layout(**layout.fields() | {"zones": layout.zones.copy(), "tags": layout.tags.copy()})
     _list_touched(cover, result)
     _block(cover, result)

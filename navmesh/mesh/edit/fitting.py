@@ -11,11 +11,12 @@ from ..build.shapes import polygons_of
 from ..layout import BLOCKED, PLAIN
 from ..linework import Loops
 from ..mesh import Mesh
-from ..outline import wall_ends, walls_near
+from ..outline import sheets_of_edges, wall_ends, walls_near
 from .cover import meeting
 from .heaps import heap_outline, heaps_among
-from .offset import NO_OUTLINE, Clearance, Outline, moved, outline_along
+from .offset import NO_OUTLINE, Clearance, Outline, moved, outline_along, swept
 from .overlay import NO_FOOTPRINTS, Footprints, Overlay, among
+from .seams import Seams, carried
 from .tangents import ARC_STEP, BULGE, Tight, Turns
 
 
@@ -26,6 +27,7 @@ class Surroundings(NamedTuple):
     base: Mesh  # the part of it that keeps the clearance
     clearance: Clearance
     shapes: Overlay  # all that are on it, as they were given
+    seams: Seams | None  # of the map, if it has sheets
 
     def fitted(self, added: Overlay) -> tuple[Footprints, Footprints, Array]:
         """The footprints of some of the shapes, and the triangles that the agent's mesh gains.
@@ -40,12 +42,12 @@ class Surroundings(NamedTuple):
         if not grows.all():
             flat = added.take(~grows)
             if (gap := float(self.shapes.gaps.max())) > self.map_mesh.tolerance:
-                handles = np.unique(flat.handles).tolist()
-                flat = flat.plus(*(self._seals(flat.take(flat.handles == h), gap) for h in handles))
+                keys = flat.handles << 32 | flat.sheets
+                flat = flat.plus(*(self._seals(flat.take(keys == k), gap) for k in np.unique(keys)))
                 near = meeting(self.shapes.boxes, flat.boxes[flat.zones == BLOCKED], gap)
                 again = np.append(again, self.shapes.handles[near & (self.shapes.zones == PLAIN)])
             loops, owners = flat.loops(self.map_mesh.tolerance)
-            found.append(Footprints.of(loops, flat.zones[owners], flat.handles[owners]))
+            found.append(_footprints(loops, flat, owners))
         whole = NO_FOOTPRINTS.plus(*found)
         if (lost := ~among(added.handles, whole.handles)).any():  # lines of no length
             empty = Loops(np.zeros((0, 2)), np.zeros(lost.sum() + 1, np.int64))
@@ -55,7 +57,9 @@ class Surroundings(NamedTuple):
     def _grown(self, added: Overlay) -> tuple[Footprints, Footprints, Array]:
         distance, shapes = self.clearance.distance, self.shapes
         reach = 2 * BULGE * distance
-        walls = walls_near(self.map_mesh, added.boxes + (-reach, -reach, reach, reach))
+        walls = walls_near(
+            self.map_mesh, added.boxes + (-reach, -reach, reach, reach), added.sheets
+        )
         numbers = self.map_mesh.edges["corner"][walls]
         here, ahead, behind = _corner_points(self.map_mesh, numbers[numbers >= 0])
         corners = Turns.of(here, here - behind, ahead - here)
@@ -69,17 +73,18 @@ class Surroundings(NamedTuple):
         beside = np.vstack([lasting, theirs.loops().edges()])
         facing = np.vstack([beside, own.loops().edges()])
         turns = Turns(*map(np.concatenate, zip(own.turns, theirs.turns, corners, strict=True)))
-        tight = self.clearance.tight_gaps(turns, facing, len(lasting))
+        tight = self.clearance.tight_gaps(turns, facing, 0 if self.seams else len(lasting))
         first, second = len(own.turns.points), len(own.turns.points) + len(theirs.turns.points)
         anew = tight.take(tight.walls >= len(beside))
         loops = theirs.offsets.searchsorted(anew.between(first, second).corners, "right") - 1
-        notches = self._notches(corners, anew.between(second, len(turns.points)))
+        sheets = sheets_of_edges(self.map_mesh, walls[numbers >= 0])
+        notches = self._notches(corners, sheets, anew.between(second, len(turns.points)))
 
-        zones, handles = added.zones[owners], added.handles[owners]
-        found = Footprints.of(
-            moved(own, self.clearance.among(facing), tight.between(0, first)), zones, handles
-        )
-        if (groups := heaps_among(found, own.detours(distance))).any():
+        distance, tight = self.clearance.among(facing), tight.between(0, first)
+        found = _footprints(moved(own, distance, tight), added, owners)
+        if self.seams:
+            found = _across_seams(self.seams, found, own, distance, tight)
+        elif (groups := heaps_among(found, own.detours(self.clearance.distance))).any():
             found = self._heaped(found, own, groups, facing)
         return found, notches, others.handles[neighbours[loops]]
 
@@ -105,31 +110,56 @@ class Surroundings(NamedTuple):
         tolerance, zone, zones = self.map_mesh.tolerance, own.zones[0], self.shapes.zones
         # An obstacle is not sealed to a door, which may be open.
         kin = zones > PLAIN if zone > PLAIN else zones <= zone
+        kin &= self.shapes.sheets == own.sheets[0]
         others = self.shapes.take(kin & meeting(self.shapes.boxes, own.boxes, gap))
-        walls = walls_near(self.map_mesh, own.boxes + (-gap, -gap, gap, gap))
+        walls = walls_near(self.map_mesh, own.boxes + (-gap, -gap, gap, gap), own.sheets)
         ours = own.loops(tolerance)[0].edges().reshape(-1, 2, 2)
         theirs = np.vstack([wall_ends(self.map_mesh, walls), others.loops(tolerance)[0].edges()])
         seals = _slivers(ours, theirs.reshape(-1, 2, 2), others.gaps.max() + tolerance, tolerance)
-        return Overlay.of(polygons_of(seals) if zone > PLAIN else seals, zone, own.handles[0])
+        seals = polygons_of(seals) if zone > PLAIN else seals
+        return Overlay.of(seals, zone, own.handles[0], sheets=own.sheets[0])
 
-    def _notches(self, corners: Turns, tight: Tight) -> Footprints:
+    def _notches(self, corners: Turns, sheets: Array, tight: Tight) -> Footprints:
         """The tips to cut off the arcs of the map's corners, where they face new walls closely."""
-        reach, found = self.clearance.distance, []
+        reach, found, lying = self.clearance.distance, [], []
         for corner, angle in zip(*tight.distinct(), strict=True):
             here, out = corners.points[corner], corners.normals[corner] * np.exp(1j * angle)
             touch, near = here + reach * out, reach * ARC_STEP
             box = np.array([touch.real, touch.imag] * 2) + near * np.array([-1, -1, 1, 1])
-            numbers = self.base.edges["corner"][walls_near(self.base, box)]
+            numbers = self.base.edges["corner"][walls_near(self.base, box, sheets[corner])]
             for tip, *ends in np.column_stack(_corner_points(self.base, numbers[numbers >= 0])):
                 past = ((np.array([tip, *ends]) - touch) / out).real
                 on_arc = abs(tip - here) <= 1.001 * BULGE * reach
                 if on_arc and past[0] > self.base.tolerance and past[1:].max() < 0:
                     cuts = tip + (np.array(ends) - tip) * past[0] / (past[0] - past[1:])
                     found.append(rows(np.array([tip, cuts[1], cuts[0]])))
+                    lying.append(sheets[corner])
         if not found:
             return NO_FOOTPRINTS
         plain = np.full(len(found), PLAIN)
-        return Footprints.of(Loops(np.vstack(found), 3 * np.arange(len(found) + 1)), plain, plain)
+        loops = Loops(np.vstack(found), 3 * np.arange(len(found) + 1))
+        return Footprints.of(loops, plain, plain, sheets=np.array(lying))
+
+
+def _footprints(loops: Loops, shapes: Overlay | Footprints, rows: Array) -> Footprints:
+    return Footprints.of(
+        loops, shapes.zones[rows], shapes.handles[rows], sheets=shapes.sheets[rows]
+    )
+
+
+def _across_seams(
+    seams: Seams, found: Footprints, own: Outline, distance: float, tight: Tight
+) -> Footprints:
+    """The footprints, where a loop that meets a seam gives way to its shape and its pieces."""
+    quads, vertices = swept(own, distance, tight)
+    loops = own.offsets.searchsorted(vertices, "right") - 1
+    # An outline that lay along a seam would shut it.
+    rings, sheets, quad_of = carried(seams, quads, found.sheets[loops], 8 * seams.slack)
+    meets = np.zeros(len(found.zones), bool)
+    meets[loops[quad_of[(rings.points.reshape(-1, 8) != quads[quad_of]).any(axis=1)]]] = True
+    pieces = _footprints(rings, found, loops[quad_of])._replace(sheets=sheets)
+    shapes = _footprints(own.loops(), found, np.arange(len(meets)))
+    return found.take(~meets).plus(shapes.take(meets), pieces.take(meets[loops[quad_of]]))
 
 
 def _shared(outline: Loops, zone: int, members: Array) -> Footprints:

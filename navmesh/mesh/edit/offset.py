@@ -12,11 +12,12 @@ from ...core.geometry import rows
 from ...core.runs import gathered, offsets_of
 from ...jit.structs import Array
 from ..build.merge import build_layout
-from ..linework import Loops, check_size, successors
+from ..linework import Linework, Loops, check_size, first_copies, successors
 from ..mesh import Mesh, make_mesh
-from ..outline import outline_of
+from ..outline import outline_of, sheets_of_edges, wall_order
 from .cusps import DETOUR, INNER, OUTER, without_detours
-from .tangents import NO_TIGHT, Tight, Turns, has_exact_gap, tight_gaps
+from .seams import less_quads, outlines_of_sheets, seams_of
+from .tangents import ARC_STEP, NO_TIGHT, Tight, Turns, has_exact_gap, tight_gaps
 
 _GIVE = 4e-10  # of the radius
 
@@ -124,19 +125,58 @@ def shrunk(mesh: Mesh, clearance: Clearance, beside: Array = _NO_WALLS) -> Mesh:
         tight = NO_TIGHT
         if not step:
             walls = np.vstack([outline.loops().edges(), beside])
-            tight = clearance.tight_gaps(outline.turns, walls, len(walls) - len(beside))
+            lasting = len(walls) - len(beside)
+            if mesh.layout.stride:  # a wall may be on another floor, and storeys are often alike
+                walls, lasting = walls[np.unique(first_copies(walls))], 0
+            tight = clearance.tight_gaps(outline.turns, walls, lasting)
             left = clearance.among(walls)
         step = max(3 * step, 2 * outline.grain(), left / 100)
         step = left if left < 2 * step else step
-        lines = moved(outline, step, tight).linework(0)
+        lines = _room(mesh, outline, step, tight)
         mesh = make_mesh(build_layout(lines, mesh.layout.bounds, clearance.tolerance))
         left -= step
     return mesh
 
 
+def _room(mesh: Mesh, outline: Outline, distance: float, tight: Tight) -> Linework:
+    """What is left of a mesh when its outline has moved."""
+    if not mesh.layout.stride:
+        return moved(outline, distance, tight).linework(0)
+    quads, vertices = swept(outline, distance, tight)
+    walls = np.argsort(wall_order(mesh).positions)[-len(outline.given) :]
+    sheets = sheets_of_edges(mesh, walls[vertices])
+    return less_quads(outlines_of_sheets(mesh), seams_of(mesh), quads, sheets)
+
+
+def swept(outline: Outline, distance: float, tight: Tight) -> tuple[Array, Array]:
+    """The quads between the loops and their moved copies, as `carried` takes them.
+
+    Also the vertex that each starts at. Their rays are all but square to the walls.
+    """
+    detour = outline.is_detour(distance) | (outline.turns.angles > ARC_STEP)
+    points, vertex, firsts = _moved_points(outline.turns, detour, distance, tight)
+    sources, following = outline.turns.points[vertex], successors(firsts[outline.offsets])
+    quads = np.column_stack([points, points[following], sources[following], sources])
+    real = (quads[:, 0] != quads[:, 3]) & (quads[:, 1] != quads[:, 2])
+    return quads[real].view(np.float64), vertex[real]
+
+
 def moved(outline: Outline, distance: float, tight: Tight) -> Loops:
     """Each loop moved to its left, with a tangent across each tight gap."""
-    turns, detour = outline.turns, outline.is_detour(distance)
+    detour = outline.is_detour(distance)
+    points, vertex, firsts = _moved_points(outline.turns, detour, distance, tight)
+    loops = Loops(rows(points), firsts[outline.offsets])
+    if not detour.any():
+        return loops
+    kinds = np.where(outline.turns.angles > 0, INNER, OUTER)[vertex]
+    kinds[firsts[:-1][detour]] = DETOUR
+    return without_detours(loops, kinds)
+
+
+def _moved_points(
+    turns: Turns, detour: Array, distance: float, tight: Tight
+) -> tuple[Array, Array, Array]:
+    """The points, the vertex that each comes from, and each vertex's first."""
     turn = turns.angles
     counts = np.where(detour, 3, turns.steps)
     firsts = offsets_of(counts)
@@ -155,9 +195,4 @@ def moved(outline: Outline, distance: float, tight: Tight) -> Loops:
     reach = np.where(detour[vertex], np.abs(k - 1), 1 / np.cos((end - begin) / 2))
     angle = np.where(detour[vertex], k * turn[vertex] / 2, (begin + end) / 2)
     points = turns.points[vertex] + distance * reach * turns.normals[vertex] * np.exp(1j * angle)
-    loops = Loops(rows(points), firsts[outline.offsets])
-    if not detour.any():
-        return loops
-    kinds = np.where(turn > 0, INNER, OUTER)[vertex]
-    kinds[firsts[:-1][detour]] = DETOUR
-    return without_detours(loops, kinds)
+    return points, vertex, firsts

@@ -1,6 +1,6 @@
 """The shapes laid over a map: as they were given, and as an agent meets them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -25,13 +25,13 @@ class Overlay(NamedTuple):
     zones: Array  # BLOCKED, PLAIN for a door, or an area; the highest area is on top
     handles: Array  # a door has that of its area, negated
     gaps: Array  # beside a part, gaps up to this size are closed
+    sheets: Array
 
     @staticmethod
-    def of(parts: Array, zone: int, handle: int, gap: float = 0.0) -> "Overlay":
+    def of(parts: Array, zone: int, handle: int, gap: float = 0.0, sheets: Any = 0) -> "Overlay":
         boxes = shapely.bounds(parts).reshape(-1, 4)
-        return Overlay(
-            parts, boxes, *(np.array([value]).repeat(len(parts)) for value in (zone, handle, gap))
-        )
+        zones, handles, gaps = (np.array([one]).repeat(len(parts)) for one in (zone, handle, gap))
+        return Overlay(parts, boxes, zones, handles, gaps, np.zeros(len(parts), np.int64) + sheets)
 
     def take(self, chosen: Array) -> "Overlay":
         return Overlay(*_rows_of(self, chosen))
@@ -64,18 +64,20 @@ class Footprints(NamedTuple):
     # Shapes in a heap share their loops and come and go together. The group is the handle that
     # has the loops, and each other shape has one row with no points.
     groups: Array
+    sheets: Array
 
     @staticmethod
-    def of(loops: Loops, zones: Array, handles: Array, groups: Array | None = None) -> "Footprints":
+    def of(
+        loops: Loops, zones: Array, handles: Array, groups: Array | None = None, sheets: Any = 0
+    ) -> "Footprints":
         points, offsets = loops
         filled, cuts = offsets[1:] > offsets[:-1], offsets.tolist()
         boxes = np.tile([np.inf, np.inf, -np.inf, -np.inf], (len(zones), 1))
         boxes[filled, :2] = np.minimum.reduceat(points, offsets[:-1][filled])
         boxes[filled, 2:] = np.maximum.reduceat(points, offsets[:-1][filled])
         rings = (points[first:end].copy() for first, end in zip(cuts, cuts[1:], strict=False))
-        return Footprints(
-            np.fromiter(rings, object), boxes, zones, handles, handles if groups is None else groups
-        )
+        groups, sheets = handles if groups is None else groups, np.zeros_like(zones) + sheets
+        return Footprints(np.fromiter(rings, object), boxes, zones, handles, groups, sheets)
 
     def take(self, chosen: Array) -> "Footprints":
         return Footprints(*_rows_of(self, chosen))
@@ -99,4 +101,4 @@ def among(values: Array, others: Array) -> Array:
 
 
 NO_OVERLAY = Overlay.of(np.empty(0, object), BLOCKED, 0)
-NO_FOOTPRINTS = Footprints(*NO_OVERLAY[:4], NO_OVERLAY.handles)
+NO_FOOTPRINTS = Footprints(*NO_OVERLAY[:4], NO_OVERLAY.handles, NO_OVERLAY.sheets)

@@ -7,15 +7,24 @@ import numpy as np
 from ...core.geometry import rows
 from ...core.runs import gathered
 from ...jit.structs import Array
-from ..build.imported import paired_edges
 from ..build.merge import merged
 from ..build.noding import noded
 from ..build.straighten import straightened
 from ..build.triangles import triangulate
 from ..layout import BLOCKED, Layout
-from ..linework import BARRIER, BORDER, FENCE, WALL, Linework, joined, segments_of, successors
+from ..linework import (
+    BARRIER,
+    BORDER,
+    FENCE,
+    WALL,
+    Linework,
+    joined,
+    paired_edges,
+    segments_of,
+    successors,
+)
 from .cover import Cover, cover_of, fill_zones, meeting, touched, untag
-from .overlay import Footprints, among
+from .overlay import NO_FOOTPRINTS, Footprints, among
 from .splice import Splice, spliced
 
 
@@ -26,14 +35,20 @@ class Change(NamedTuple):
     added: Footprints
     removed: Footprints
     notches: Footprints  # counter-clockwise triangles that an offset layout gains
+    newels: Footprints = NO_FOOTPRINTS  # clockwise ones that a layout with sheets loses for good
 
 
 def patched(layout: Layout, change: Change, fixed: int) -> Layout:
     """The layout after a change. The first `fixed` points keep their numbers."""
-    changed = cover_of(change.added.plus(change.removed, change.notches).drawn(), layout.tolerance)
+    changed = cover_of(Footprints.plus(*change[1:]).drawn(), layout)
     polygons = touched(changed, layout)
     if not len(polygons):
         return layout
+    if layout.stride:  # a cut in a seam is a cut on both its sides
+        edges = gathered(layout.offsets, polygons)[0]
+        beside = _polygons_at(layout, np.where(layout.twins[edges] < 0, edges, layout.twins[edges]))
+        crosses = layout.sheets[beside] != layout.sheets[_polygons_at(layout, edges)]
+        polygons = np.union1d(polygons, beside[crosses])
     # Should noding disturb the patch's edge, a patch of everything has no edge.
     result = _remeshed(layout, polygons, change, changed, fixed) or _remeshed(
         layout, np.arange(len(layout.zones)), change, changed, fixed
@@ -42,14 +57,21 @@ def patched(layout: Layout, change: Change, fixed: int) -> Layout:
     return result
 
 
-def _with_outlines(lines: Linework, added: Footprints, notches: Footprints) -> Linework:
+def _polygons_at(layout: Layout, edges: Array) -> Array:
+    return layout.offsets.searchsorted(edges, "right") - 1
+
+
+def _with_outlines(lines: Linework, added: Footprints, change: Change) -> Linework:
+    notches, newels = change.notches, change.newels
     if len(added.rings):
         loops = added.loops()
         tags = np.where(added.zones == BLOCKED, BARRIER, BORDER).repeat(np.diff(loops.offsets))
-        lines = joined(lines, loops.linework(tags, weight=0))
+        lines = joined(lines, loops.linework(tags, weight=0, sheets=added.sheets))
     if len(notches.rings):  # an offset layout has no thin walls, so its walls can be found anew
         lines.segments["tags"] &= ~WALL
-        lines = joined(lines, notches.loops().linework(0))
+        lines = joined(lines, notches.loops().linework(0, sheets=notches.sheets))
+    if len(newels.rings):
+        lines = joined(lines, newels.loops().linework(WALL, sheets=newels.sheets))
     return lines
 
 
@@ -66,24 +88,28 @@ def _remeshed(
     ends = starts[successors(offsets)]
     tags = layout.tags[edges] | fence * FENCE
     lines = Linework(rows(layout.points)[numbers], segments_of(starts, ends, 1, tags))
+    if layout.stride:
+        behind = np.where((twins < 0) | fence, edges, twins)
+        for side, each in (("sheet", edges), ("beyond", behind)):
+            lines.segments[side] = layout.sheets[_polygons_at(layout, each)]
     boxes = layout.boxes.view(np.float64).reshape(-1, 4)[polygons]
     kept = kept.take(meeting(kept.boxes, boxes, changed.reach))
     if len(change.removed.rings):
-        lines = straightened(lines, tolerance, untag(lines, changed, cover_of(kept, tolerance)))
-    lines = noded(_with_outlines(lines, added, change.notches), tolerance)
+        lines = straightened(lines, tolerance, untag(lines, changed, cover_of(kept, layout)))
+    lines = noded(_with_outlines(lines, added, change), tolerance)
     patch = merged(lines.points, triangulate(lines), layout.bounds, tolerance)
     is_all_added = not len(kept.rings) and not len(change.removed.rings)
-    fill_zones(changed if is_all_added else cover_of(kept.plus(added), tolerance), patch)
+    fill_zones(changed if is_all_added else cover_of(kept.plus(added), layout), patch)
 
-    seam = np.flatnonzero(patch.tags & FENCE)
-    if len(seam) != np.count_nonzero(fence):
+    rim = np.flatnonzero(patch.tags & FENCE)
+    if len(rim) != np.count_nonzero(fence):
         return None
-    # Each edge of the seam pairs off with the reverse of the fence edge that it replaces.
-    firsts = np.concatenate([patch.starts[seam], ends[fence]])
-    seconds = np.concatenate([patch.starts[successors(patch.offsets)[seam]], starts[fence]])
-    partners = paired_edges(firsts, seconds)[: len(seam)] - len(seam)
+    # Each edge of the rim pairs off with the reverse of the fence edge that it replaces.
+    firsts = np.concatenate([patch.starts[rim], ends[fence]])
+    seconds = np.concatenate([patch.starts[successors(patch.offsets)[rim]], starts[fence]])
+    partners = paired_edges(firsts, seconds)[: len(rim)] - len(rim)
     if (partners < 0).any():
         return None
     outside = twins[fence][partners]
-    job = Splice(replaced=polygons, numbers=numbers, seam=seam, outside=outside, fixed=fixed)
+    job = Splice(replaced=polygons, numbers=numbers, rim=rim, outside=outside, fixed=fixed)
     return spliced(layout, patch, job)

@@ -13,7 +13,7 @@ from ..linework import FENCE
 class Splice(Struct):
     replaced: Array = array(np.int64)  # polygons, in order
     numbers: Array = array(np.int32)  # the layout's numbers for the first points of the patch
-    seam: Array = array(np.int64)  # edges of the patch
+    rim: Array = array(np.int64)  # edges of the patch
     outside: Array = array(np.int32)  # the edge of the layout that each of those meets
     fixed: int  # so many points keep their numbers; the others go when they fall out of use
     edge_names: Array = array(np.int32)  # new numbers, after a -1 for "no edge"
@@ -26,6 +26,7 @@ def spliced(layout: Layout, patch: Layout, job: Splice) -> Layout:
     whole = _unfilled(layout, job, points, len(patch.zones), len(patch.starts))
     job.point_names = np.zeros(len(points) - job.fixed, np.int32)
     whole.points = points[: _splice(layout, patch, whole, job)]
+    whole.sheets = np.append(whole.sheets, patch.sheets)
     return whole
 
 
@@ -45,7 +46,10 @@ def _unfilled(layout: Layout, job: Splice, points: Array, polygons: int, edges: 
     sizes |= dict.fromkeys(("zones", "boxes", "keys"), polygons) | {"offsets": polygons + 1}
     arrays = {name: np.empty(size, Layout._dtypes[name]) for name, size in sizes.items()}
     job.edge_names = np.full(len(layout.starts) + 1, -1, np.int32)
-    return Layout(**arrays, points=points, bounds=layout.bounds, tolerance=layout.tolerance)
+    whole = Layout(**arrays, points=points, bounds=layout.bounds, tolerance=layout.tolerance)
+    if layout.stride:
+        whole.sheets, whole.stride = np.delete(layout.sheets, job.replaced), layout.stride
+    return whole
 
 
 @inline
@@ -125,8 +129,8 @@ def _splice(layout: Layout, patch: Layout, whole: Layout, job: Splice) -> int:
         )
         whole.twins[at + i] = -1 if twin < 0 else at + twin
         whole.tags[at + i] &= ~FENCE
-    for i in range(len(job.seam)):
-        inside, outside = at + job.seam[i], job.edge_names[job.outside[i] + 1]
+    for i in range(len(job.rim)):
+        inside, outside = at + job.rim[i], job.edge_names[job.outside[i] + 1]
         whole.twins[inside], whole.twins[outside] = outside, inside
         whole.tags[outside] = whole.tags[inside]
     return _copy_points(layout, patch, whole, job)

@@ -18,7 +18,9 @@ class _Crossings(Struct):
 
 def crossings_of(mesh: Mesh, line: Array, polygons: Array) -> Array:
     """A point between each two of the polygons that a line crosses."""
-    job = _Crossings(line=line, polygons=polygons, found=np.zeros(max(len(polygons) - 1, 0), POINT))
+    job = _Crossings(
+        line=line[:, :2], polygons=polygons, found=np.zeros(max(len(polygons) - 1, 0), POINT)
+    )
     _find_crossings(mesh, job)
     return rows(job.found)
 

@@ -12,19 +12,23 @@ from ...core.runs import offsets_of
 from ...jit.structs import Array
 from ..mesh import Mesh
 from .motion import followed
-from .places import places_of
+from .places import Places
 
 _TRIES = 8  # each one half as wide as the last
 _STEP = np.radians(4)  # how far a curve turns from one point to the next, roughly
 
 
-def rounded(mesh: Mesh, line: Array, size: float, allows: Callable[[Array], bool]) -> Array:
+def rounded(
+    mesh: Mesh, line: Array, located: Places, size: float, allows: Callable[[Array, int], bool]
+) -> Array:
     """The line with curves that reach at most `size` along each leg, where they fit.
 
-    `allows` may refuse a leg's curve, which is then tried again tighter.
+    `located` has the line's points. `allows` is given a leg's curve and the point that it starts
+    at. If it refuses, the curve is tried again tighter.
     """
     z = np.ascontiguousarray(line).view(np.complex128)[:, 0]
-    z = z[np.append(True, z[1:] != z[:-1])]
+    kept = np.flatnonzero(np.append(True, z[1:] != z[:-1]))
+    z = z[kept]
     if len(z) < 3:
         return line
     legs = np.diff(z) / np.abs(np.diff(z))
@@ -33,22 +37,23 @@ def rounded(mesh: Mesh, line: Array, size: float, allows: Callable[[Array], bool
     waiting = list(range(len(legs)))
     for attempt in range(_TRIES):
         tried = [_curve(z[i : i + 2], headings[i : i + 2], size, 0.5**attempt) for i in waiting]
-        clear = _are_clear(mesh, tried)
+        clear = _are_clear(mesh, located.take(kept[waiting]), tried)
         for i, curve, fits in zip(waiting, tried, clear, strict=True):
-            if fits and allows(curve.view(np.float64).reshape(-1, 2)):
+            if fits and allows(curve.view(np.float64).reshape(-1, 2), kept[i]):
                 curves[i] = curve
         waiting = [i for i in waiting if i not in curves]
         if not waiting:
             break
     whole = np.concatenate([z[:1], *(curves.get(i, z[i : i + 2])[1:] for i in range(len(legs)))])
     # Legs that are clear one by one could still change sides at a thin wall.
-    return whole.view(np.float64).reshape(-1, 2) if _are_clear(mesh, [whole])[0] else line
+    is_clear = _are_clear(mesh, located.take(kept[:1]), [whole])[0]
+    return whole.view(np.float64).reshape(-1, 2) if is_clear else line
 
 
-def _are_clear(mesh: Mesh, curves: list[Array]) -> Array:
+def _are_clear(mesh: Mesh, starts: Places, curves: list[Array]) -> Array:
     offsets = offsets_of(np.array([len(curve) for curve in curves]))
     points = np.concatenate(curves).view(np.float64).reshape(-1, 2)
-    return followed(mesh, places_of(mesh, points[offsets[:-1]]), points, offsets).clear
+    return followed(mesh, starts, points, offsets).clear
 
 
 def _curve(ends: Array, headings: Array, size: float, scale: float) -> Array:

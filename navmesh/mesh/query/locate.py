@@ -7,6 +7,7 @@ from ...core.geometry import distance, nearest_on_segment, orient, segment_dista
 from ...jit.decorators import inline, inner
 from ...jit.structs import method
 from ..boxes import next_leaf
+from ..layout import sheet_of
 from ..mesh import Mesh
 from .probe import Probe, fresh_stamp
 
@@ -51,7 +52,8 @@ def edge_distance(mesh: Mesh, edge: int, x: float, y: float) -> float:
 
 
 @inner
-def _nearest_edge(mesh: Mesh, polygon: int, x: float, y: float) -> tuple[int, float]:
+def nearest_edge(mesh: Mesh, polygon: int, x: float, y: float) -> tuple[int, float]:
+    """The edge of a polygon that is nearest to a point, and how far away it is."""
     nearest, least = -1, math.inf
     for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
         gap = edge_distance(mesh, edge, x, y)
@@ -65,7 +67,7 @@ def pulled_in(mesh: Mesh, polygon: int, x: float, y: float) -> tuple[float, floa
     """A point that is off a polygon only by rounding, moved exactly onto it."""
     if holds(mesh, polygon, x, y):
         return x, y
-    a = mesh.edges[_nearest_edge(mesh, polygon, x, y)[0]]
+    a = mesh.edges[nearest_edge(mesh, polygon, x, y)[0]]
     b = mesh.edges[a.next]
     x, y = nearest_on_segment(x, y, a.x, a.y, b.x, b.y)
     length, step = distance(a.x, a.y, b.x, b.y), 0.0
@@ -82,6 +84,7 @@ def pulled_in(mesh: Mesh, polygon: int, x: float, y: float) -> tuple[float, floa
 def set_place(place: Any, x: float, y: float, polygon: int) -> None:
     """Fill in a PLACE."""
     place.x, place.y, place.polygon, place.given_x, place.given_y = x, y, polygon, x, y
+    place.z = math.nan
 
 
 @inline
@@ -120,11 +123,13 @@ def locate(mesh: Mesh, probe: Probe, x: float, y: float) -> int:
     """Append a point's places to `probe.places`, and count them.
 
     There is none off the mesh, and one for each side of a thin wall or a pinch that it is on.
+    Where there are sheets, it looks in `probe.sheet`.
     """
-    tree, reach, node = mesh.tree, mesh.tolerance, 0
+    tree, reach, node = mesh.sheet_tree, mesh.tolerance, 0
+    across = x + probe.sheet * mesh.layout.stride
     probe.near.resize(0)
     while True:
-        node = next_leaf(tree, node, x - reach, y - reach, x + reach, y + reach)
+        node = next_leaf(tree, node, across - reach, y - reach, across + reach, y + reach)
         if node == 0:
             break
         polygon = tree.items[node - tree.branches]
@@ -138,7 +143,7 @@ def locate(mesh: Mesh, probe: Probe, x: float, y: float) -> int:
     for i in range(len(probe.near)):
         polygon = probe.near[i]
         if probe.seen[polygon] != stamp and (
-            holds(mesh, polygon, x, y) or _nearest_edge(mesh, polygon, x, y)[1] <= reach
+            holds(mesh, polygon, x, y) or nearest_edge(mesh, polygon, x, y)[1] <= reach
         ):
             _add_side(mesh, probe, polygon, x, y)
     return len(probe.places) - first
@@ -159,7 +164,7 @@ def on_own_side(mesh: Mesh, probe: Probe, polygon: int, x: float, y: float) -> t
     """A point at a polygon's edge, moved just enough to be on the mesh and on one side only."""
     x, y = pulled_in(mesh, polygon, x, y)
     cx, cy = centre_of(mesh, polygon)
-    first, share = len(probe.places), 0.0
+    first, share, probe.sheet = len(probe.places), 0.0, sheet_of(mesh.layout, polygon)
     while share < 1:
         sides = locate(mesh, probe, x + share * (cx - x), y + share * (cy - y))
         probe.places.resize(first)

@@ -12,11 +12,16 @@ from ..mesh import Mesh
 from .locate import locate, on_own_side
 from .places import Places, places_at
 from .probe import Probe
-from .sight import extend_line, start_line, start_line_from
+from .sight import ends_in, extend_line, start_line, start_line_from
 
 CLEAR, HIT, OFF = range(3)
 RESULT = record(
-    x=np.float64, y=np.float64, normal_x=np.float64, normal_y=np.float64, status=np.int64
+    x=np.float64,
+    y=np.float64,
+    normal_x=np.float64,
+    normal_y=np.float64,
+    status=np.int64,
+    polygon=np.int64,  # where the move ends
 )
 _MAX_SLIDES = 32
 
@@ -24,6 +29,7 @@ _MAX_SLIDES = 32
 class Moves(Struct):
     starts: Places
     ends: Array = array(POINT)
+    sheets: Array = array(np.int32)  # of the rays' ends, where those have one
     results: Array = array(RESULT)
 
 
@@ -33,6 +39,7 @@ class Lines(Struct):
     starts: Places  # of each line's first point
     points: Array = array(POINT)
     offsets: Array = array(np.int64)
+    sheets: Array = array(np.int32)  # of the points, where a line must be in that one, or 0
     clear: Array = array(np.bool_)
     polygons: List = growing(np.int64)  # those under the clear lines, from the last to the first
 
@@ -65,7 +72,7 @@ def _cast_from(
 def cast(
     mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: float
 ) -> tuple[float, float, float, float, int]:
-    """Follow a ray, and return the fields of a RESULT."""
+    """Follow a ray, and return the first five fields of a RESULT."""
     probe.places.resize(0)
     count = locate(mesh, probe, x0, y0)
     return _cast_from(mesh, probe, part_of(probe.places, 0, count), x1, y1)
@@ -78,6 +85,11 @@ def cast_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
         end, out = moves.ends[i], moves.results[i]
         found = _cast_from(mesh, probe, places_at(moves.starts, i), end.x, end.y)
         out.x, out.y, out.normal_x, out.normal_y, out.status = found
+        out.polygon = probe.polygon
+        if out.status == CLEAR and len(moves.sheets) and moves.sheets[i] > 0:
+            if not ends_in(mesh, probe, moves.sheets[i]):  # it ends on another floor
+                out.x, out.y, out.normal_x, out.normal_y, out.status = end.x, end.y, 0.0, 0.0, HIT
+                out.polygon = probe.steps[probe.front[0]].polygon
 
 
 @inner
@@ -98,6 +110,7 @@ def _slide(mesh: Mesh, probe: Probe, sides: Array, x1: float, y1: float) -> tupl
         ahead = (x1 - x) * along_x + (y1 - y) * along_y
         aim_x, aim_y = x + ahead * along_x, y + ahead * along_y
         start_line(probe, polygon)
+    probe.polygon = polygon
     return on_own_side(mesh, probe, polygon, x, y)
 
 
@@ -109,7 +122,7 @@ def slide_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
         out.x, out.y, out.status = math.nan, math.nan, OFF
         if len(sides):
             out.x, out.y = _slide(mesh, probe, sides, end.x, end.y)
-            out.status = CLEAR
+            out.status, out.polygon = CLEAR, probe.polygon
 
 
 @kernel
@@ -124,6 +137,8 @@ def follow_lines(mesh: Mesh, probe: Probe, lines: Lines) -> None:
         for k in range(first + 1, end):
             a, b = lines.points[k - 1], lines.points[k]
             clear = clear and extend_line(mesh, probe, a.x, a.y, b.x, b.y)
+            if clear and len(lines.sheets) and lines.sheets[k]:
+                clear = ends_in(mesh, probe, lines.sheets[k])
         lines.clear[i] = clear
         step = probe.front[0] if clear else -1
         while step >= 0:
@@ -131,9 +146,13 @@ def follow_lines(mesh: Mesh, probe: Probe, lines: Lines) -> None:
             step = probe.steps[step].parent
 
 
-def followed(mesh: Mesh, starts: Places, points: Array, offsets: Array) -> Lines:
+def followed(
+    mesh: Mesh, starts: Places, points: Array, offsets: Array, sheets: Array | None = None
+) -> Lines:
     """Run `follow_lines`."""
     clear = np.zeros(len(offsets) - 1, bool)
-    lines = Lines(starts=starts, points=points, offsets=offsets, clear=clear)
+    lines = Lines(starts=starts, points=points[:, :2], offsets=offsets, clear=clear)
+    if sheets is not None:
+        lines.sheets = sheets
     follow_lines(mesh, Probe.of_thread(), lines)
     return lines

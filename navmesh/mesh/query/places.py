@@ -15,6 +15,7 @@ from .locate import locate, on_own_side
 from .probe import PLACE, Probe
 
 _LEAST_FOR_THREADS = 5000  # fewer points are located before a thread has started
+_FIELDS = "given_x", "given_y", "z"
 
 
 class Places(Struct):
@@ -58,21 +59,22 @@ class Places(Struct):
         """The polygon of each point, or -1."""
         return self.firsts("polygon", -1)
 
-    @property
-    def points(self) -> Array:
-        """The points as an (n, 2) array, with NaN off the mesh."""
-        points = np.empty((len(self.offsets) - 1, 2))
-        points[:, 0], points[:, 1] = self.firsts("given_x", np.nan), self.firsts("given_y", np.nan)
+    def points(self, dimensions: int = 2) -> Array:
+        """The points as rows, with NaN off the mesh."""
+        points = np.empty((len(self.offsets) - 1, dimensions))
+        for column, field in enumerate(_FIELDS[:dimensions]):
+            points[:, column] = self.firsts(field, np.nan)
         return points
 
 
-def given_points(places: Array) -> Array:
-    """The points of some PLACE records, as an (n, 2) array."""
-    return np.column_stack([places["given_x"], places["given_y"]])
+def given_points(places: Array, dimensions: int = 2) -> Array:
+    """The points of some PLACE records, as rows."""
+    return np.column_stack([places[field] for field in _FIELDS[:dimensions]])
 
 
 class _Locating(Struct):
     points: Array = array(POINT)
+    heights: Array = array(np.float64)
     counts: Array = array(np.int64)
 
 
@@ -83,9 +85,12 @@ def places_at(located: Places, point: int) -> Array:
 
 
 def places_of(locator: Any, points: Array, workers: int = 1) -> Places:
-    """Locate an (n, 2) array of points, by a mesh or by its index."""
+    """Locate points by a mesh or its index, or points with heights by a mesh on its ground."""
     offsets = np.zeros(len(points) + 1, np.int64)
-    job = _Locating(points=points, counts=offsets[1:])
+    job = _Locating(points=points[:, :2], counts=offsets[1:])
+    if points.shape[1] > 2:
+        assert not isinstance(locator, Mesh), "heights need the ground"
+        job.heights = points[:, 2]
 
     def run(first: int, end: int) -> tuple[int, Array]:
         probe, end = Probe.of_thread(), min(end, first + SLICE_WORK)
@@ -101,6 +106,7 @@ def places_of(locator: Any, points: Array, workers: int = 1) -> Places:
 def _locate_rows(locator: Any, probe: Probe, job: _Locating, first: int, end: int) -> None:
     probe.places.resize(0)
     for i in range(first, end):
+        probe.z = job.heights[i] if len(job.heights) else 0.0
         job.counts[i] = locator.locate(locator, probe, job.points[i].x, job.points[i].y)
 
 

@@ -8,11 +8,12 @@ from ...core.geometry import POINT, distance
 from ...jit.decorators import inner, kernel
 from ...jit.spans import part_of
 from ...jit.structs import Array, Struct, array
+from ..layout import sheet_of
 from ..mesh import Mesh
 from .locate import add_place, centre_of, locate, on_own_side, set_place
 from .nearest import next_wall, start_walls, wall_point
 from .probe import PLACE, Probe
-from .sight import extend_line, start_line_from
+from .sight import ends_in, extend_line, start_line_from
 
 # What became of a point. An offset mesh keeps a little more than its radius clear round corners,
 # so a point may be far enough from the walls and yet in the MARGIN beside that mesh, or WEDGED in
@@ -31,29 +32,38 @@ class Settling(Struct):
     snap: float
     points: Array = array(POINT)
     sides: Array = array(np.int64)  # each point's polygon in `real_mesh`, if only that side counts
+    sheets: Array = array(np.int32)  # of the points, where there are any
     anywhere: Array = array(np.bool_)  # empty, for `next_wall`
     places: Array = array(PLACE)
     states: Array = array(np.int8)
 
 
 @inner
-def _is_hidden(job: Settling, walls: Mesh, probe: Probe, polygon: int, x: float, y: float) -> bool:
-    """Whether a wall parts `probe.places` from a point at the edge of a polygon."""
-    cx, cy = centre_of(job.mesh, polygon)
+def _is_hidden(mesh: Mesh, walls: Mesh, probe: Probe, wall: int, x: float, y: float) -> bool:
+    """Whether `walls` or a floor part `probe.places` from a point on a wall of the mesh."""
+    polygon = mesh.edges[wall].polygon
+    cx, cy = centre_of(mesh, polygon)
     share = min(1000 * walls.tolerance / distance(x, y, cx, cy), 0.5)  # to be past a thin wall
     origin = probe.places[0]
     start_line_from(probe, part_of(probe.places, 0, len(probe.places)))
     x, y = x + share * (cx - x), y + share * (cy - y)
-    return not extend_line(walls, probe, origin.x, origin.y, x, y)
+    arrives = extend_line(walls, probe, origin.x, origin.y, x, y)
+    return not (arrives and ends_in(walls, probe, sheet_of(mesh.layout, polygon)))
 
 
 @inner
 def _margin_at(job: Settling, probe: Probe, x: float, y: float) -> float:
     """How far a point of the real mesh may be from the mesh, if it keeps the radius."""
+    real, reach = job.real_mesh, job.radius - job.real_mesh.tolerance
     start_walls(probe)
-    reach = job.radius - job.real_mesh.tolerance
-    roomy = reach > 0 and next_wall(job.real_mesh, probe, x, y, reach, job.anywhere)[0] < 0
-    return _MARGIN * job.radius if roomy else 0.0
+    while reach > 0:
+        wall = next_wall(real, probe, x, y, reach, job.anywhere)[0]
+        if wall < 0:
+            return _MARGIN * job.radius
+        px, py = wall_point(real, wall, x, y)
+        if not real.layout.stride or not _is_hidden(real, real, probe, wall, px, py):
+            break
+    return 0.0
 
 
 @inner
@@ -62,6 +72,7 @@ def _settle(job: Settling, probe: Probe, i: int) -> int:
     probe.places.resize(0)
     if math.isnan(x):
         return LOST
+    probe.sheet = job.sheets[i] if len(job.sheets) else 0
     if len(job.sides):
         add_place(probe, x, y, job.sides[i])
     elif locate(walls, probe, x, y):
@@ -77,7 +88,7 @@ def _settle(job: Settling, probe: Probe, i: int) -> int:
             return WEDGED if margin else LOST
         px, py = wall_point(mesh, wall, x, y)
         polygon = mesh.edges[wall].polygon
-        if not len(probe.places) or not _is_hidden(job, walls, probe, polygon, px, py):
+        if not len(probe.places) or not _is_hidden(mesh, walls, probe, wall, px, py):
             px, py = on_own_side(mesh, probe, polygon, px, py)
             set_place(job.places[i], px, py, polygon)
             return MARGIN if gap <= margin else SNAPPED

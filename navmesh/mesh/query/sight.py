@@ -9,15 +9,18 @@ import math
 from ...core.geometry import distance
 from ...jit.decorators import inline, inner
 from ...jit.structs import Array
+from ..layout import sheet_of
 from ..mesh import Mesh
 from .locate import edge_distance
 from .probe import Probe, fresh_stamp
 
+_LEEWAY = 1000  # tolerances, by which rounding can put the edges that a line meets out of order
+
 
 @inline
-def _add_step(probe: Probe, polygon: int, parent: int) -> None:
+def _add_step(probe: Probe, polygon: int, parent: int, along: float) -> None:
     step = probe.steps.push()
-    step.polygon, step.parent = polygon, parent
+    step.polygon, step.parent, step.along = polygon, parent, along
 
 
 @inner
@@ -26,7 +29,7 @@ def start_line(probe: Probe, polygon: int) -> None:
     probe.steps.resize(0)
     probe.front.resize(0)
     probe.front.append(0)
-    _add_step(probe, polygon, -1)
+    _add_step(probe, polygon, -1, 0.0)
 
 
 @inner
@@ -35,7 +38,7 @@ def start_line_from(probe: Probe, sides: Array) -> None:
     start_line(probe, sides[0].polygon)
     for side in range(1, len(sides)):
         probe.front.append(side)
-        _add_step(probe, sides[side].polygon, -1)
+        _add_step(probe, sides[side].polygon, -1, 0.0)
 
 
 @inline
@@ -59,19 +62,22 @@ def extend_line(mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: f
     If not, `probe.x`, `.y`, `.polygon` and `.edge` say where it stopped and at which wall.
     """
     length, slack = distance(x0, y0, x1, y1), mesh.tolerance
-    if length == 0:
+    if length == 0 and not mesh.layout.stride:
         return True
-    dx, dy = (x1 - x0) / length, (y1 - y0) / length
+    # With no length it still spreads, to the other sheets at a point on a seam.
+    dx, dy = ((x1 - x0) / length, (y1 - y0) / length) if length else (1.0, 0.0)
     stamp, cursor = fresh_stamp(mesh, probe), len(probe.steps)
     for i in range(len(probe.front)):
         step = probe.steps[probe.front[i]]
         probe.seen[step.polygon] = stamp
-        _add_step(probe, step.polygon, step.parent)
+        _add_step(probe, step.polygon, step.parent, 0.0)
     probe.front.resize(0)
     probe.polygon, probe.edge = probe.steps[cursor].polygon, -1
     stop, best = 0.0, -math.inf
+    # Going back along the other side of a thin wall could take it to another floor.
+    back = _LEEWAY * slack if mesh.layout.stride else math.inf
     while cursor < len(probe.steps):
-        polygon = probe.steps[cursor].polygon
+        polygon, entry = probe.steps[cursor].polygon, probe.steps[cursor].along
         edge, arrives = mesh.polygons[polygon].end - 1, False
         side_b = dx * (mesh.edges[edge].y - y0) - dy * (mesh.edges[edge].x - x0)
         for following in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
@@ -91,15 +97,34 @@ def extend_line(mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: f
                 if high >= -slack and high + 4 * slack * facing > best:
                     stop, best = high, high + 4 * slack * facing
                     probe.polygon, probe.edge = polygon, here
+            elif high < entry - back:
+                continue
             elif probe.seen[mesh.edges[a.twin].polygon] != stamp and (
                 touches
                 or edge_distance(mesh, here, x0 if high < 0 else x1, y0 if high < 0 else y1)
                 <= slack
             ):
                 probe.seen[mesh.edges[a.twin].polygon] = stamp
-                _add_step(probe, mesh.edges[a.twin].polygon, cursor)
+                _add_step(probe, mesh.edges[a.twin].polygon, cursor, max(entry, low))
         if arrives:
             probe.front.append(cursor)
         cursor += 1
     probe.x, probe.y = x0 + max(stop, 0.0) * dx, y0 + max(stop, 0.0) * dy
     return len(probe.front) > 0
+
+
+@inner
+def ends_in(mesh: Mesh, probe: Probe, sheet: int) -> bool:
+    """Whether a line that has arrived is in a sheet, and not above or below it.
+
+    If so, it goes on from there alone.
+    """
+    if not mesh.layout.stride:
+        return True
+    count = 0
+    for i in range(len(probe.front)):
+        if sheet_of(mesh.layout, probe.steps[probe.front[i]].polygon) == sheet:
+            probe.front[count], count = probe.front[i], count + 1
+    if count:
+        probe.front.resize(count)
+    return count > 0

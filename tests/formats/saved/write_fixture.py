@@ -14,3 +14,9 @@ if __name__ == "__main__":
     mesh.add_link((9, 5), (12, 5), cost=1)
     mesh.add_link((1, 9), (2, 9), name="stair", length=30)
     mesh.prepare(radius=[0, 0.25]).save(Path(__file__).with_name(f"version-{VERSION}.navmesh"))
+
+    plan, stair = box(0, 0, 20, 10), [(4, 0, 0), (8, 0, 3), (8, 2, 3), (4, 2, 0)]
+    mesh = NavMesh.from_floors({0: plan, 3: plan}, [stair])
+    mesh.add_obstacle(box(10, 0, 11, 10), floor=3)
+    mesh.add_link((19, 5, 0), (19, 5, 3))
+    mesh.prepare(radius=[0, 0.25]).save(Path(__file__).with_name(f"floors-{VERSION}.navmesh"))
