@@ -47,6 +47,7 @@ def info(source: MapFile, as_json: bool) -> None:
         "components": mesh.components,
         "bounds": mesh.bounds,
         "crs": "planar" if mesh.crs is None else mesh.crs.to_string(),
+        "unit": "map unit" if mesh.crs is None else "metre",
         "y_down": mesh.frame.y_down,
         "agent_radius": mesh.agent_radius,
         "added_obstacles": len(mesh.obstacles),

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from ..core.errors import NavMeshError
+from ..crs.names import crs_name
 
 DONE, NO_PATH, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 _PICTURES = ".png", ".svg", ".pdf", ".jpg", ".jpeg"
@@ -82,3 +83,19 @@ def picture(name: str, size: tuple[float, float] = (9, 9)) -> Iterator[Any]:
         yield figure.subplots()
         with replacing(name) as file:
             figure.savefig(file, format=Path(name).suffix[1:].lower(), dpi=130, bbox_inches="tight")
+
+
+def unit_facts(crs: Any) -> dict[str, str]:
+    """What a map's points and lengths are in, if it has a CRS."""
+    return {} if crs is None else {"crs": crs.to_string(), "unit": "metre"}
+
+
+def unit_words(crs: Any) -> str:
+    """The same, to follow a length."""
+    return "" if crs is None else f" metres in {crs_name(crs)}"
+
+
+def note_units(crs: Any) -> None:
+    """Say on standard error what a table is in, as CSV has no place for that."""
+    if crs is not None:
+        click.echo(f"navmesh: lengths are{unit_words(crs)}", err=True)

@@ -7,7 +7,19 @@ from typing import Any
 import click
 
 from .options import MapFile, map_options
-from .output import DONE, NO_PATH, as_picture_name, complain, picture, spare, until_closed, working
+from .output import (
+    DONE,
+    NO_PATH,
+    as_picture_name,
+    complain,
+    note_units,
+    picture,
+    spare,
+    unit_facts,
+    unit_words,
+    until_closed,
+    working,
+)
 
 _MESH_METHODS = "shortest", "funnel", "centers"
 _GRID_METHODS = "auto", "jps", "astar", "dijkstra", "theta", "hierarchical", "best-first", "bstar"
@@ -74,11 +86,12 @@ def path(
     if table is None:
         with working("finding the path"):
             found = space.find_path(start, goal, **options, **view)
-        paths, code = [found], _show(found, as_json)
+        paths, code = [found], _show(found, space.crs, as_json)
     else:
         answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
         with until_closed():
             write_table(table, sys.stdout.buffer)
+        note_units(space.crs)
         paths, code = [row.path for row in table.rows], report(str(queries), table.rows)
     if geojson:
         cells = (
@@ -95,12 +108,17 @@ def path(
     return code
 
 
-def _show(found: Any, as_json: bool) -> int:
+def _show(found: Any, crs: Any, as_json: bool) -> int:
     points = [] if found is None else list(found)
     with until_closed():
         if as_json:
-            click.echo(json.dumps({"length": found and found.length, "points": points}))
+            click.echo(
+                json.dumps({"length": found and found.length, "points": points, **unit_facts(crs)})
+            )
         elif found:
-            lines = f"length {found.length!r}", *(f"{x!r} {y!r}" for x, y in points)
+            lines = (
+                f"length {found.length!r}{unit_words(crs)}",
+                *(f"{x!r} {y!r}" for x, y in points),
+            )
             click.echo("\n".join(lines))
     return DONE if found else complain("there is no path from the start to the goal", NO_PATH)

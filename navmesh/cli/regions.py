@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from .options import Command, MapFile, map_options
-from .output import as_picture_name, picture, spare, until_closed, working
+from .output import as_picture_name, note_units, picture, spare, until_closed, working
 
 _PLACES = "a CSV file with columns x and y, or a GIS file of points or shapes"
 _OPTIONS = [
@@ -144,3 +144,4 @@ def matrix(
         for name, row in zip(names, costs, strict=True):
             writer.writerow([as_text(name), *map(repr, row.tolist())])
         sys.stdout.flush()
+    note_units(mesh.crs)

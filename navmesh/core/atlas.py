@@ -8,6 +8,7 @@ the atlas stands for exactly one vector on the cube, and a seam is where two fac
 import numpy as np
 
 from ..jit.structs import Array
+from ..jit.variants import Globe
 
 HALF = 2.0**23  # of a face's side; on the Earth, a metre is from 1.3 to 4 units of the atlas
 PITCH = 3 * HALF  # from the centre of one face to the next
@@ -63,12 +64,42 @@ def courses(origins: Array, aims: Array) -> Array:
     return np.einsum("ij,ij->i", aims - origins, east + 1j * north)
 
 
+def stretch_of(globe: Globe | None) -> float:
+    """The most units of the plane that a unit of length can take."""
+    return 3 * HALF / (globe.radius * (1 - globe.flattening) ** 2) if globe else 1.0
+
+
 def density(points: Array) -> Array:
     """How much ground lies under a unit of the atlas, as a share of that at a face's centre."""
     return (1 + (((points - CENTRES[faces_of(points)]) / HALF) ** 2).sum(axis=1)) ** -1.5
 
 
+def are_on_seams(starts: Array, ends: Array) -> Array:
+    """Which segments run along a side of their face."""
+    at_side = np.abs(starts - CENTRES[faces_of(starts)]) == HALF
+    return np.any(at_side & (starts == ends), axis=1)
+
+
 def bounding_planes(face: int) -> Array:
-    """The normals of the four planes round a face, pointing in."""
+    """The normals of the four planes round a face, pointing in.
+
+    They lie a hair outside it, so that `to_atlas` puts a cut exactly on the seam.
+    """
     out, across, up = AXES[face]
-    return np.array([out - across, out + across, out - up, out + up])
+    return (1 + 2.0**-46) * out + np.array([across, -across, up, -up])
+
+
+def cut_by_plane(vectors: Array, following: Array, normal: Array) -> tuple[Array, Array, Array]:
+    """Vectors, with one more wherever the arc to the `following` one crosses a plane.
+
+    Also gives the row that each comes from, and whether it is on the side of the normal.
+    """
+    sides = vectors @ normal
+    cuts = np.flatnonzero(sides * sides[following] < 0)
+    near, far = np.abs(sides[cuts, None]), np.abs(sides[following[cuts], None])
+    crossings = (far * vectors[cuts] + near * vectors[following[cuts]]) / (near + far)
+    return (
+        np.insert(vectors, cuts + 1, crossings, axis=0),
+        np.insert(np.arange(len(vectors)), cuts + 1, cuts),
+        np.insert(sides >= 0, cuts + 1, True),
+    )

@@ -45,6 +45,13 @@ def vector_of(x: float, y: float) -> Vector:
 
 
 @inline
+def face_axis(x: float, y: float) -> Vector:
+    """The centre of a point's face, on the cube."""
+    x, y = _centre_near(x, y)
+    return vector_of(x, y)
+
+
+@inline
 def _in_face(a: Vector, x: float, y: float) -> Vector:
     """A vector along the axes of a point's face: outward, x and y."""
     first, last = x < -PITCH / 2, x > PITCH / 2

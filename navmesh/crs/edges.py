@@ -49,7 +49,7 @@ def chains_of(shapes: Array) -> Array:
     return np.insert(shapely.get_coordinates(lines), ends, np.nan, axis=0)
 
 
-def _with_chains(shapes: Array, chains: Array) -> Array:
+def with_chains(shapes: Array, chains: Array) -> Array:
     """The shapes that `chains_of` took apart, from chains that have more points."""
     _, owners, is_line = _lines_of(shapes)
     gaps = np.isnan(chains[:, 0])
@@ -71,6 +71,16 @@ def _cut(chains: Array, firsts: Array, along: Array, points: Array) -> Array:
     return np.insert(chains, firsts[order] + 1, points[order], axis=0)
 
 
+def _strays(a: Array, b: Array, c: Array, d: Array) -> Array:
+    """How far b or c is from the line ad, which is a great circle if they are vectors."""
+    if a.shape[1] == 2:
+        normals = (d - a)[:, ::-1] * (-1, 1)
+    else:
+        normals = np.cross(a, d - a)
+    most = np.maximum(*(np.abs(np.einsum("ij,ij->i", p - a, normals)) for p in (b, c)))
+    return most / np.maximum(np.linalg.norm(normals, axis=1), 1e-300)
+
+
 def subdivided(
     shapes: Array, project: Callable[[Array], Array], sag: float, reach: float, touch: float
 ) -> Array:
@@ -90,12 +100,10 @@ def subdivided(
     firsts = np.flatnonzero(np.isfinite(np.diff(chains[:, 0])))
     starts, ends = chains[firsts], chains[firsts + 1]
     # Two places, as an edge that bends both ways may be true in the middle.
-    a, b, c, d = (project(starts + (ends - starts) * k / 3).view(np.complex128) for k in range(4))
-    heading = np.exp(-1j * np.angle(d - a))
-    strays = np.maximum(np.abs(((b - a) * heading).imag), np.abs(((c - a) * heading).imag))[:, 0]
+    strays = _strays(*(project(starts + (ends - starts) * k / 3) for k in range(4)))
     added = np.floor(np.sqrt(np.minimum(2 * strays / sag, 1e8))).astype(np.int64)
     added[np.cumsum(added) > 2 * MAX_ADDED] = 0  # `_cut` refuses what is left
     edge = np.repeat(np.arange(len(firsts)), added)
     along = (np.arange(len(edge)) - (np.cumsum(added) - added)[edge] + 1) / (added[edge] + 1)
     chains = _cut(chains, firsts[edge], along, between(starts[edge], ends[edge], along))
-    return _with_chains(shapes, chains)
+    return with_chains(shapes, chains)

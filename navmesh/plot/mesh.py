@@ -10,11 +10,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from ..core.geometry import rows
-from ..core.runs import gathered
+from ..core.runs import gathered, offsets_of
 from ..jit.structs import Array
-from ..mesh.layout import centres
+from ..mesh.layout import as_shapely, centres
 from ..mesh.linework import Loops, bounds_of
 from ..mesh.outline import outline_of
+from ..regions.globe_outline import free_polygons
 from ..scene.query_context import QueryContext
 from .shapes import draw_segments, fill_loops
 from .style import (
@@ -32,6 +33,7 @@ from .style import (
 )
 
 MOST_INDICES = 1000  # more numbers than this cannot be read
+_UNSEEN_BEND = 500.0  # metres by which a polygon's edge may be drawn off its great circle
 _LABEL: dict[str, Any] = {"ha": "center", "va": "center", "size": 8, "clip_on": True, "zorder": 5}
 _PLATE = {"boxstyle": "round,pad=0.15", "facecolor": FREE, "linewidth": 0, "alpha": 0.85}
 
@@ -39,17 +41,35 @@ _PLATE = {"boxstyle": "round,pad=0.15", "facecolor": FREE, "linewidth": 0, "alph
 def fill_polygons(ax: Axes, context: QueryContext, polygons: Array, **style: Any) -> None:
     """Fill some of a mesh's polygons."""
     layout = context.mesh.layout
+    if context.mesh.globe:
+        shapes = context.frame.regions_to_user(as_shapely(layout, np.unique(polygons)))
+        return fill_loops(ax, *_rings_of(shapes), **style)
     edges, offsets = gathered(layout.offsets, np.unique(polygons))
     fill_loops(
         ax, context.frame.to_user(rows(layout.points)[layout.starts[edges]]), offsets, **style
     )
 
 
+def _rings_of(polygons: Array) -> Loops:
+    rings = shapely.get_rings(shapely.orient_polygons(shapely.get_parts(polygons)))
+    return Loops(shapely.get_coordinates(rings), offsets_of(shapely.get_num_coordinates(rings)))
+
+
+def _draw_legs(ax: Axes, context: QueryContext, starts: Array, ends: Array, **style: Any) -> None:
+    """Draw the lines between some points of the plane."""
+    frame: Any = context.frame
+    if context.mesh.globe:
+        chains = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
+        ax.plot(*frame.course(chains, _UNSEEN_BEND).T, **style | {"marker": ""})
+    else:
+        draw_segments(ax, frame.to_user(starts), frame.to_user(ends), **style)
+
+
 def draw_edges(ax: Axes, context: QueryContext, edges: Array, **style: Any) -> None:
     """Draw some of a mesh's edges."""
     layout, following = context.mesh.layout, context.mesh.edges["next"]
     ends = (rows(layout.points)[layout.starts[chosen]] for chosen in (edges, following[edges]))
-    draw_segments(ax, *map(context.frame.to_user, ends), **style)
+    _draw_legs(ax, context, *ends, **style)
 
 
 def plot_mesh(
@@ -70,13 +90,13 @@ def plot_mesh(
     if polygons:
         draw_edges(ax, context, inner, color=EDGE, linewidth=width, zorder=3)
     if (indices or neighbors) and len(mesh.polygons):
-        middles = frame.to_user(centres(mesh.layout))
+        middles = centres(mesh.layout)
         if neighbors:
             pairs = mesh.edges["polygon"][[inner, mesh.edges["twin"][inner]]]
             style = {"linewidth": width, "marker": "o", "markersize": 3 * width, "zorder": 4}
-            draw_segments(ax, middles[pairs[0]], middles[pairs[1]], color=PORTAL, **style)
+            _draw_legs(ax, context, middles[pairs[0]], middles[pairs[1]], color=PORTAL, **style)
         if indices:
-            _number(ax, middles)
+            _number(ax, frame.to_user(middles))
     _draw_links(ax, context)
     if frame.crs is not None:
         ax.locator_params(axis="x", nbins=4)  # its numbers are long
@@ -87,6 +107,10 @@ def plot_mesh(
 
 def _draw_links(ax: Axes, context: QueryContext) -> None:
     for link in context.snapshot.links.values():
+        if context.mesh.globe:  # it may go round the back, and a canal is shorter than an arrow
+            style = {"color": LINK, "linewidth": 1.2, "zorder": 5}
+            _draw_legs(ax, context, np.array([link.start]), np.array([link.end]), **style)
+            continue
         start, end = context.frame.to_user(np.array(link[:2])).tolist()
         arrow = {"arrowstyle": "<|-|>" if link.two_way else "-|>", "color": LINK, "linewidth": 1.2}
         note = ax.annotate("", end, start, arrowprops=arrow, annotation_clip=False, zorder=5)
@@ -97,11 +121,15 @@ def _draw_links(ax: Axes, context: QueryContext) -> None:
 
 def _draw_space(ax: Axes, context: QueryContext, width: float) -> None:
     def outline(mesh: Any) -> Loops:
+        if mesh.globe:
+            return _rings_of(free_polygons(mesh, context.frame))
         loops = outline_of(mesh)
         return Loops(context.frame.to_user(loops.points), loops.offsets)
 
-    real, whole = outline(context.placer.real_mesh), context.snapshot.base_map.map_mesh.layout
-    x0, y0, x1, y1 = bounds_of(context.frame.to_user(rows(whole.points)[whole.starts]))
+    real, whole = outline(context.placer.real_mesh), context.snapshot.base_map.map_mesh
+    x0, y0, x1, y1 = bounds_of(
+        (real if whole is context.placer.real_mesh else outline(whole)).points
+    )
     ax.add_patch(Rectangle((x0, y0), x1 - x0, y1 - y0, color=BLOCKED, linewidth=0, zorder=1))
     if context.placer.real_mesh is context.mesh:
         fill_loops(ax, *real, facecolor=FREE, zorder=1.1)
@@ -125,7 +153,7 @@ def _draw_areas(ax: Axes, context: QueryContext) -> None:
         is_line = shapely.get_dimensions(parts) == 1
         outlined = parts if name in context.provenance.avoid else parts[is_line]
         for line in [*parts[is_line], *shapely.get_rings(outlined)]:
-            points = to_user(shapely.get_coordinates(line))
+            points = context.frame.course(shapely.get_coordinates(line))
             ax.add_artist(Line2D(*points.T, color=color, linewidth=2, zorder=4.5))
         inside = np.flatnonzero(layout.zones == area.handle)
         if len(inside):

@@ -23,10 +23,10 @@ def plot_paths(paths: Sequence[Path], ax: Axes | None = None, **style: Any) -> A
         return ax
     lines = [path.points for path in paths]
     walks, links = [], []
-    for path, line in zip(paths, lines, strict=True):
+    for path in paths:
         for walk in np.split(path.line, [leg + 1 for leg in path.links]):
             walks += [path.frame.course(walk), _BREAK]
-        links += [np.vstack([line[leg : leg + 2], _BREAK]) for leg in path.links]
+        links += [np.vstack([path.frame.course(path.line[i : i + 2]), _BREAK]) for i in path.links]
     width = 2.0 if len(paths) == 1 else 1.0
     style = {"color": PATH, "linewidth": width, "zorder": 6, **normalize_kwargs(style, Line2D)}
     ax.plot(*np.vstack(walks[:-1]).T, **style)
