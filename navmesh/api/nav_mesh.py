@@ -330,6 +330,12 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
 
         return mesh_to_geojson(self._snapshot, file)
 
+    def to_geodataframe(self) -> Any:
+        """A row for each polygon and each thin wall, in the map's CRS. Needs the `gis` extra."""
+        from ..formats.export import mesh_to_geodataframe
+
+        return mesh_to_geodataframe(self._snapshot)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return from_state, state_of(self._snapshot, with_cache=True)
 

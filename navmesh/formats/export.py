@@ -22,6 +22,18 @@ from .geojson import LON_LAT, OWN_MEMBER
 
 def mesh_to_geojson(snapshot: Snapshot, file: Any) -> dict[str, Any]:
     """A feature for each polygon, and for each wall that has free space on both sides."""
+    return _collection(*_mesh_rows(snapshot), snapshot.base_map.frame, file, True)
+
+
+def mesh_to_geodataframe(snapshot: Snapshot) -> Any:
+    """The same rows as `mesh_to_geojson` gives, in the map's CRS."""
+    shapes, properties = _mesh_rows(snapshot)
+    table = _table(properties, shapes, snapshot.base_map.frame)
+    table = table.astype({name: "Int64" for name in ("polygon", "component") if name in table})
+    return table.assign(wall=shapely.get_dimensions(shapes) == 1)
+
+
+def _mesh_rows(snapshot: Snapshot) -> tuple[Array, list[Any]]:
     mesh, frame = snapshot.agent_mesh.mesh, snapshot.base_map.frame
     layout = mesh.layout
     areas = {
@@ -39,13 +51,26 @@ def mesh_to_geojson(snapshot: Snapshot, file: Any) -> dict[str, Any]:
     walls = shapely.linestrings(np.stack([points[starts[thin]], points[ends[thin]]], axis=1))
     shapes = np.concatenate([as_shapely(layout, np.arange(len(layout.zones))), walls])
     properties += [{"wall": True} for _ in walls]
-    return _collection(shapely.transform(shapes, frame.to_user), properties, frame, file, True)
+    return shapely.transform(shapes, frame.to_user), properties
 
 
 def paths_to_geojson(
     paths: Sequence[Path | None], frame: Frame, file: Any, given: Sequence[Any] = ()
 ) -> dict[str, Any]:
     """A feature for each row, with any `given` properties; null where there is no path."""
+    lines, properties = _path_rows(paths)
+    for row, more in enumerate(given):
+        properties[row] = more | properties[row]
+    return _collection(frame.lines_to_user(lines, for_any_crs=True), properties, frame, file, False)
+
+
+def path_to_geodataframe(path: Path) -> Any:
+    """One row, as in `paths_to_geodataframe`."""
+    lines, properties = _path_rows([path])
+    return _table(properties, path.frame.lines_to_user(lines), path.frame)
+
+
+def _path_rows(paths: Sequence[Path | None]) -> tuple[Array, list[Any]]:
     lines = np.array([path and shapely.linestrings(path.line) for path in paths], object)
     properties = [
         {"length": path.length, "cost": path.cost, "complete": bool(path.complete)}
@@ -53,9 +78,7 @@ def paths_to_geojson(
         else {"length": None, "cost": None, "complete": False}
         for path in paths
     ]
-    for row, more in enumerate(given):
-        properties[row] = more | properties[row]
-    return _collection(frame.lines_to_user(lines, for_any_crs=True), properties, frame, file, False)
+    return lines, properties
 
 
 def regions_to_geojson(
@@ -79,7 +102,6 @@ def row_properties(paths: Paths) -> list[dict[str, Any]]:
 
 def paths_to_geodataframe(paths: Paths) -> Any:
     """A row for each query; one without a path has no geometry."""
-    geopandas = optional("geopandas", "to_geodataframe")
     points, offsets, _ = paths.lines()
     lines = np.full(len(paths), None, object)
     if len(points):
@@ -88,8 +110,13 @@ def paths_to_geodataframe(paths: Paths) -> Any:
     columns = {"length": paths.lengths, "cost": paths.costs, "complete": paths.complete}
     if paths.goal_index is not None:
         columns["goal_index"] = paths.goal_index
-    table = geopandas.GeoDataFrame(columns, geometry=lines, crs=paths.frame.crs)
+    table = _table(columns, lines, paths.frame)
     return table if paths.labels is None else table.set_axis(paths.labels)
+
+
+def _table(columns: Any, shapes: Array, frame: Frame) -> Any:
+    geopandas = optional("geopandas", "to_geodataframe")
+    return geopandas.GeoDataFrame(columns, geometry=shapes, crs=frame.crs)
 
 
 def _collection(

@@ -180,6 +180,12 @@ class Path:
 
         return paths_to_geojson([self], self.frame, file)
 
+    def to_geodataframe(self) -> Any:
+        """The path as one row, in the map's CRS. Needs the `gis` extra."""
+        from ..formats.export import path_to_geodataframe
+
+        return path_to_geodataframe(self)
+
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         course = self.frame.course(self.line).tolist()
