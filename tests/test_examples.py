@@ -108,6 +108,14 @@ def floor_plan(out, file, axes):
     assert_shows(file, *axes, BLOCKED=(9000, 2400), FREE=(14000, 6000), MARGIN=(12950, 4500))
 
 
+def baked_level(out, file, axes):
+    assert "the roof is out of reach" in out
+    (walk,), (length,) = drawn_paths(axes[1]), numbers(r"([\d.]+) m long", out)
+    assert shapely.LineString(walk).intersects(shapely.box(12, 5, 18, 5.8))  # the gap it jumps
+    assert drawn_length(axes[1]) < length < drawn_length(axes[1]) + 2 * 2.4  # up, and down
+    assert_shows(file, axes[0], FREE=(5, 6), MARGIN=(7.1, 7.25), FRONT=(3, 9))
+
+
 def run(script, folder, monkeypatch, *arguments):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "argv", [str(script), *arguments])
@@ -126,7 +134,7 @@ def test_example(name, tmp_path, monkeypatch, capsys, saved_figures):
 def test_the_manual_s_pictures_can_be_made_again(tmp_path, monkeypatch):
     run(ROOT / "docs" / "make_pictures.py", tmp_path, monkeypatch, ".")
     made = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
-    assert len(made) == 9 and max(made.values()) < 200_000
+    assert len(made) == 10 and max(made.values()) < 200_000
     for name in made:
         with Image.open(name) as new, Image.open(ROOT / "docs" / "images" / name) as old:
             assert new.size == pytest.approx(old.size, rel=0.02)

@@ -37,12 +37,14 @@ from .spatial_queries import SpatialQueries
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from ..bake.report import BakeReport
+
 
 class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
     """Free space as convex polygons, ready for queries from any number of threads.
 
-    Make one with `from_shapes`, `from_grid`, `from_polygons`, `from_surface`, `from_floors` or
-    `navmesh.load`. They take these options, but for `crs` where there are heights:
+    Make one with `from_shapes`, `from_grid`, `from_polygons`, `from_surface`, `from_floors`, `bake`
+    or `navmesh.load`. They take these options, but for `crs` where there are heights:
 
     agent_radius : float
         Keep this far from every wall.
@@ -55,6 +57,8 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
     crs : optional
         The coordinate reference system, as pyproj takes it, or "planar" for plain x and y.
     """
+
+    _bake_report: "BakeReport | None" = None
 
     @classmethod
     def from_shapes(
@@ -175,6 +179,74 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         """
         source = partial(free_space_of_floors, floors, stairs, agent_height, tolerance)
         return cls._built(source, BuildOptions(agent_radius, simplify, islands))
+
+    @classmethod
+    def bake(
+        cls,
+        vertices: Any,
+        faces: Any,
+        up: str = "z",
+        agent_radius: float = 0,
+        agent_height: float = 2,
+        max_step: float | None = None,
+        max_slope: float = 45,
+        cell_size: float | None = None,
+        *,
+        max_drop: float = 0,
+        max_jump: float = 0,
+        simplify: float = 0,
+        islands: str | Point = "all",
+        explain: bool = False,
+        workers: int = -1,
+        progress: bool = True,
+    ) -> "NavMesh":
+        """The surface of a whole level on which an agent can stand, as for `from_surface`.
+
+        The faces may be open, overlap, and face either way.
+
+        Parameters
+        ----------
+        max_step : float, optional
+            The highest step up or down; by default a fifth of `agent_height`.
+        max_slope : float
+            In degrees.
+        cell_size : float, optional
+            The size of the detail that counts; by default about a third of `agent_radius`.
+        max_drop, max_jump : float
+            Add one-way links named "drop" down from ledges up to this high, and two-way links
+            named "jump" across gaps up to this wide.
+        explain : bool
+            Keep a `bake_report`, whose picture shows what was too steep, low, high or narrow.
+        workers, progress
+            The number of threads, -1 being one for each core; and whether a terminal gets a bar.
+
+        >>> corners = [(0, 0, 0), (9, 0, 0), (9, 9, 0), (0, 9, 0), (0, 0, 3), (9, 9, 3)]
+        >>> yard = NavMesh.bake(corners, [(0, 1, 2, 3), (0, 2, 5, 4)], agent_radius=0.3)
+        >>> yard.reachable((8, 1, 0), (1, 8, 0))  # the second face is a wall
+        False
+        """
+        from ..bake.settings import BakeOptions
+        from .baking import baked_snapshot
+
+        began, build = time.perf_counter(), BuildOptions(simplify=simplify, islands=islands)
+        options = BakeOptions(
+            agent_radius, agent_height, max_step, max_slope, cell_size, max_drop, max_jump
+        )
+        snapshot, report = baked_snapshot(
+            vertices, faces, up, options, build, explain, workers, progress
+        )
+        mesh = cls(snapshot, time.perf_counter() - began)
+        mesh._bake_report = report
+        return mesh
+
+    @property
+    def bake_report(self) -> "BakeReport":
+        """Why each part of the level's ground is walkable or not. It is not saved."""
+        if self._bake_report is None:
+            raise NavMeshError(
+                "only a mesh that was just baked with explain=True has a bake_report"
+            )
+        return self._bake_report
 
     @classmethod
     def _built(cls, source: Callable[[], FreeSpace], options: BuildOptions) -> "NavMesh":

@@ -191,7 +191,11 @@ class SpatialQueries(Holder):
         """The distance to the nearest real wall, whatever the `agent_radius`."""
         context = self._context(0, avoid)
         points = context.frame.points(point, "point")
-        distances = wall_distances(context.snapshot.base_map, context.placer.real_mesh, points)
+        base_map, real = context.snapshot.base_map, context.placer.real_mesh
+        distances = wall_distances(base_map, real, points)
+        if base_map.inset:  # the real walls lie that far outside
+            is_on = base_map.places_of(real, points).counts > 0
+            distances = np.abs(base_map.inset + np.where(is_on, distances, -distances))
         return float(distances[0]) if is_one_point(point) else distances
 
     @overload

@@ -28,7 +28,7 @@ def commands(context: click.Context) -> None:
     """True shortest paths in 2D. Start with: navmesh demo
 
     MAP is a GIS file, a DXF or SVG plan, a ROS YAML, a picture, a GeoTIFF, a Tiled map,
-    a Moving AI .map, a .mesh, or a mesh that 'navmesh build' saved.
+    a Moving AI .map, a .mesh, a 3D model, or a mesh that 'navmesh build' saved.
     """
     if context.invoked_subcommand is None:
         click.echo(context.get_help())

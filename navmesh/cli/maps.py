@@ -69,14 +69,24 @@ def info(source: MapFile, as_json: bool) -> None:
     help="By default MAP's name with .navmesh. A name that ends in .geojson exports that.",
 )
 @click.option("--prepare", is_flag=True, help="Add the index that makes queries quicker.")
-def build(source: MapFile, output: str | None, prepare: bool) -> None:
+@click.option(
+    "--explain",
+    metavar="FILE",
+    callback=as_picture_name,
+    help="With --bake, a picture of what was too steep, low, high or narrow.",
+)
+def build(source: MapFile, output: str | None, prepare: bool, explain: str | None) -> None:
     """Build a map's mesh and save it."""
     output = output or f"{Path(source.name).stem}.navmesh"
-    source.spare(output)
+    source.spare(output, explain)
     if prepare and _is_geojson(output):
         raise click.UsageError("GeoJSON cannot hold the index that --prepare builds")
-    mesh = source.mesh()
+    mesh = source.mesh(explain=bool(explain))
     _write(mesh.prepare() if prepare else mesh, output)
+    if explain:
+        with picture(explain) as ax:
+            mesh.bake_report.plot(ax)
+        click.echo(f"Drew the reasons in {explain}")
 
 
 def _is_geojson(name: str) -> bool:

@@ -50,6 +50,16 @@ _OPTIONS = [
         type=click.Choice(["free", "blocked"], case_sensitive=False),
         help="What a ROS map's unexplored cells are.",
     ),
+    click.option("--objects", metavar="NAME", multiple=True, help="A part of a 3D model to read."),
+    click.option(
+        "--up", metavar="y|z", default="y", help="A 3D model's upward axis; y by default."
+    ),
+    click.option("--agent-height", metavar="H", default=2.0, help="In a 3D model; 2 by default."),
+    click.option("--max-step", metavar="H", type=float, help="The highest step in a 3D model."),
+    click.option("--bake", is_flag=True, help="Find the walkable surface of a whole 3D level."),
+    click.option("--max-slope", metavar="DEGREES", default=45.0, help="To bake; 45 by default."),
+    click.option("--max-drop", metavar="H", default=0.0, help="Bake links down such ledges."),
+    click.option("--max-jump", metavar="W", default=0.0, help="Bake links across such gaps."),
     click.option("--agent-radius", metavar="R", default=0.0, help="Build for an agent this size."),
     click.option("--simplify", metavar="SIZE", default=0.0, help="Drop detail of this size."),
     click.option(
@@ -73,6 +83,7 @@ def _loading() -> Iterator[None]:
     except NavMeshError as error:
         text = re.sub(r"(?<= )crs='([\w:]+)'", r"--crs \1", str(error))
         text = re.sub(r"(?<= )(crs|obstacles|walkable)=(?![^ ,;])", r"--\1", text)
+        text = re.sub(r"(?<= )(bake)=True", r"--\1", text)
         raise NavMeshError(text.replace("give cell_size", "give --cell-size")) from None
 
 
@@ -88,6 +99,15 @@ class MapFile:
     areas: tuple[str, ...]
     area_costs: tuple[tuple[str, float], ...]
     unknown: str | None
+    objects: tuple[str, ...]
+    up: str
+    agent_height: float
+    max_step: float | None
+    bake: bool
+    max_slope: float
+    bake_cell_size: float | None
+    max_drop: float
+    max_jump: float
     agent_radius: float
     simplify: float
     islands: Any
@@ -95,12 +115,16 @@ class MapFile:
     crs: str | None
 
     def _options(self) -> dict[str, Any]:
-        options = vars(self) | {"obstacles": self.obstacles or None}
+        options = vars(self) | {
+            "obstacles": self.obstacles or None,
+            "objects": self.objects or None,
+        }
         if options.pop("all_walkable") and self.walkable:
             raise click.UsageError("give --walkable or --all-walkable, not both")
         options["walkable"] = self.walkable or self.all_walkable
         options["areas"] = dict.fromkeys(self.areas) | dict(self.area_costs) or None
         del options["area_costs"]
+        options["cell_size"] = options.pop("bake_cell_size")
         options["path"] = options.pop("name")
         return options
 
@@ -115,25 +139,29 @@ class MapFile:
         for output in outputs:
             spare(output, *inputs)
 
-    def mesh(self) -> "NavMesh":
+    def mesh(self, *, explain: bool = False) -> "NavMesh":
         """The map as a mesh."""
-        return self.mesh_and_cell_size()[0]
+        return self.mesh_and_cell_size(explain=explain)[0]
 
     def grid(self, cell_size: float | None, radius: float) -> "Grid":
         """The map as a grid, for an agent of a radius."""
+        if self.bake_cell_size is not None:
+            raise click.UsageError(
+                "--bake-cell-size does not apply to a grid; build the mesh first"
+            )
         with _loading():
             from ..core.arguments import as_distance
             from ..formats.loading import load_grid
 
             room: Any = {"agent_radius": max(self.agent_radius, as_distance(radius, "radius"))}
-            return load_grid(cell_size=cell_size, **self._options() | room)
+            return load_grid(**self._options() | room | {"cell_size": cell_size})
 
-    def mesh_and_cell_size(self) -> tuple["NavMesh", float]:
+    def mesh_and_cell_size(self, *, explain: bool = False) -> tuple["NavMesh", float]:
         """The map as a mesh, and the size of its own cells or else one that suits it."""
         with _loading():
             from ..formats.loading import load_with_cell_size
 
-            mesh, own = load_with_cell_size(**self._options())
+            mesh, own = load_with_cell_size(**self._options(), explain=explain)
         return mesh, own or mesh._snapshot.base_map.side / CELLS_ACROSS
 
 
@@ -152,7 +180,10 @@ def map_options(*, required: bool = True) -> Callable[[Command], Command]:
         own = vars(run).pop("__click_params__", [])
         argument = click.argument("name", metavar="MAP" if required else "[MAP]", required=required)
         decorated: Any = run
-        for option in reversed([argument, *_OPTIONS]):
+        # The short name too, unless the command has cells of its own.
+        names = ["--bake-cell-size", *({"--cell-size"} - {n for p in own for n in p.opts})]
+        cell = click.option(*names, metavar="SIZE", type=float, help="The detail of a bake.")
+        for option in reversed([argument, *_OPTIONS, cell]):
             decorated = option(decorated)
         decorated.__click_params__ += own  # so that help lists the command's own options first
         return decorated

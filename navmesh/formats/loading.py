@@ -28,6 +28,16 @@ def load(
     walkable: Any = None,
     areas: Any = None,
     unknown: str | None = None,
+    objects: Any = None,
+    up: str = "y",
+    agent_height: float = 2,
+    max_step: float | None = None,
+    bake: bool = False,
+    max_slope: float = 45,
+    cell_size: float | None = None,
+    max_drop: float = 0,
+    max_jump: float = 0,
+    explain: bool = False,
     agent_radius: float = 0,
     simplify: float = 0,
     islands: Any = "all",
@@ -37,8 +47,8 @@ def load(
     """Open a map or a saved mesh.
 
     Reads GIS files (GeoJSON, Shapefile, GeoPackage, KML and more, zipped or not), DXF, SVG,
-    ROS YAML, pictures, GeoTIFF, Tiled TMX and JSON, Moving AI `.map`, and `.mesh`. An option that
-    does not apply to the file is an error.
+    ROS YAML, pictures, GeoTIFF, Tiled TMX and JSON, Moving AI `.map`, `.mesh`, and 3D models
+    (OBJ, glTF, PLY and STL). An option that does not apply to the file is an error.
 
     Parameters
     ----------
@@ -53,6 +63,14 @@ def load(
         What becomes areas in a Tiled map: a list of such choices, or a dictionary of their costs.
     unknown : "free" or "blocked", optional
         What a ROS map's unexplored cells are. By default, only what the map server frees is free.
+    objects : optional
+        The parts of a 3D model to read: a name or a list of them, in which `*` stands for any text.
+    up, agent_height, max_step
+        For a 3D model, as for `NavMesh.from_surface`.
+    bake : bool
+        Whether a 3D model is a whole level, whose walkable surface must be found.
+    max_slope, cell_size, max_drop, max_jump, explain
+        With `bake`, as for `NavMesh.bake`.
     agent_radius, simplify, islands, tolerance
         As for `NavMesh`.
     crs : optional

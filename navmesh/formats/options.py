@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 from ..core.errors import NavMeshError
 
 BUILD_OPTIONS = "agent_radius simplify islands tolerance crs"
+_HEIGHTS = "up agent_height max_step agent_radius simplify islands"
+SURFACE_OPTIONS = f"{_HEIGHTS} tolerance"
+BAKE_OPTIONS = f"{_HEIGHTS} max_slope cell_size max_drop max_jump explain"
 
 
 class LoadOptions(NamedTuple):
@@ -15,6 +18,16 @@ class LoadOptions(NamedTuple):
     walkable: Any = None
     areas: Any = None
     unknown: Any = None
+    objects: Any = None
+    up: Any = "y"
+    agent_height: Any = 2
+    max_step: Any = None
+    bake: Any = False
+    max_slope: Any = 45
+    cell_size: Any = None
+    max_drop: Any = 0
+    max_jump: Any = 0
+    explain: Any = False
     agent_radius: Any = 0
     simplify: Any = 0
     islands: Any = "all"

@@ -14,7 +14,7 @@ from .files import optional, read_json
 from .geojson import read_geojson, read_geojson_lines
 from .gis import ARCHIVES, DRIVERS, PARQUET, json_driver, read_archive, read_geoparquet, read_ogr
 from .movingai import read_map
-from .options import BUILD_OPTIONS, LoadOptions
+from .options import BAKE_OPTIONS, BUILD_OPTIONS, SURFACE_OPTIONS, LoadOptions
 from .plans.dxf import read_dxf
 from .polyanya import read_mesh
 from .saved import is_saved, read_saved
@@ -92,6 +92,13 @@ def _svg(path: Path, options: LoadOptions) -> Found:
     return read_svg(path, options)
 
 
+def _model(path: Path, options: LoadOptions) -> Found:
+    from .models import mesh_of_model
+
+    options.keep_to(_MODELS, "a 3D model")
+    return mesh_of_model(path, options)
+
+
 def _ros(path: Path, options: LoadOptions) -> Found:
     from .ros import read_ros
 
@@ -103,6 +110,7 @@ _LAYERS = "obstacles walkable"
 _SHAPES = f"boundary {_LAYERS}"
 _ONE_LAYER = "boundary walkable", "a file without layers"
 _PICTURES = ".png .pgm .pbm .ppm .pnm .bmp .jpg .jpeg .gif .tif .tiff"
+_MODELS = f"objects bake {SURFACE_OPTIONS} {BAKE_OPTIONS}"
 FORMATS = [
     Format(
         ".tmx .tmj",
@@ -123,11 +131,14 @@ FORMATS = [
     Format(_PICTURES, _picture, _LAYERS),
     Format(".map", lambda path, options: read_map(path, options.walkable, options.crs), "walkable"),
     Format(".mesh", lambda path, options: read_mesh(path, options.crs)),
+    Format(".obj .gltf .glb .ply .stl", _model, _MODELS),
 ]
 _SAVED = "a saved mesh, which is built already; load its source, or give radius to a query"
 _HINTS = {
     ".scen": "read it with load_scenarios",
     **dict.fromkeys((".gz", ".7z", ".tar"), "unpack it first"),
+    **dict.fromkeys((".fbx", ".blend", ".dae", ".3ds", ".usd", ".usdz"), "export it as glTF"),
+    ".mtl": "open the .obj beside it",
     ".dwg": "save it as DXF",
     **dict.fromkeys((".ai", ".pdf", ".eps"), "save it as SVG"),
     ".vrt": "open the file that it points to",

@@ -47,6 +47,7 @@ class BaseMap:
     agent_radius: float
     trimmed: bool  # whether `simplify` or `islands` dropped anything
     gap: float  # gaps up to this size were closed, beyond what the mesh's own tolerance closes
+    inset: float = 0.0  # the part of `agent_radius` that `map_mesh` keeps already, as when baked
 
     @property
     def ground(self) -> Ground | None:
@@ -104,14 +105,14 @@ class BaseMap:
         wanted = self.clearance(radius)
         # The base's own arcs stick out, so the map's walls are better unless they give more room.
         if not self.trimmed and radius > 1.01 * self.agent_radius:
-            return shrunk(self.map_mesh, wanted)
+            return shrunk(self.map_mesh, self.clearance(radius - self.inset))
         rest = max(wanted.distance - self.agent_radius, wanted.tolerance)
         return shrunk(self.base, wanted._replace(distance=rest))
 
     @cached_property
     def untrimmed(self) -> Mesh:
         """The base with all its islands."""
-        return shrunk(self.map_mesh, self.clearance(self.agent_radius))
+        return shrunk(self.map_mesh, self.clearance(self.agent_radius - self.inset))
 
     def kept(self, whole: Mesh) -> Array:
         """Those components of a mesh of the whole map that the base has a part in."""
@@ -157,7 +158,8 @@ def make_base_map(space: FreeSpace, options: BuildOptions) -> BaseMap:
         raise NavMeshError(f"there is no free space that is agent_radius={radius:g} from the walls")
     base = _with_islands(roomy, options.islands, frame, _slack(frame, max(gap, mesh.tolerance)))
     trimmed = size > 0 or base is not roomy
-    return BaseMap(mesh, base, make_landmarks(base), frame, space.extent, radius, trimmed, gap)
+    landmarks, radius = make_landmarks(base), radius + space.inset
+    return BaseMap(mesh, base, landmarks, frame, space.extent, radius, trimmed, gap, space.inset)
 
 
 def _with_islands(mesh: Mesh, islands: Any, frame: Frame, slack: float) -> Mesh:

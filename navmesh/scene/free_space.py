@@ -36,6 +36,7 @@ class FreeSpace(NamedTuple):
     frame: Frame
     extent: Extent | None = None  # of the grid that it came from
     noise: float = 0.0  # the gaps that rounding can have opened
+    inset: float = 0.0  # the radius that it keeps from the real walls already
 
 
 def free_space_of_shapes(boundary: Any, obstacles: Any, crs: Any, agent_radius: Any) -> FreeSpace:

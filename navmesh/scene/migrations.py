@@ -22,6 +22,7 @@ def migrate(facts: dict[str, Any], arrays: dict[str, Array]) -> None:
         facts |= {"radii": [], "meshes": []}
         if "grown.wkb" in arrays:
             _grown_as_loops(arrays, float(facts["tolerance"]))
+    facts.setdefault("inset", 0.0)  # versions 1 and 2 were never baked
     # Links had no name and no length in version 1.
     facts["links"] = [[*link, None, None] if len(link) == 5 else link for link in facts["links"]]
     if "ground.sheets" not in arrays:  # versions 1 and 2 are flat

@@ -54,6 +54,8 @@ def _cause(placer: Placer, points: Array) -> str:
     if not base_map.places_of(base_map.map_mesh, points).counts[0]:
         if ground and (heights := listed(levels_under(ground, points, 10_000)[0])):
             return f"it is too far above or below the ground, whose height there is {heights}"
+        if base_map.inset:
+            return "the bake found no room there; bake with explain=True to see why"
         (x, y), (x0, y0, x1, y1) = points[0, :2], base_map.map_mesh.layout.bounds
         within = x0 <= x <= x1 and y0 <= y <= y1
         return f"it is {'inside an obstacle of the map, or ' if within else ''}outside the boundary"
@@ -64,7 +66,7 @@ def _cause(placer: Placer, points: Array) -> str:
         overlay = overlay.take(overlay.sheets == ground_under(ground, points)[0])
     overlay = overlay.take((overlay.zones == BLOCKED) | np.isin(overlay.handles, list(names)))
     gaps = shapely.distance(overlay.parts, shapely.points(points[0]))
-    wall = wall_distances(base_map, base_map.map_mesh, points)[0]
+    wall = wall_distances(base_map, base_map.map_mesh, points)[0] + base_map.inset
     if gaps.min(initial=np.inf) <= min(placer.radius, wall):
         handle, gap = int(overlay.handles[gaps.argmin()]), gaps.min()
         what = f"avoided area {names[handle]!r}" if handle in names else f"added obstacle {handle}"

@@ -134,7 +134,8 @@ class Placer:
             self.snapshot.real_mesh_for(frozenset()).mesh,
             self.base_map.map_mesh,
         ]
-        places, states = _settled(self.base_map, self.mesh, walls, points, self.radius, snap)
+        radius = self.radius - self.base_map.inset
+        places, states = _settled(self.base_map, self.mesh, walls, points, radius, snap)
         if self.base_map.trimmed:
             states[states == WEDGED] = LOST
             if snap > self.base_map.slack and len(lost := np.flatnonzero(states == LOST)):

@@ -53,6 +53,7 @@ def state_of(
         "base_tolerance": base_map.base.tolerance,
         "gap": base_map.gap,
         "agent_radius": base_map.agent_radius,
+        "inset": base_map.inset,
         "trimmed": base_map.trimmed,
         "landmark_slack": base_map.landmarks.slack,
         "areas": {name: list(area) for name, area in snapshot.areas.items()},
@@ -158,13 +159,14 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
         base = _base("base", arrays, bounds, facts["base_tolerance"])
     landmarks = _landmarks("landmarks", arrays, base, facts["landmark_slack"])
     radius = as_distance(facts["agent_radius"], "agent_radius")
-    gap = as_distance(facts["gap"], "gap")
+    gap, inset = as_distance(facts["gap"], "gap"), as_distance(facts["inset"], "inset")
+    _require(inset <= radius, "inset")
     extent = facts["extent"] and Extent(*map(float, facts["extent"]))
     frame = frame_from_facts(facts["frame"])
     if "surface" in facts:
         frame = _upright(arrays, map_mesh, *facts["surface"])
     base_map = BaseMap(
-        map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap
+        map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap, inset
     )
     bare = AgentMesh(base_map, base, landmarks, radius)
     agent_mesh = _agent_mesh("", arrays, bare)

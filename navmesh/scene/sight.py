@@ -163,6 +163,7 @@ def blockers(placer: Placer, points: Array) -> list[int | str | None]:
     if len(overlay.parts) and len(rows):
         row, part, gaps = _nearest_parts(placer, overlay, points[rows])
         walls = wall_distances(placer.base_map, placer.base_map.map_mesh, points[rows[row]])
+        walls += placer.base_map.inset
         slack = 100 * placer.mesh.tolerance + overlay.gaps[part]
         hit = (gaps <= BULGE * placer.radius + slack) & (gaps <= walls + slack)
         for one, handle in zip(rows[row[hit]], overlay.handles[part[hit]].tolist(), strict=True):

@@ -103,7 +103,7 @@ class Snapshot:
         return self._mesh_for(max(radius, self.base_map.agent_radius), avoid)
 
     def real_mesh_for(self, avoid: frozenset[str]) -> AgentMesh:
-        """The real free space, whatever the build options left of it."""
+        """The real free space less the map's `inset`, whatever the build options left of it."""
         if self.base_map.map_mesh is self.base_map.base:
             return self.agent_mesh_for(0.0, avoid)
         return self._mesh_for(REAL, avoid)
@@ -133,7 +133,9 @@ class Snapshot:
         if radius in self.prepared:
             return self.prepared[radius].laid()
         if radius == REAL:
-            return AgentMesh(self.base_map, self.base_map.map_mesh, Landmarks(), 0.0)
+            return AgentMesh(
+                self.base_map, self.base_map.map_mesh, Landmarks(), self.base_map.inset
+            )
         base = self.base_map.offset(radius)
         return AgentMesh(self.base_map, base, make_landmarks(base), radius)
 

@@ -52,24 +52,26 @@ def build_surface(faces: Faces, limits: Limits) -> tuple[Layout, Ground]:
 
     points = np.ascontiguousarray(faces.vertices[:, :2])
     bounds = bounds_of(points[rings.starts])
-    outline, creases = _linework(points, rings, facets, sheets)
-    layout = _laid_out(outline, bounds)
+    outline, creases = linework_of(points, rings, facets, sheets)
+    layout = laid_out(outline, bounds)
     for _ in range(ROUNDS if layout.stride else 0):
         loops, lying = newels_of(make_mesh(layout))
         if not len(lying):
             break
         outline = joined(outline, loops.linework(WALL, sheets=lying))
-        layout = _laid_out(outline, bounds)
+        layout = laid_out(outline, bounds)
     facet_layout = layout
     if len(creases):
-        facet_layout = _laid_out(
+        facet_layout = laid_out(
             outline._replace(segments=np.append(outline.segments, creases)), bounds
         )
     under = facets[_triangles_under(facet_layout, soup, corners, sheets)]
     return layout, make_ground(facet_layout, facet_planes[under], limits.agent_height, limits.gap)
 
 
-def _linework(points: Array, rings: Rings, facets: Array, sheets: Array) -> tuple[Linework, Array]:
+def linework_of(
+    points: Array, rings: Rings, facets: Array, sheets: Array
+) -> tuple[Linework, Array]:
     """The walls and seams, and the segments between facets of one sheet."""
     owners, twins = rings.owners, rings.twins
     behind = np.where(twins < 0, owners, owners[twins])
@@ -84,7 +86,8 @@ def _linework(points: Array, rings: Rings, facets: Array, sheets: Array) -> tupl
     return Linework(points, segments[~is_crease]), segments[is_crease]
 
 
-def _laid_out(lines: Linework, bounds: Array) -> Layout:
+def laid_out(lines: Linework, bounds: Array) -> Layout:
+    """The layout of a surface's linework, with its straight runs joined."""
     tolerance = tolerance_of(bounds)
     lines = noded(straightened(lines, tolerance), tolerance)
     return ordered(merged(lines.points, triangulate(lines), bounds, tolerance))

@@ -9,14 +9,15 @@ from ..core.errors import NavMeshError
 from ..core.geometry import cross
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing
+from ..mesh.linework import successors
 from .planes import POINT3
 
 MAX_SIDES = 10_000
+_UPRIGHT = 8  # a face that is larger from the side than from above by this much is a wall
 
 
 class _Faces(Struct):
-    vertices: Array = array(POINT3)
-    starts: Array = array(np.int64)
+    vertices: Array = array(POINT3)  # of each face in turn
     offsets: Array = array(np.int64)
     reach: float
     ring: List = growing(np.int64)
@@ -29,9 +30,19 @@ def triangles_of(vertices: Array, starts: Array, offsets: Array, reach: float) -
         raise NavMeshError(f"a face has {sides:,} vertices; the limit is {MAX_SIDES:,}")
     if sides == 3:
         return starts.reshape(-1, 3)
-    job = _Faces(vertices=vertices, starts=starts, offsets=offsets, reach=reach)
+    corners = _laid_down(vertices[starts], offsets)
+    job = _Faces(vertices=corners, offsets=offsets, reach=reach)
     _clip_ears(job)
-    return job.triangles.copy().reshape(-1, 3)
+    return starts[job.triangles.view()].reshape(-1, 3)
+
+
+def _laid_down(corners: Array, offsets: Array) -> Array:
+    """The faces' corners, with the axes of walls exchanged so that they are seen from the front."""
+    counts = np.diff(offsets)
+    spokes = corners - corners[offsets[:-1]].repeat(counts, axis=0)
+    normals = np.add.reduceat(np.cross(spokes, spokes[successors(offsets)]), offsets[:-1])
+    facing = (np.abs(normals) * (1, 1, _UPRIGHT)).argmax(axis=1).repeat(counts)
+    return np.take_along_axis(corners, (facing[:, None] + (1, 2, 3)) % 3, axis=1)
 
 
 @inner
@@ -53,7 +64,7 @@ def _is_ear(job: _Faces, a: Any, b: Any, c: Any, sense: float) -> bool:
 
 @inner
 def _best_ear(job: _Faces, sense: float) -> int:
-    """The ear with the shortest cut, which on a stair is a rung. An upright face has no ears."""
+    """The ear with the shortest cut, which on a stair is a rung."""
     count, best, least, spare, shortest = len(job.ring), -1, math.inf, 0, math.inf
     for i in range(count):
         a, b = job.vertices[job.ring[(i + count - 1) % count]], job.vertices[job.ring[i]]
@@ -72,7 +83,7 @@ def _clip_ears(job: _Faces) -> None:
     for face in range(len(job.offsets) - 1):
         ring.resize(0)
         for i in range(job.offsets[face], job.offsets[face + 1]):
-            ring.append(job.starts[i])
+            ring.append(i)
         a, area = job.vertices[ring[0]], 0.0
         for i in range(2, len(ring)):
             b, c = job.vertices[ring[i - 1]], job.vertices[ring[i]]

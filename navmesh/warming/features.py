@@ -159,6 +159,12 @@ def _floors() -> None:
         mesh.find_path((*_START, 0), (*_GOAL, 9))
 
 
+def _baking() -> None:
+    NavMesh.bake(
+        [(0, 0, 0), (3, 0, 0), (3, 3, 0), (0, 3, 0)], [range(4)], max_drop=1, progress=False
+    )
+
+
 def _grid_searches(method: str) -> None:
     grid = Grid(np.ones((10, 10), bool))
     for straighten, near in itertools.product((False, True), repeat=2):
@@ -208,6 +214,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "prepare"}, partial(_searches, prepare=True)),
     ({"mesh", "prepare"}, _pillars),
     ({"mesh", "floors"}, _floors),
+    ({"mesh", "floors", "bake"}, _baking),
     ({"mesh", "crowd"}, _crowd),
     ({"mesh", "crowd", "links"}, _crowd_on_link),
     ({"grid"}, partial(_grid_searches, "theta")),

@@ -18,6 +18,7 @@ from model_samples import (
     stl_bytes,
 )
 
+import navmesh
 from navmesh import NavMeshError
 from navmesh.formats.files import reading
 from navmesh.formats.models import read_model
@@ -230,7 +231,7 @@ REFUSED = [
     ("a.ply", SAMPLES["polygon.ply"], "floor", "no named ones"),
     ("a.ply", ply_bytes(ELL, [(0, 1, 3, 4, 5), (1, 2, 3)], True), None, "several sizes"),
     ("a.ply", SAMPLES["polygon.ply"].replace(b"face 1", b"face 99999999"), None, "the limit is"),
-    ("a.glb", changed(accessors=HUGE), None, "the limit is 20,000,000"),
+    ("a.glb", changed(accessors=HUGE), None, "the limit is 10,000,000"),
     ("a.glb", changed(nodes=[{"children": [0]}]), None, "twice"),
     ("a.glb", changed(nodes=[{}]), None, "no faces"),
     ("a.glb", changed(extensionsRequired=["X_y"]), None, "needs the extension X_y"),
@@ -248,3 +249,46 @@ def test_the_missing_extra_is_named(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "trimesh", None)
     with pytest.raises(NavMeshError, match=r"navmesh\[3d\]: pip install trimesh"):
         read("a.glb", SAMPLES["binary.glb"])
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_model_loads_as_a_surface_with_y_up(tmp_path, name):
+    (tmp_path / name).write_bytes(SAMPLES[name])
+    path = navmesh.load(tmp_path / name).find_path((4, 0, 1), (1, 0, 4))
+    assert list(path) == [(4, 0, 1), (2, 0, 2), (1, 0, 4)]
+
+
+def test_the_options_of_a_model(tmp_path):
+    step = [*ELL, (4, 0.2, 0), (6, 0.2, 0), (6, 0.2, 2), (4, 0.2, 2)]
+    (path := tmp_path / "a.obj").write_text(obj_text(step, [range(6)]) + "o step\nf 7 8 9 10\n")
+    assert [navmesh.load(path, max_step=step).components for step in (None, 0.2)] == [2, 1]
+    assert navmesh.load(path, objects="step").bounds == pytest.approx((4, 0.2, 0, 6, 0.2, 2))
+    mesh = navmesh.load(path, agent_height=1.5, agent_radius=0.25, islands="largest")
+    assert (mesh.agent_height, mesh.agent_radius, mesh.components) == (1.5, 0.25, 1)
+    for options, cause in [
+        ({"up": "z"}, "is up= the right axis"),
+        ({"crs": 4326}, "crs does not apply to a 3D model$"),
+        ({"max_slope": 30}, "max_slope does not apply to a 3D model without bake=True"),
+        ({"bake": True, "tolerance": 0.1}, "tolerance does not apply to a bake"),
+        ({"obstacles": "step"}, "obstacles does not apply"),
+    ]:
+        with pytest.raises(NavMeshError, match=cause):
+            navmesh.load(path, **options)
+    (tmp_path / "a.wkt").write_text("POINT (0 0)")
+    with pytest.raises(NavMeshError, match="bake does not apply"):
+        navmesh.load(tmp_path / "a.wkt", bake=True)
+
+
+def test_an_exported_navmesh_loads_alike_from_obj_and_gltf(data):
+    obj, glb = (navmesh.load(data / "surfaces" / f"level.nav.{end}") for end in ("obj", "glb"))
+    assert obj.components == glb.components
+    ends = obj.random_points(2000, seed=0).reshape(2, -1, 3)
+    lengths = obj.distances(*ends)
+    assert np.isfinite(lengths).mean() > 0.3
+    assert glb.distances(*ends, snap=1e-5) == pytest.approx(lengths, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["dungeon.obj", "nav_test.obj", "tower-big.glb"])
+def test_a_whole_level_asks_to_be_baked(data, name):
+    with pytest.raises(NavMeshError, match="bake=True"):
+        navmesh.load(data / "levels" / name)

@@ -146,6 +146,7 @@ def floors():
         mesh.find_path(*ends, **options), mesh.find_paths(*ends, **options)
     mesh.raycast(*ends), mesh.wall_distance(ends), mesh.height_at(ends), mesh.agent_height
     NavMesh.from_surface(stair, [[0, 1, 2, 3]]).locate((3, 1))
+    NavMesh.bake(stair, [[0, 1, 2, 3]], max_jump=1, explain=True).bake_report.plot()
 
 
 def crowds():

@@ -18,7 +18,7 @@ from urllib.parse import unquote
 from ...core.errors import NavMeshError
 from ..files import beside, optional, read_json, reading
 from .meshopt import unpacked
-from .parts import Model, check_count, chosen_names, using_trimesh, whole
+from .parts import Polygons, check_count, chosen_names, joined, using_trimesh
 
 Json = dict[str, Any]
 
@@ -29,7 +29,7 @@ _HARMLESS = re.compile(f"{_DRACO}|{_MESHOPT}|quantization|texture|material|light
 _PLACEMENT = "matrix", "translation", "rotation", "scale"
 
 
-def read_gltf(path: Path, objects: Any) -> Model:
+def read_gltf(path: Path, objects: Any) -> Polygons:
     """The default scene's triangles, or those in and under some nodes and meshes."""
     document, chunk = _read_glb(path) if path.suffix.lower() == ".glb" else (read_json(path), b"")
     if not str(version := document["asset"]["version"]).startswith("2"):
@@ -49,8 +49,8 @@ def read_gltf(path: Path, objects: Any) -> Model:
             if scene.has_draco and not mesh.faces.any():
                 raise NavMeshError("its Draco data is damaged")
             vertices = mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3]
-            parts.append(Model(vertices, mesh.faces))
-    return whole(parts)
+            parts.append((vertices, mesh.faces))
+    return joined(parts)
 
 
 def _read_glb(path: Path) -> tuple[Json, bytes]:

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import NavMeshError
-from .parts import Model, chosen_names, model_of
+from .parts import Polygons, chosen_names, polygons_of
 
 _COMMENT = re.compile(r"(?<!\S)#.*")  # a name may have a # in it
 
 
-def read_obj(path: Path, objects: Any) -> Model:
+def read_obj(path: Path, objects: Any) -> Polygons:
     """The faces, or those of some objects and groups."""
     coordinates, corners, counts = array("d"), array("q"), array("q")
     name = ""
@@ -48,7 +48,7 @@ def read_obj(path: Path, objects: Any) -> Model:
         lengths = np.diff([first for first, _ in runs], append=len(sizes))
         kept = np.repeat([bool(names & wanted) for _, names in runs], lengths)
     vertices = np.array(coordinates).reshape(-1, 3)
-    return model_of(vertices, np.array(corners)[np.repeat(kept, sizes)], sizes[kept])
+    return polygons_of(vertices, np.array(corners)[np.repeat(kept, sizes)], sizes[kept])
 
 
 def _statements(path: Path) -> Iterator[tuple[int, str, list[str]]]:

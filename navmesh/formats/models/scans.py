@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import NavMeshError
-from .parts import Model, check_count, chosen_names, model_of, using_trimesh, whole
+from .parts import Polygons, check_count, chosen_names, joined, polygons_of, using_trimesh
 
 _STL_HEADER, _STL_FACE = 84, 50  # bytes
 
@@ -19,7 +19,7 @@ def _plain(text: bytes) -> bytes:
     return "".join(" ".join(words) + "\n" for words in lines if words).encode()
 
 
-def read_ply(path: Path, objects: Any) -> Model:
+def read_ply(path: Path, objects: Any) -> Polygons:
     """The faces of a PLY file, as text or binary."""
     if objects is not None:
         chosen_names((), objects)
@@ -49,11 +49,11 @@ def read_ply(path: Path, objects: Any) -> Model:
         raise NavMeshError(f"it has {len(faces):,} of the {promised:,} faces in its header")
     vertices = np.asarray(found.get("vertices", []))
     if np.ndim(faces) == 2 or not promised:
-        return model_of(vertices, np.ravel(faces), np.full(promised, np.shape(faces)[-1]))
-    return model_of(vertices, np.concatenate(faces), np.array([len(face) for face in faces]))
+        return polygons_of(vertices, np.ravel(faces), np.full(promised, np.shape(faces)[-1]))
+    return polygons_of(vertices, np.concatenate(faces), np.array([len(face) for face in faces]))
 
 
-def read_stl(path: Path, objects: Any) -> Model:
+def read_stl(path: Path, objects: Any) -> Polygons:
     """The triangles of an STL file. One that is text may have several solids, with names."""
     data = path.read_bytes()
     count = int.from_bytes(data[_STL_HEADER - 4 : _STL_HEADER], "little")
@@ -66,4 +66,4 @@ def read_stl(path: Path, objects: Any) -> Model:
     solids = found.get("geometry", {found.get("metadata", {}).get("name", ""): found})
     wanted = solids if objects is None else chosen_names(solids, objects)
     kept = [solid for name, solid in solids.items() if name in wanted]
-    return whole([Model(solid["vertices"], solid["faces"]) for solid in kept])
+    return joined((solid["vertices"], solid["faces"]) for solid in kept)

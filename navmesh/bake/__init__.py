@@ -1,0 +1,1 @@
+"""Baking: from all the triangles of a level to the surface on which an agent can stand."""

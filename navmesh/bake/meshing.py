@@ -1,0 +1,67 @@
+"""The last step: triangles that fill the outlines."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit.structs import Array
+from ..mesh.build.triangles import triangulate
+from ..mesh.linework import Linework, segments_of, tidied
+from .tile import Tile
+
+_NO_AREA = 1e-10
+
+
+class Surface(NamedTuple):
+    """Ground to walk on, with z up."""
+
+    vertices: Array
+    faces: Array  # counter-clockwise triangles
+    walls: Array  # pairs of vertices, with the ground on their left
+    welds: Array  # for each vertex, the one that stands for all at its point of an outline
+    plates: Array  # for each vertex, the first of its plate
+    rims: Array  # for each vertex, a bit for each side of its tile that it is on
+
+
+def surface_of(tile: Tile) -> Surface:
+    """The surface of a tile that has its sides, in the level's cells."""
+    vertices, sides = tile.vertices.view(), tile.sides.view()
+    places = vertices.view(np.float64).reshape(len(vertices), -1)
+    faces = np.empty((0, 3), np.int32)
+    if len(sides):
+        # Plates overlap, so they are laid side by side and triangulated together.
+        shelves = np.divmod(vertices["plate"], math.isqrt(len(tile.plates)))
+        apart = places[:, :2] + np.column_stack(shelves) * float(max(tile.width, tile.height))
+        segments = tidied(segments_of(sides["a"], sides["b"], 1, 0), np.arange(len(vertices)))
+        triangles = triangulate(Linework(apart, segments))
+        faces = triangles.starts.reshape(-1, 3)[triangles.windings > 0]
+    points, faces = _straightened(places[:, :3], places[:, 3:6], vertices["wall"], faces)
+    walls = np.column_stack([sides["a"], sides["b"]])[sides["is_wall"] > 0]
+    x, y, low = places[1:, 0], places[1:, 1], tile.apron
+    rims = (x == low) + 2 * (x == tile.width - low - 1)
+    rims += 4 * (y == low) + 8 * (y == tile.height - low - 1)
+    welds, plates = vertices["weld"][1:] - 1, vertices["first"][1:] - 1
+    return Surface(points[1:] + (tile.x0, tile.y0, 0), faces - 1, walls - 1, welds, plates, rims)
+
+
+def _straightened(points: Array, goals: Array, walls: Array, faces: Array) -> tuple[Array, Array]:
+    """Move vertices to their goals on straight walls, but for walls where a triangle would fold."""
+    moves = walls > 0
+    while True:
+        moved = np.where(moves[:, None], goals, points)
+        touched = np.flatnonzero(moves[faces].any(axis=1))
+        a, b, c = moved[faces[touched].T]
+        areas = (b - a)[:, 0] * (c - a)[:, 1] - (b - a)[:, 1] * (c - a)[:, 0]
+        if not (areas < -_NO_AREA).any():
+            return moved, np.delete(faces, touched[areas < _NO_AREA], axis=0)
+        moves &= ~np.isin(walls, walls[faces[touched[areas < -_NO_AREA]]])
+
+
+def united(parts: list[Surface]) -> Surface:
+    """Several surfaces as one."""
+    moved, first = [], 0
+    for vertices, *numbers, rims in parts:
+        moved.append((vertices, *(each + first for each in numbers), rims))
+        first += len(vertices)
+    return Surface(*map(np.concatenate, zip(*moved, strict=True)))
