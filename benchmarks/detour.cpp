@@ -16,12 +16,14 @@ struct Harness {
     dtNavMeshQuery query;
     dtQueryFilter filter;
     float reach[3];
+    bool has_heights = false;
     std::vector<dtPolyRef> corridor = std::vector<dtPolyRef>(MOST);
     std::vector<float> line = std::vector<float>(3 * MOST);
 
-    // Lifts point i of an array of (x, y) into Detour's x/z plane, and finds its polygon.
+    // Lifts point i of an array of (x, y) or (x, y, height) into Detour's axes, and finds its polygon.
     dtPolyRef locate(const float* points, int i, float* at) {
-        const float lifted[3] = {points[2 * i], 0, points[2 * i + 1]};
+        const float* p = points + (2 + has_heights) * i;
+        const float lifted[3] = {p[0], has_heights ? p[2] : 0, p[1]};
         dtPolyRef polygon = 0;
         query.findNearestPoly(lifted, reach, &filter, &polygon, at);
         return polygon;
@@ -35,7 +37,7 @@ float uniform() { return (std::rand() % 32768) / 32768.0f; }
 extern "C" {
 
 Harness* build(const unsigned short* vertices, int vertex_count, const unsigned short* polygons,
-               int polygon_count, float cell) {
+               int polygon_count, float cell, float height) {
     std::vector<unsigned short> flags(polygon_count, 1);
     std::vector<unsigned char> areas(polygon_count, 0);
     dtNavMeshCreateParams params = {};
@@ -47,7 +49,8 @@ Harness* build(const unsigned short* vertices, int vertex_count, const unsigned 
     params.polyCount = polygon_count;
     params.nvp = 6;
     params.bmax[0] = params.bmax[2] = 65535 * cell;
-    params.bmax[1] = params.cs = params.ch = cell;
+    params.cs = params.ch = cell;
+    params.bmax[1] = height ? 65535 * cell : cell;
     params.walkableHeight = params.walkableClimb = 1;
     params.buildBvTree = true;
     unsigned char* data = nullptr;
@@ -57,6 +60,7 @@ Harness* build(const unsigned short* vertices, int vertex_count, const unsigned 
     if (dtStatusFailed(harness->mesh.init(data, size, DT_TILE_FREE_DATA))) return nullptr;
     if (dtStatusFailed(harness->query.init(&harness->mesh, MOST))) return nullptr;
     harness->reach[0] = harness->reach[1] = harness->reach[2] = 2 * cell;
+    if ((harness->has_heights = height > 0)) harness->reach[1] = height;
     return harness;
 }
 

@@ -1,6 +1,6 @@
 """Answers to many rows while they are being put together."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from ..core.runs import gathered, offsets_of, stacked
 from ..jit.structs import Array
 from .path import Provenance
 from .paths import Paths
+
+_DRAPED = "lengths", "_points", "_offsets", "_jumps"
 
 
 class Answers(NamedTuple):
@@ -100,10 +102,31 @@ class Answers(NamedTuple):
         return Answers(rows, points, jumps)
 
     def paths(self, provenance: Provenance) -> Paths:
-        if provenance.frame.ground:
-            self = self.on_ground(provenance)
-        lengths, costs = self.rows["length"].copy(), self.rows["cost"].copy()
-        complete = self.rows["status"] == FOUND
-        paths = Paths(provenance, self.points, self.rows["count"], lengths, costs, complete)
-        paths.mark_links(np.flatnonzero(self.jumps))
-        return paths
+        return (_Undraped if provenance.frame.ground else _paths_of)(self, provenance)
+
+
+def _paths_of(answers: Answers, provenance: Provenance) -> Paths:
+    rows = answers.rows
+    lengths, costs, complete = rows["length"].copy(), rows["cost"].copy(), rows["status"] == FOUND
+    paths = Paths(provenance, answers.points, rows["count"], lengths, costs, complete)
+    paths.mark_links(np.flatnonzero(answers.jumps))
+    return paths
+
+
+class _Undraped(Paths):
+    """Paths that are laid on the ground when their lines or lengths are first read."""
+
+    def __init__(self, answers: Answers, provenance: Provenance) -> None:
+        self._answers, self.provenance = answers, provenance
+        self.costs, self.complete = answers.rows["cost"].copy(), answers.rows["status"] == FOUND
+        self.goal_index = self.labels = self.provenances = None
+
+    def __len__(self) -> int:
+        return len(self.costs)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _DRAPED:
+            raise AttributeError(f"'Paths' object has no attribute {name!r}")
+        whole = _paths_of(self._answers.on_ground(self.provenance), self.provenance)
+        vars(self).update({each: getattr(whole, each) for each in _DRAPED})
+        return getattr(whole, name)

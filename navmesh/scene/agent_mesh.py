@@ -61,6 +61,8 @@ class AgentMesh:
     @property
     def quickest(self) -> Exact | CornerGraph | ConesFirst:
         """The exact search that suits this mesh."""
+        if self.base.layout.stride:  # ends that are near in plan may be floors apart
+            return self.corner_graph
         added = len(self.mesh.corners) - len(self.base.corners)
         if self.base_map.favours_cones and added < MOST_GENTLE_CORNERS:
             return self.exact

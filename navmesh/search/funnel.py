@@ -1,12 +1,18 @@
 """The funnel algorithm: the shortest line through a corridor of portals."""
 
-from ..core.geometry import orient
+from ..core.geometry import distance, orient
 from ..core.lines import add_point
 from ..jit.decorators import inner
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
 from ..mesh.query.locate import edge_distance
 from .workspace import Workspace
+
+
+@inner
+def _is_shut(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> bool:
+    """Whether two points lie in one direction from (x, y)."""
+    return orient(x, y, ax, ay, bx, by) == 0 and (ax - x) * (bx - x) + (ay - y) * (by - y) > 0
 
 
 @inner
@@ -39,6 +45,13 @@ def pull_taut(mesh: Mesh, work: Workspace, portals: Array, x1: float, y1: float)
                 x, y, i = right_x, right_y, right_at
             else:
                 left_x, left_y, left_at = lx, ly, i
+        if mesh.layout.stride and not turned and i < end:
+            # Once it has shut, the way may wind on to another floor, right over the apex.
+            turned = _is_shut(x, y, left_x, left_y, right_x, right_y)
+            if turned and distance(x, y, left_x, left_y) < distance(x, y, right_x, right_y):
+                x, y, i = left_x, left_y, left_at
+            elif turned:
+                x, y, i = right_x, right_y, right_at
         if turned:
             add_point(work.line, x, y)
             left_x, left_y, right_x, right_y, left_at, right_at = x, y, x, y, i, i

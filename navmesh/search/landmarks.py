@@ -26,6 +26,7 @@ from .workspace import Workspace, open_gates_to
 
 LANDMARKS = 8
 _LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
+_LEAST_ON_FLOORS = 20  # where the straight line says little
 MANY_CONES = 512  # a look round is cut short only after this many
 _BUDGET = 12_000_000  # expansions that a build may spend
 
@@ -45,8 +46,9 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
     """Survey each large component from corners that are as far apart as can be."""
     components = mesh.polygons["component"][mesh.edges["polygon"][mesh.corners["edge"]]]
     sizes = np.bincount(components)
+    least = _LEAST_ON_FLOORS if mesh.layout.stride else _LEAST_CORNERS
     # A survey takes some ten expansions a corner, or more.
-    if sizes.max(initial=0) < _LEAST_CORNERS or 20 * len(components) > _BUDGET:
+    if sizes.max(initial=0) < least or 20 * len(components) > _BUDGET:
         return Landmarks()
     if np.bincount(mesh.corners["point"]).max() > 1:  # two floors that only touch share a point
         return Landmarks()
@@ -55,7 +57,7 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
     work = FloodWorkspace.of_thread()
     work.expanded = 0
     for corners in sorted(by_component, key=len, reverse=True):
-        if len(corners) < _LEAST_CORNERS:
+        if len(corners) < least:
             break
         table[mesh.corners["point"][corners]] = _survey_component(mesh, work, corners)
     landmarks = Landmarks(distances=table, slack=4e-7 * float(table.max()))

@@ -13,7 +13,7 @@ from ..jit.decorators import inline, inner, kernel
 from ..jit.structs import Array, Struct, array, method
 from ..mesh.layout import Layout, sheet_of, sheets_of
 from ..mesh.mesh import Mesh, make_mesh, mesh_nbytes
-from ..mesh.query.locate import edge_distance, locate
+from ..mesh.query.locate import INSIDE, exit_toward, locate
 from ..mesh.query.probe import Probe
 from .planes import PLANE, POINT3, height_in
 from .stacks import Stack, next_block, stack_of
@@ -124,25 +124,45 @@ def ground_at(ground: Ground, x: float, y: float, z: float) -> int:
     return _nearest_between(ground, x, y, z, z - height - slack, z + ABOVE * height + slack)[0]
 
 
+@inner
+def _locate_beside(
+    locator: OnGround, probe: Probe, first: int, x: float, y: float, z: float
+) -> None:
+    """Add a point's places in the other sheets at its height: past a seam, or across a pinch."""
+    ground, stack, own, node = locator.ground, locator.ground.stack, probe.sheet, 0
+    near, slack = ground.mesh.tolerance, 4 * ground.slack
+    while True:
+        node = next_block(stack, node, x - near, y - near, z - slack, x + near, y + near, z + slack)
+        if node == 0:
+            return
+        polygon = stack.items[node - stack.branches]
+        probe.sheet = sheet_of(ground.mesh.layout, polygon)
+        is_new = probe.sheet != own and abs(height_in(ground.planes[polygon], x, y) - z) <= slack
+        for i in range(first, len(probe.places)):
+            is_new &= sheet_of(locator.mesh.layout, probe.places[i].polygon) != probe.sheet
+        if is_new and outside_by(ground, polygon, x, y) <= near:
+            locate(locator.mesh, probe, x, y)
+
+
 @method(OnGround, "locate")
 @inner
 def locate_on_ground(locator: OnGround, probe: Probe, x: float, y: float) -> int:
     """As `locate`, for a point at the height `probe.z`."""
-    ground, own = locator.ground, locator.ground.mesh
+    ground, first = locator.ground, len(probe.places)
     polygon = ground_at(ground, x, y, probe.z)
     if polygon < 0:
         return 0
-    probe.sheet = sheet_of(own.layout, polygon)
-    count, edge = locate(locator.mesh, probe, x, y), own.polygons[polygon].first
-    while not count and edge < own.polygons[polygon].end:  # on a seam, the other side may be free
-        twin = own.edges[edge].twin
-        if twin >= 0 and edge_distance(own, edge, x, y) <= own.tolerance:
-            probe.sheet = sheet_of(own.layout, own.edges[twin].polygon)
-            count = locate(locator.mesh, probe, x, y)
-        edge += 1
-    for i in range(len(probe.places) - count, len(probe.places)):
-        probe.places[i].z = height_in(ground.planes[polygon], x, y)
-    return count
+    z, probe.sheet = height_in(ground.planes[polygon], x, y), sheet_of(ground.mesh.layout, polygon)
+    locate(locator.mesh, probe, x, y)
+    if (
+        ground.mesh.layout.stride
+        and exit_toward(ground.mesh, polygon, x, y) != INSIDE
+        or (len(probe.places) == first)
+    ):
+        _locate_beside(locator, probe, first, x, y, z)
+    for i in range(first, len(probe.places)):
+        probe.places[i].z = z
+    return len(probe.places) - first
 
 
 @inner

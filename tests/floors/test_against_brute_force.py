@@ -21,7 +21,7 @@ def assert_on_the_ground(mesh, path):
     assert path.cost == pytest.approx(np.hypot(*(b - a)[:, :2].T).sum())
 
 
-@pytest.mark.parametrize("seed", seeds(18))
+@pytest.mark.parametrize("seed", [*seeds(18), 87])  # in 87, a corridor winds on over its apex
 def test_every_search_gives_the_shortest_lengths(seed):
     rng, level = random_level(seed)
     mesh, (points, triangles) = level.mesh(), level.random_points(rng, 16)
@@ -108,7 +108,7 @@ def test_seams_change_nothing_wherever_they_lie(seed, monkeypatch):
             assert found == pytest.approx(expected, rel=1e-3 * radius + 1e-8, nan_ok=True)
 
 
-@pytest.mark.parametrize("seed", seeds(6))
+@pytest.mark.parametrize("seed", [*seeds(6), 35])
 def test_costs_apply_on_their_own_floor(seed):
     rng = np.random.default_rng(seed)
     level = random_stack(rng)
