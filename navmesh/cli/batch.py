@@ -5,13 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import OutsideMeshError
+from ..core.errors import NavMeshError, OutsideMeshError
 from ..core.progress import progress_bar
 from .output import BAD_INPUT, DONE, complain
-from .table import Row
+from .table import Row, Table, read_heights
 
 _STEPS = 100  # of the progress bar
 _LEAST_ROWS = 256  # in a step
+
+
+def read_ends(table: Table, frame: Any) -> None:
+    """On a map with heights, give the rows' ends three coordinates."""
+    if not frame.ground or read_heights(table):
+        return
+    for row in (row for row in table.rows if not row.problem):
+        try:
+            ends = frame.point(row.ends[:2], "start"), frame.point(row.ends[2:], "goal")
+            row.ends = tuple(frame.to_user(np.array(ends)).ravel().tolist())
+        except NavMeshError as error:
+            row.problem = str(error)
 
 
 def answer(
@@ -36,12 +48,12 @@ def answer(
 
 def ends_of(rows: list[Row]) -> list[Any]:
     """The starts and the goals of some good rows."""
-    return np.hsplit(np.array([row.ends for row in rows], np.float64).reshape(-1, 4), 2)
+    return np.hsplit(np.array([row.ends for row in rows] or np.zeros((0, 4)), np.float64), 2)
 
 
 def _why_outside(space: Any, row: Row, options: dict[str, Any]) -> str:
     try:
-        space.find_path(row.ends[:2], row.ends[2:], **options)
+        space.find_path(*np.reshape(row.ends, (2, -1)), **options)
     except OutsideMeshError as error:
         return str(error)
     return "an end is off the map"

@@ -31,7 +31,7 @@ def compare(
     """Run every mesh and grid method on the same queries."""
     source.spare(plot)
     from .. import comparison
-    from .batch import answer, ends_of, report
+    from .batch import answer, ends_of, read_ends, report
     from .table import read_table
 
     table = read_table(queries) if queries else None
@@ -40,6 +40,7 @@ def compare(
         points = mesh.random_points(2 * count, seed=seed)
         starts, goals = points[:count], points[count:]
     else:
+        read_ends(table, mesh.frame)
         answer(mesh, table.rows, {"max_expansions": 1})  # finds the ends that are off the mesh
         code = report(str(queries), table.rows)
         starts, goals = ends_of([row for row in table.rows if not row.problem])

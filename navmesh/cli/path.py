@@ -20,19 +20,22 @@ from .output import (
     until_closed,
     working,
 )
+from .points import Point, WithPoints, check_flat, point_option
 
 _MESH_METHODS = "shortest", "funnel", "centers"
 _GRID_METHODS = "auto", "jps", "astar", "dijkstra", "theta", "hierarchical", "best-first", "bstar"
 
 
-@click.command()
+@click.command(cls=WithPoints)
 @map_options()
-@click.option("--start", metavar="X Y", nargs=2, type=float, help="In the map's coordinates.")
-@click.option("--goal", metavar="X Y", nargs=2, type=float)
+@point_option("--start", help="In the map's coordinates.")
+@point_option("--goal")
+@point_option("--via", multiple=True, help="A point to pass on the way. May be repeated.")
 @click.option(
     "--queries",
     metavar="FILE.csv",
-    help="Rows of start_x, start_y, goal_x, goal_y. Writes them as CSV with length added.",
+    help="Rows of start_x, start_y, goal_x, goal_y, and on a map with heights start_z and goal_z. "
+    "Writes them as CSV with length added.",
 )
 @click.option(
     "--method",
@@ -52,8 +55,9 @@ _GRID_METHODS = "auto", "jps", "astar", "dijkstra", "theta", "hierarchical", "be
 @click.option("--json", "as_json", is_flag=True, help="Write length and points as JSON.")
 def path(
     source: MapFile,
-    start: tuple[float, float] | None,
-    goal: tuple[float, float] | None,
+    start: Point | None,
+    goal: Point | None,
+    via: tuple[Point, ...],
     queries: str | None,
     method: str,
     cell_size: float | None,
@@ -70,24 +74,28 @@ def path(
         raise click.UsageError("give --start and --goal (and perhaps --json), or else --queries")
     if cell_size is not None and method in _MESH_METHODS:
         raise click.UsageError("--cell-size is for a grid method, such as --method jps")
-    if avoid and method not in _MESH_METHODS:
-        raise click.UsageError("--avoid is for a mesh method")
+    if (avoid or via) and method not in _MESH_METHODS:
+        raise click.UsageError(f"--{'avoid' if avoid else 'via'} is for a mesh method")
     source.spare(plot, geojson)
     for output in plot, geojson:
         spare(output, queries)
     from ..formats.export import paths_to_geojson
-    from .batch import answer, report
+    from .batch import answer, read_ends, report
     from .table import read_table, write_table
 
     table = read_table(queries) if queries else None
     options: dict[str, Any] = {"method": method, "snap": snap}
     view = {"radius": radius, "avoid": avoid} if method in _MESH_METHODS else {}
     space: Any = source.mesh() if view else source.grid(cell_size, radius)
+    check_flat(space, start, goal, *via)
+    if via:
+        options["via"] = list(via)
     if table is None:
         with working("finding the path"):
             found = space.find_path(start, goal, **options, **view)
         paths, code = [found], _show(found, space.crs, as_json)
     else:
+        read_ends(table, space.frame)
         answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
         with until_closed():
             write_table(table, sys.stdout.buffer)
@@ -118,7 +126,7 @@ def _show(found: Any, crs: Any, as_json: bool) -> int:
         elif found:
             lines = (
                 f"length {found.length!r}{unit_words(crs)}",
-                *(f"{x!r} {y!r}" for x, y in points),
+                *(" ".join(map(repr, point)) for point in points),
             )
             click.echo("\n".join(lines))
     return DONE if found else complain("there is no path from the start to the goal", NO_PATH)

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +18,7 @@ from ..formats.movingai import load_scenarios
 from .numbers import decimal_marks, is_number, read_number, respelt
 
 COLUMNS = "start_x", "start_y", "goal_x", "goal_y"
+_THIRDS = "start_z", "goal_z"
 _KEYS = [name.replace("_", "") for name in COLUMNS]
 _SEPARATORS = ",;\t| "  # each is tried: csv.Sniffer would split "Start X|Start Y" at its spaces
 # Cells that are not UTF-8, such as names in a Windows code page, pass through as they came.
@@ -40,6 +41,7 @@ class Row:
 class Table:
     header: list[str]
     rows: list[Row]
+    marks: set[str | None] = field(default_factory=set)  # the decimal marks that its numbers show
 
 
 def read_table(name: str) -> Table:
@@ -90,12 +92,7 @@ def _records(lines: list[str], first: int, dialect: Any) -> Iterator[Row]:
 
 def _table(lines: list[str]) -> Table:
     place, dialect, header = _header(lines)
-    keys = list(map(_key, header))
-    columns = [keys.index(key) for key in _KEYS]
-    for name, column in zip(COLUMNS, columns, strict=True):
-        if keys.count(keys[column]) > 1:
-            raise NavMeshError(f"it has two columns named {name}")
-        header[column] = name
+    columns = _columns(header, COLUMNS)
     rows = [row for row in _records(lines, place + 1, dialect) if "".join(row.cells).strip()]
     while not header[-1] and not any("".join(row.cells[len(header) - 1 :]) for row in rows):
         header.pop()
@@ -104,16 +101,50 @@ def _table(lines: list[str]) -> Table:
             row.problem = row.problem or f"it has {len(row.cells)} cells for {len(header)} columns"
         else:
             row.cells = (row.cells + [""] * len(header))[: len(header)]
-    good = [row for row in rows if not row.problem]
-    marks = decimal_marks(row.cells[column] for row in good for column in columns)
+    table = Table(header, rows)
+    table.marks = decimal_marks(row.cells[i] for row in rows if not row.problem for i in columns)
+    _read_numbers(table, columns)
+    return table
+
+
+def read_heights(table: Table) -> bool:
+    """Add the z columns to the rows' ends, and say whether there are any."""
+    present = [name for name in _THIRDS if _key(name) in map(_key, table.header)]
+    if len(present) == 1:
+        raise NavMeshError(f"the queries need both start_z and goal_z, but have only {present[0]}")
+    if present:
+        columns = _columns(table.header, _THIRDS)
+        cells = (row.cells[i] for row in table.rows if not row.problem for i in columns)
+        table.marks |= decimal_marks(cells)
+        _read_numbers(table, columns)
+        for row in (row for row in table.rows if not row.problem):
+            row.ends = tuple(row.ends[i] for i in (0, 1, 4, 2, 3, 5))
+    return bool(present)
+
+
+def _columns(header: list[str], names: tuple[str, ...]) -> list[int]:
+    """Where some columns are. The header gets their usual spelling."""
+    keys = list(map(_key, header))
+    columns = [keys.index(_key(name)) for name in names]
+    for name, column in zip(names, columns, strict=True):
+        if keys.count(keys[column]) > 1:
+            raise NavMeshError(f"it has two columns named {name}")
+        header[column] = name
+    return columns
+
+
+def _read_numbers(table: Table, columns: list[int]) -> None:
+    """Append some columns to the `ends` of the good rows."""
+    header, good = table.header, [row for row in table.rows if not row.problem]
     for row in good:
         try:
-            row.ends = tuple(read_number(row.cells[i], header[i], marks) for i in columns)
+            values = [read_number(row.cells[i], header[i], table.marks) for i in columns]
         except NavMeshError as error:
             row.problem = str(error)
-        for column, value in zip(columns, row.ends, strict=False):
+            continue
+        row.ends += tuple(values)
+        for column, value in zip(columns, values, strict=True):
             row.cells[column] = respelt(row.cells[column], value)
-    return Table(header, rows)
 
 
 def write_table(table: Table, stream: IO[bytes]) -> None:

@@ -6,17 +6,18 @@ import click
 
 from .options import MapFile, map_options
 from .output import working
+from .points import Point, WithPoints, check_flat, point_option
 
 
-@click.command()
+@click.command(cls=WithPoints)
 @map_options(required=False)
-@click.option("--start", metavar="X Y", nargs=2, type=float, help="Where the path starts at first.")
-@click.option("--goal", metavar="X Y", nargs=2, type=float)
+@point_option("--start", help="Where the path starts at first.")
+@point_option("--goal")
 @click.option("--cell-size", metavar="SIZE", type=float, help="Of the grid; as for 'compare'.")
 def view(
     source: MapFile | None,
-    start: tuple[float, float] | None,
-    goal: tuple[float, float] | None,
+    start: Point | None,
+    goal: Point | None,
     cell_size: float | None,
 ) -> None:
     """Try searches with the mouse, on MAP or on a built-in map."""
@@ -34,6 +35,7 @@ def view(
     else:
         mesh, own_size = source.mesh_and_cell_size()
         title = f"navmesh: {os.path.basename(source.name)}"
+    check_flat(mesh, start, goal)
     size = own_size if cell_size is None else cell_size
     with working("searching"):
         Viewer(mesh, start, goal, cell_size=size, title=title)
