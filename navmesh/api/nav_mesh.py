@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.arguments import Names, Point, as_distance, as_positive
+from ..core.arguments import XY, Names, Point, as_distance, as_positive
 from ..core.errors import NavMeshError
 from ..grid.grid import Grid
 from ..index.build import build_index
@@ -273,6 +273,11 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
     def crs(self) -> Any:
         """The coordinate reference system of the points that go in and come out, or None."""
         return self.frame.crs
+
+    @property
+    def named_points(self) -> dict[str, XY]:
+        """The points that the map names, such as the objects of a Tiled map."""
+        return dict(self._snapshot.base_map.named_points)
 
     @property
     def agent_radius(self) -> float:

@@ -1,12 +1,13 @@
 """A map as it was built, before any edit."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arguments import as_choice, as_distance
+from ..core.arguments import XY, as_choice, as_distance
 from ..core.errors import NavMeshError
 from ..crs.frame import Frame
 from ..grid.extent import Extent
@@ -48,6 +49,7 @@ class BaseMap:
     trimmed: bool  # whether `simplify` or `islands` dropped anything
     gap: float  # gaps up to this size were closed, beyond what the mesh's own tolerance closes
     inset: float = 0.0  # the part of `agent_radius` that `map_mesh` keeps already, as when baked
+    named_points: Mapping[str, XY] = field(default_factory=dict)  # in the user's coordinates
 
     @property
     def ground(self) -> Ground | None:
@@ -159,7 +161,18 @@ def make_base_map(space: FreeSpace, options: BuildOptions) -> BaseMap:
     base = _with_islands(roomy, options.islands, frame, _slack(frame, max(gap, mesh.tolerance)))
     trimmed = size > 0 or base is not roomy
     landmarks, radius = make_landmarks(base), radius + space.inset
-    return BaseMap(mesh, base, landmarks, frame, space.extent, radius, trimmed, gap, space.inset)
+    return BaseMap(
+        mesh,
+        base,
+        landmarks,
+        frame,
+        space.extent,
+        radius,
+        trimmed,
+        gap,
+        space.inset,
+        space.named_points,
+    )
 
 
 def _with_islands(mesh: Mesh, islands: Any, frame: Frame, slack: float) -> Mesh:

@@ -1,13 +1,13 @@
 """The free space of a map given as shapes, cells or polygons, before the build options apply."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
-from ..core.arguments import as_choice, as_distance, as_points, as_positive
+from ..core.arguments import XY, as_choice, as_distance, as_points, as_positive
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..crs.frame import Frame
@@ -36,6 +36,7 @@ class FreeSpace(NamedTuple):
     frame: Frame
     extent: Extent | None = None  # of the grid that it came from
     noise: float = 0.0  # the gaps that rounding can have opened
+    named_points: Mapping[str, XY] = {}  # in the user's coordinates
     inset: float = 0.0  # the radius that it keeps from the real walls already
 
 

@@ -14,6 +14,7 @@ VERSION = 3
 
 def migrate(facts: dict[str, Any], arrays: dict[str, Array]) -> None:
     """Add in place what later versions have. Pickles carry no version, so this goes by content."""
+    facts.setdefault("named_points", {})  # versions 1 and 2
     if "gap" not in facts:  # version 1
         facts |= {"gap": 0.0, "base_tolerance": facts["tolerance"]}
         if "shapes.zones" in arrays:

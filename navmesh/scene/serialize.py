@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..core.arguments import MAX_COORDINATE, as_distance, as_points, as_positive, check_coordinates
+from ..core.arguments import (
+    MAX_COORDINATE,
+    as_distance,
+    as_point,
+    as_points,
+    as_positive,
+    check_coordinates,
+)
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..crs.frame import Frame
@@ -54,6 +61,7 @@ def state_of(
         "gap": base_map.gap,
         "agent_radius": base_map.agent_radius,
         "inset": base_map.inset,
+        "named_points": dict(base_map.named_points),
         "trimmed": base_map.trimmed,
         "landmark_slack": base_map.landmarks.slack,
         "areas": {name: list(area) for name, area in snapshot.areas.items()},
@@ -165,8 +173,9 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     frame = frame_from_facts(facts["frame"])
     if "surface" in facts:
         frame = _upright(arrays, map_mesh, *facts["surface"])
+    points = {name: as_point(xy, "named point") for name, xy in facts["named_points"].items()}
     base_map = BaseMap(
-        map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap, inset
+        map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap, inset, points
     )
     bare = AgentMesh(base_map, base, landmarks, radius)
     agent_mesh = _agent_mesh("", arrays, bare)

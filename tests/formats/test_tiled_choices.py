@@ -222,6 +222,28 @@ def test_bad_areas(write, monkeypatch):
         navmesh.load(write("POINT (0 0)", "a.wkt"), areas="cost")
 
 
+def test_named_points(write):
+    more = """<objectgroup offsetx="1">
+    <object type="spawn" x="1" y="2"><point/></object>
+    <object type="spawn" x="3" y="4"><point/></object>
+    <object name="chest" gid="1" x="20" y="30"/><object type="Crate" width="5" height="5"/>
+    <object name="pit" x="0" y="20"><polygon points="0,0 9,0 9,1 1,1 1,9 0,9"/></object>
+    </objectgroup>"""
+    mesh = navmesh.load(write(tmx(TILES + GROUND + OBJECTS + more)))
+    mesh.save(saved := write("", "a.navmesh"))
+    points = navmesh.load(saved).named_points
+    assert points == mesh.named_points
+    assert (box(1, 20, 10, 29) - box(2, 21, 10, 29)).contains(shapely.Point(points.pop("pit 2")))
+    assert points == {
+        "gate": (10, 30),
+        "pit": (52.5, 32.5),
+        "spawn": (2, 2),
+        "spawn 2": (4, 4),
+        "chest": (26, 25),
+    }
+    assert "pit 2" in mesh.named_points and navmesh.NavMesh.from_shapes(MAP).named_points == {}
+
+
 def ground_ids(file):
     layer = ElementTree.parse(file).find("layer")
     gids = np.frombuffer(zlib.decompress(base64.b64decode(layer.find("data").text)), "<u4")
@@ -236,6 +258,14 @@ def test_the_desert_is_crossed_round_its_brick(data):
 
 def test_the_island_is_crossed_on_land(data):
     file = data / "tiled/examples/island.tmx"
+    mesh = navmesh.load(file, walkable=range(300, 600))  # sand, and the piers over the sea
+    path = mesh.find_path(mesh.named_points["Starting Point"], mesh.named_points["Exit"])
+    x, y = (path.poses(1)[:, :2] // 16).astype(int).T
+    is_off_piers = (x < 46) & (y > 18)
+    sand = np.argwhere(ground_ids(file) >= 300)[:, ::-1] * 16
+    land = shapely.union_all(shapely.box(*sand.T, *sand.T + 16))
+    assert shapely.dwithin(land, shapely.points(path.poses(1)[is_off_piers, :2]), 1e-6).all()
+    assert mesh.raycast(path[0], path[-1]) and is_off_piers.mean() > 0.7
     grid = navmesh.load_grid(file, obstacles=148)
     assert (grid.walkable == (ground_ids(file) != 148)).all()
 
@@ -254,9 +284,9 @@ def test_the_island_is_crossed_on_land(data):
 def test_tileds_own_examples(data, name, wall):
     file = data / f"tiled/examples/{name}.tmx"
     with pytest.raises(NavMeshError, match=f"nothing is marked.*{wall}"):
-        navmesh.load(file, crs="planar")
+        navmesh.load(file)
     whole, land, walls = (
-        free_space(navmesh.load(file, crs="planar", **options))
+        free_space(navmesh.load(file, **options))
         for options in ({"obstacles": []}, {"obstacles": wall}, {"walkable": wall})
     )
     assert 0 < walls.area < whole.area and (land ^ (whole - walls)).area < 1e-6

@@ -46,7 +46,9 @@ class TiledMap(NamedTuple):
         source = free_space_of_shapes(self.floor, self.walls, self.crs, 0)
         source.frame.y_down = True
         is_kept = source.frame.identity or source.frame.crs is None
-        return source._replace(extent=self.extent if is_kept else None)
+        return source._replace(
+            extent=self.extent if is_kept else None, named_points=self.named_points
+        )
 
 
 def is_tiled(document: Node) -> bool:
