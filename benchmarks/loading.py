@@ -78,6 +78,18 @@ def tiled(data: Path, file: Path, copies: Copies) -> None:
     tree.write(file)
 
 
+def terrain(data: Path, file: Path, copies: Copies) -> None:
+    """One of Tiled's examples, with its one layer repeated."""
+    tree = ElementTree.parse(data / "tiled/examples" / file.name)
+    layer, packed = tree.findall("layer")[0], tree.findall("layer/data")[0]
+    gids = np.frombuffer(zlib.decompress(base64.b64decode(str(packed.text))), "<u4")
+    gids = np.tile(gids.reshape(int(layer.attrib["height"]), -1), copies)
+    for element in tree.getroot(), layer:
+        element.attrib |= {"height": str(gids.shape[0]), "width": str(gids.shape[1])}
+    packed.text = base64.b64encode(zlib.compress(gids.tobytes())).decode()
+    tree.write(file)
+
+
 def moving_ai(data: Path, file: Path, copies: Copies) -> None:
     one = (data / "movingai/brc202d.map").read_text().split()[7:]
     rows = [row * copies[1] for row in one] * copies[0]
@@ -139,6 +151,32 @@ def meshes(args: Any) -> None:
     table("load, milliseconds", HEAD, rows)
 
 
+def choices(args: Any) -> None:
+    """Maps whose walls and areas are chosen by an option."""
+    isometric = "isometric_grass_and_water.tmx"
+    cases: list[tuple[str, Any, dict[str, Any]]] = [
+        (isometric, terrain, {"obstacles": "Water"}),
+        (isometric, terrain, {"obstacles": [], "areas": {"Water": 3}}),
+        ("hexagonal-mini.tmx", terrain, {"obstacles": 13}),
+        ("depot.yaml", ros, {"unknown": "free"}),
+    ]
+    rows = []
+    for name, write, options in cases:
+        # Areas are laid when the mesh is first used.
+        _, *times = _row(args, name, write, lambda f, o=options: navmesh.load(f, **o).vertices)
+        rows.append([f"{name}, {', '.join(f'{k}={v!r}' for k, v in options.items())}", *times])
+    table("load with options, milliseconds", HEAD, rows)
+
+
+def occupancy(args: Any) -> None:
+    """A live map, as the array in a message."""
+    one = np.where(navmesh.load_grid(args.data / "ros/depot.yaml").walkable, 0, 100).astype(np.int8)
+    jobs = {str(size): partial(navmesh.Grid.from_occupancy, np.tile(one, size)) for size in SIZES}
+    small, large = race(jobs, args.rounds).values()
+    row = ["depot", small / 1e3, large / 1e3, large / small]
+    table("Grid.from_occupancy, milliseconds", HEAD, [row])
+
+
 def grids(args: Any) -> None:
     """The files that have cells of their own."""
     names = "depot.yaml", "depot.png", "level.tmx", "brc202d.map"
@@ -164,4 +202,4 @@ def startup(args: Any) -> None:
 
 
 if __name__ == "__main__":
-    run([meshes, grids, queries, startup])
+    run([meshes, choices, occupancy, grids, queries, startup])

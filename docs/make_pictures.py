@@ -64,6 +64,10 @@ def baking():
     return example("baked_level", 1, 2, (12, 4.2))
 
 
+def tiled():
+    return example("tiled_level", 1, 2, (11, 3.3))
+
+
 def comparison():
     return navmesh.compare(demo_mesh(), START, GOAL, cell_size=1).plot()[0].figure
 
@@ -128,7 +132,7 @@ if __name__ == "__main__":
     matplotlib.use("Agg")
     folder = pathlib.Path(sys.argv[1]) if len(sys.argv) > 1 else DOCS / "images"
     folder.mkdir(parents=True, exist_ok=True)
-    for draw in hero, methods, world, comparison, crowd, regions, floor_plan, baking, viewer:
+    for draw in hero, methods, world, tiled, comparison, crowd, regions, floor_plan, baking, viewer:
         save(draw(), folder / f"{draw.__name__}.png")
     trace = demo_mesh().rasterize(1).trace(START, GOAL, method="bstar")
     trace.save_gif(folder / "bstar.gif", frames=60, seconds=5, size=600)

@@ -116,6 +116,15 @@ def baked_level(out, file, axes):
     assert_shows(file, axes[0], FREE=(5, 6), MARGIN=(7.1, 7.25), FRONT=(3, 9))
 
 
+def tiled_level(out, file, axes):
+    lengths = np.reshape(numbers(r"\d+", out), (2, 2))
+    for ax, (dry, wet), stretch in zip(axes, lengths, (2, 3**0.5), strict=True):
+        (line,) = drawn_paths(ax)
+        ground = np.nansum(np.hypot(*(np.diff(line, axis=0) * (1, stretch)).T))
+        assert wet < dry == pytest.approx(ground, abs=0.5)
+    assert_shows(file, axes[0], START=(200, 148), GOAL=(554, 255), BLOCKED=(416, 160))
+
+
 def run(script, folder, monkeypatch, *arguments):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "argv", [str(script), *arguments])
@@ -134,7 +143,7 @@ def test_example(name, tmp_path, monkeypatch, capsys, saved_figures):
 def test_the_manual_s_pictures_can_be_made_again(tmp_path, monkeypatch):
     run(ROOT / "docs" / "make_pictures.py", tmp_path, monkeypatch, ".")
     made = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
-    assert len(made) == 10 and max(made.values()) < 200_000
+    assert len(made) == 11 and max(made.values()) < 200_000
     for name in made:
         with Image.open(name) as new, Image.open(ROOT / "docs" / "images" / name) as old:
             assert new.size == pytest.approx(old.size, rel=0.02)

@@ -53,6 +53,7 @@ def info(source: MapFile, as_json: bool) -> None:
         "added_obstacles": len(mesh.obstacles),
         "areas": len(mesh.areas),
         "links": len(mesh.links),
+        "named_points": mesh.named_points,
         "prepared": mesh.prepared,
         "bytes": mesh.nbytes,
     }

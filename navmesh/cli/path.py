@@ -31,6 +31,8 @@ _GRID_METHODS = "auto", "jps", "astar", "dijkstra", "theta", "hierarchical", "be
 @point_option("--start", help="In the map's coordinates.")
 @point_option("--goal")
 @point_option("--via", multiple=True, help="A point to pass on the way. May be repeated.")
+@click.option("--from", "start_name", metavar="NAME", help="A named point, in place of --start.")
+@click.option("--to", "goal_name", metavar="NAME", help="A named point, in place of --goal.")
 @click.option(
     "--queries",
     metavar="FILE.csv",
@@ -58,6 +60,8 @@ def path(
     start: Point | None,
     goal: Point | None,
     via: tuple[Point, ...],
+    start_name: str | None,
+    goal_name: str | None,
     queries: str | None,
     method: str,
     cell_size: float | None,
@@ -70,7 +74,10 @@ def path(
     as_json: bool,
 ) -> int:
     """Find a path, or the lengths of many."""
-    if (start or goal or as_json) if queries else not (start and goal):
+    if (start and start_name) or (goal and goal_name):
+        raise click.UsageError("give an end's coordinates or its name, not both")
+    ends = start or start_name, goal or goal_name
+    if (any(ends) or as_json) if queries else not all(ends):
         raise click.UsageError("give --start and --goal (and perhaps --json), or else --queries")
     if cell_size is not None and method in _MESH_METHODS:
         raise click.UsageError("--cell-size is for a grid method, such as --method jps")
@@ -90,6 +97,9 @@ def path(
     check_flat(space, start, goal, *via)
     if via:
         options["via"] = list(via)
+    if start_name or goal_name:
+        points = (space if view else source.mesh()).named_points
+        start, goal = (_named(points, end) if isinstance(end, str) else end for end in ends)
     if table is None:
         with working("finding the path"):
             found = space.find_path(start, goal, **options, **view)
@@ -114,6 +124,13 @@ def path(
             if drawn := [one for one in paths if one is not None]:
                 plot_paths(drawn, ax)
     return code
+
+
+def _named(points: dict[str, Point], name: str) -> Point:
+    if name not in points:
+        known = ", ".join(map(repr, points)) or "none"
+        raise click.UsageError(f"the map has no point {name!r}; its named points are: {known}")
+    return points[name]
 
 
 def _show(found: Any, crs: Any, as_json: bool) -> int:

@@ -32,11 +32,18 @@ class Squashed(Frame):
         return points * (1, self.stretch)
 
     def to_user(self, points: Array) -> Array:
-        found = points / (1, self.stretch)
+        found = np.array(points, np.float64)
+        found[:, 1] /= self.stretch
         # A short decimal that lands on the very same point is what the user wrote.
         short = np.round(found[:, 1], _DECIMALS)
         np.copyto(found[:, 1], short, where=short * self.stretch == points[:, 1])
         return found
+
+    def directions_to_user(self, directions: Array, *, normals: bool = False) -> Array:
+        """Convert unit vectors along lines, or else the `normals` of lines. Zero stays zero."""
+        drawn = directions * (1, self.stretch if normals else 1 / self.stretch)
+        lengths = np.linalg.norm(drawn, axis=-1, keepdims=True)
+        return drawn / np.where(lengths > 0, lengths, 1)
 
     def shapes_to_plane(self, shapes: Array) -> Array:
         return shapely.transform(shapes, self.to_plane)

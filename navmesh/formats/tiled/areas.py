@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
 
 from ...core.arguments import as_positive
 from ...core.errors import NavMeshError
 from ...jit.structs import Array
-from ...mesh.build.shapes import polygons_of, repaired, united
+from ...mesh.build.shapes import parts_of, polygons_of, repaired, united
 from .choosing import Catalogue, Choice, items_of
 from .layers import Layer
 from .painting import Brush, Painter
@@ -41,7 +42,8 @@ def areas_of(
             if choice.looks_inside or choice.has(layer.traits):
                 brush = Brush(partial(_area_for, choice, title, cost, layer), sees_terrains=True)
                 for key, shapes in painter.shapes(layer, brush).items():
-                    found[key].append(shapes)
+                    if len(shapes):
+                        found[key].append(shapes)
         if len(found) > MAX_AREAS:
             raise NavMeshError(
                 f"areas makes {len(found):,} areas, and the limit is {MAX_AREAS:,}; a choice that "
@@ -50,6 +52,7 @@ def areas_of(
     costs, areas = Counter(name for name, _ in found), []
     for (name, cost), parts in found.items():
         shapes = united(repaired(np.concatenate(parts)))
+        shapes = parts_of(shapely.simplify(shapes, 0, preserve_topology=False))  # straight runs
         if len(shapes) and cost != 1 and not len(polygons_of(shapes)):
             raise NavMeshError(f"{name!r} is a line, so it can be a door but cannot have a cost")
         if len(shapes):  # as for a table's column, a name then stands for all its costs

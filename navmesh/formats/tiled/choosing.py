@@ -106,9 +106,8 @@ class Catalogue:
             if ids := _IDS.fullmatch(item.strip().removeprefix("tile:")):
                 names = {tileset.name.casefold() for tileset, _ in self._counts}
                 if ids[1] is None or ids[1].casefold() in names:
-                    return self._tiles(
-                        ids[1], range(int(ids[2]), int(ids[3] or ids[2]) + 1), option
-                    )
+                    first, last = int(ids[2]), int(ids[3] or ids[2])
+                    return self._tiles(ids[1], range(first, last + 1), option)
         raise NavMeshError(
             f"{option} must name layers, terrains, classes, properties, objects or tile ids, and "
             f"{reprlib.repr(item)} is none; {self.listed()}"

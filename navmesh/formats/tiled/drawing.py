@@ -82,7 +82,7 @@ def _drawn(tile: Tile, part: Part, size: Array, orientation: Orthogonal) -> Arra
 
 def _ground(tile: Tile, part: Part, orientation: Orthogonal) -> Array:
     """A part of a diamond or a hexagon. The top left of the unit square is its top."""
-    if part is WHOLE or shapely.area(part.shapes).sum() == 1:
+    if shapely.area(part.shapes).sum() == 1:
         return parts_of(orientation.outline)
     is_hexagon = isinstance(orientation, Hexagonal)  # which is cut from a larger diamond
     diamond = Projection.diamonds(np.full(2, 2 if is_hexagon else 1), (0, 0)).axes

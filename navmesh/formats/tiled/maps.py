@@ -10,6 +10,7 @@ import shapely
 from ...core.arguments import XY
 from ...core.errors import NavMeshError
 from ...crs.projection import is_planar
+from ...crs.squashed import Squashed
 from ...grid.extent import Extent
 from ...jit.structs import Array
 from ...mesh.build.shapes import parts_of
@@ -82,7 +83,7 @@ def _crs(orientation: Orthogonal, given: Any) -> Any:
         return given
     if given is not None:
         raise NavMeshError("its ground is drawn squashed, so crs can only be 'planar'")
-    raise NavMeshError("its ground is drawn squashed; pass crs='planar' to measure in pixels")
+    return Squashed(orientation.stretch)
 
 
 def _whole(document: Node, layers: list[Layer], orientation: Orthogonal) -> Array | None:

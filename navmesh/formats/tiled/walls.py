@@ -31,10 +31,8 @@ def walls_and_floor(
     walkable: Any,
 ) -> tuple[Array, Array | None]:
     """The walls, and the floor if `walkable` chooses one."""
-    blocks, floors = (
-        catalogue.choice(obstacles, "obstacles"),
-        catalogue.choice(walkable, "walkable"),
-    )
+    blocks = catalogue.choice(obstacles, "obstacles")
+    floors = catalogue.choice(walkable, "walkable")
     unmarked: set[str] = set()  # the classes of what was passed over for want of a mark
 
     def if_marked(traits: Traits, is_marked: bool | None) -> bool | None:
@@ -68,8 +66,7 @@ def walls_and_floor(
         cause = "a layer that may hold walls is not marked" if len(solid) else "nothing is marked"
         raise NavMeshError(
             f"it is unclear where the walls are, as {cause} with the property collides or a "
-            f"collision shape; choose with obstacles= or walkable=; "
-            f"{catalogue.listed()}"
+            f"collision shape; choose with obstacles= or walkable=; {catalogue.listed()}"
         )
     ground = np.concatenate(floor)
     if floors and not len(ground):
