@@ -17,8 +17,10 @@ from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
+import ezdxf
 import geopandas
 import numpy as np
+import shapely
 from PIL import Image
 from timing import race, run, table
 
@@ -42,8 +44,48 @@ def gis(data: Path, file: Path, copies: Copies) -> None:
         shapes.to_file(file, COORDINATE_PRECISION=7)
     elif file.suffix == ".wkt":
         file.write_text("\n".join(shapes.to_crs(3067).to_wkt(rounding_precision=2)))
+    elif file.suffix in (".kml", ".geojsonl"):
+        shapes.to_file(file, driver="KML" if file.suffix == ".kml" else "GeoJSONSeq")
+    elif file.suffix == ".parquet":
+        shapes.to_crs(3067).to_frame("geometry").to_parquet(file)
+    elif file.suffix == ".esrijson":
+        turned = shapes.to_crs(3067).explode().orient_polygons(exterior_cw=True)
+        rings = (shapely.geometry.mapping(shape)["coordinates"] for shape in turned)
+        rows = [{"attributes": {}, "geometry": {"rings": each}} for each in rings]
+        head = {"geometryType": "esriGeometryPolygon", "spatialReference": {"wkid": 3067}}
+        file.write_text(json.dumps(head | {"features": rows}))
     else:
         shapes.to_crs(3067).to_file(file)
+
+
+def _rooms(copies: Copies) -> list[tuple[int, int]]:
+    """The corners of fifty rooms in each copy. Each has walls, a column and a table."""
+    return [(6 * x, 5 * y) for y, x in np.ndindex(5 * copies[0], 10 * copies[1])]
+
+
+def dxf(data: Path, file: Path, copies: Copies) -> None:
+    drawing = ezdxf.new()
+    model = drawing.modelspace()
+    drawing.blocks.new("table").add_lwpolyline([(0, 0), (2, 0), (2, 1), (0, 1)], close=True)
+    for x, y in _rooms(copies):
+        walls = [(x, y + 4), (x, y), (x + 5, y)]
+        model.add_lwpolyline(walls, dxfattribs={"const_width": 0.2})
+        model.add_hatch().paths.add_edge_path().add_arc((x + 4.5, y + 3.5), 0.3)
+        model.add_blockref("table", (x + 1, y + 1), {"rotation": 10})
+    drawing.saveas(file)
+
+
+def svg(data: Path, file: Path, copies: Copies) -> None:
+    rooms = "".join(
+        f'<path d="M{x} {y + 4}v-4h5" style="fill:none;stroke:#000;stroke-width:0.2"/>'
+        f'<circle cx="{x + 4.5}" cy="{y + 3.5}" r="0.3"/>'
+        f'<use href="#table" transform="translate({x + 1} {y + 1}) rotate(10)"/>'
+        for x, y in _rooms(copies)
+    )
+    page = f'xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 {60 * copies[1]} {25 * copies[0]}"'
+    file.write_text(
+        f'<svg {page}><defs><rect id="table" width="2" height="1"/></defs>{rooms}</svg>'
+    )
 
 
 def picture(data: Path, file: Path, copies: Copies) -> None:
@@ -123,6 +165,9 @@ def saved(data: Path, file: Path, copies: Copies) -> None:
 
 SAMPLES: dict[str, Callable[[Path, Path, Copies], None]] = {
     **{f"helsinki.{end}": gis for end in ("geojson", "wkt", "shp", "gpkg")},
+    **{f"helsinki.{end}": gis for end in "shp.zip fgb parquet kml gml esrijson geojsonl".split()},
+    "offices.dxf": dxf,
+    "offices.svg": svg,
     "depot.yaml": ros,
     "depot.png": picture,
     "level.tmx": tiled,
