@@ -28,6 +28,7 @@ from ..scene.free_space import (
 from ..scene.query_context import context_for
 from ..scene.serialize import restore, state_of
 from ..scene.snapshot import Snapshot
+from ..surface.frame import Upright
 from .edits import Edits
 from .path_checks import PathChecks
 from .path_queries import PathQueries
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from ..bake.report import BakeReport
+    from ..results.path import Path
 
 
 class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
@@ -290,6 +292,15 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         return self.frame.ground and self.frame.ground.agent_height
 
     @property
+    def floors(self) -> tuple[float, ...]:
+        """The heights of the main floors, in rising order; none on a flat map.
+
+        `from_floors` is given them. Any other surface has as few as show nearly all its ground
+        from above, so a terrain has one.
+        """
+        return tuple(self.frame.floors.heights.tolist()) if isinstance(self.frame, Upright) else ()
+
+    @property
     def tolerance(self) -> float:
         """Gaps up to this size are closed, and a point this near the mesh is on it."""
         return self._snapshot.base_map.tolerance
@@ -406,6 +417,33 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         from ..formats.export import mesh_to_geojson
 
         return mesh_to_geojson(self._snapshot, file)
+
+    def to_obj(
+        self,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        paths: "Path | Iterable[Path | None] | None" = None,
+        up: str | None = None,
+    ) -> str:
+        """OBJ of the free space and of any `paths` on it, also written to `file` if that is given.
+
+        It is in the mesh's own axes, where a flat map lies at z = 0, unless `up` turns it.
+        """
+        from ..formats.model_export import exhibit_of, to_obj
+
+        return to_obj(exhibit_of(self.frame, self._snapshot, paths, up), file)
+
+    def to_gltf(
+        self,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        paths: "Path | Iterable[Path | None] | None" = None,
+        up: str | None = None,
+    ) -> bytes:
+        """As `to_obj`, in GLB; or in JSON for a `file` that ends in .gltf. Needs the `3d` extra."""
+        from ..formats.model_export import exhibit_of, to_gltf
+
+        return to_gltf(exhibit_of(self.frame, self._snapshot, paths, up), file)
 
     def to_geodataframe(self) -> Any:
         """A row for each polygon and each thin wall, in the map's CRS. Needs the `gis` extra."""

@@ -23,11 +23,10 @@ CELLS_ACROSS = 256  # the default grid of a map that has no cells
 def _as_islands(_context: Any, _option: Any, text: str) -> Any:
     if text.lower() in ("all", "largest"):
         return text.lower()
-    try:
-        x, y = map(float, text.split(","))
-    except ValueError:
-        raise click.BadParameter(f"must be all, largest or X,Y, not {text!r}") from None
-    return x, y
+    with contextlib.suppress(ValueError):
+        if len(point := tuple(map(float, text.split(",")))) in (2, 3):
+            return point
+    raise click.BadParameter(f"must be all, largest, X,Y or X,Y,Z, not {text!r}")
 
 
 _WHAT = "a layer, a pixel value, or a Tiled terrain, class, property, object or tile id"
@@ -64,7 +63,7 @@ _OPTIONS = [
     click.option("--simplify", metavar="SIZE", default=0.0, help="Drop detail of this size."),
     click.option(
         "--islands",
-        metavar="all|largest|X,Y",
+        metavar="all|largest|X,Y[,Z]",
         default="all",
         callback=_as_islands,
         help="The connected parts to keep.",

@@ -8,6 +8,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
 from ..jit.structs import Array
+from .style import LINK
 
 
 def fill_loops(ax: Axes, points: Array, offsets: Array, **style: Any) -> None:
@@ -28,3 +29,12 @@ def draw_segments(ax: Axes, starts: Array, ends: Array, **style: Any) -> None:
     ax.plot(
         *np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2).T, **style
     )
+
+
+def draw_arrow(ax: Axes, start: Any, end: Any, two_way: bool) -> None:
+    """Draw a link."""
+    arrow = {"arrowstyle": "<|-|>" if two_way else "-|>", "color": LINK, "linewidth": 1.2}
+    note = ax.annotate("", end, start, arrowprops=arrow, annotation_clip=False, zorder=5)
+    note.set_in_layout(False)
+    if note.arrow_patch is not None:
+        note.arrow_patch.set_clip_box(ax.bbox)

@@ -10,6 +10,8 @@ from ..crs.frame import Frame
 
 BLOCKED = "#59616e"
 FREE = "#fbfaf6"
+FLOOR_3D = "#dfe4ec"  # free, against a white page
+ABOVE, BELOW = "#d9b36c", "#9fb7ae"  # ground that is higher or lower than its floor
 MARGIN = "#ecd3cd"  # free, but too near a wall for the agent
 WALL = "#20252e"
 EDGE = "#a3afc0"
@@ -41,6 +43,8 @@ def map_axes(ax: Axes | None, frame: Frame) -> Axes:
 
 def shape_of(ax: Axes) -> float:
     """The height of the map in view over its width, within reason."""
+    if panels := ax.get_box_aspect():  # it is split, with a panel for each floor
+        return panels
     return min(max(ax.get_data_ratio() * float(ax.get_aspect()), 0.2), 5.0)
 
 

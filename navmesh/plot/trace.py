@@ -1,5 +1,7 @@
 """Pictures of a search on a mesh."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -7,6 +9,9 @@ from ..core.runs import gathered
 from ..results.path import Path
 from ..routing.trace import MeshTrace
 from ..scene.provenance import polygons_under
+from ..surface.drape import draped
+from ..surface.slices import Slices
+from .floors import FloorViews
 from .mesh import draw_edges, fill_polygons, plot_mesh
 from .paths import mark_ends
 from .steps import shown_steps
@@ -20,7 +25,7 @@ def plot_trace(
     *,
     explored: bool = True,
     corridor: bool = True,
-    **options: bool,
+    **options: Any,
 ) -> Axes:
     """Draw the mesh, and the search on it."""
     shown_steps(trace.expanded, steps)  # refuses bad steps before a figure opens
@@ -65,4 +70,17 @@ def _draw_corridor(ax: Axes, trace: MeshTrace, path: Path) -> None:
     onward = mesh.edges["polygon"][twins] == np.repeat(crossed[1:], np.diff(offsets))
     width = 1.0 if len(crossed) < 60 else 0.5
     draw_edges(ax, context, edges[(twins >= 0) & onward], color=PORTAL, linewidth=width, zorder=3.5)
-    ax.plot(*trace.rough.T, ".--", color=WALL, linewidth=width, markersize=4 * width, zorder=5)
+    style: dict[str, Any] = {
+        "color": WALL,
+        "linewidth": width,
+        "markersize": 4 * width,
+        "zorder": 5,
+    }
+    if not context.frame.ground:
+        ax.plot(*trace.rough.T, ".--", **style)
+    elif len(trace.rough):
+        line = np.column_stack([trace.rough[:, :2], np.full(len(trace.rough), path.line[0, 2])])
+        line[-1, 2] = path.line[-1, 2]
+        line = draped(context.frame.ground, line, np.array([0, len(line)]))[0]
+        legs = Slices.of_segments(line[:-1], line[1:])
+        FloorViews.on(ax).lines(legs, marker=".", linestyle="--", **style)

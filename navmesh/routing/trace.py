@@ -1,6 +1,6 @@
 """The record of one search on a mesh."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -39,9 +39,7 @@ class MeshTrace(Trace):
         )
         self.rough = context.frame.to_user(rows(rough))
 
-    def plot(
-        self, ax: "Axes | None" = None, *, steps: int | None = None, **options: bool
-    ) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, *, steps: int | None = None, **options: Any) -> "Axes":
         """Draw the search, or only its first `steps` expansions, and return the Axes.
 
         `explored`, `corridor` and the options of `NavMesh.plot` switch layers on and off.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import shapely
@@ -153,7 +153,9 @@ def as_triangles(vertices: Any, faces: Any, up: str, agent_height: float) -> tup
 def free_space_of_floors(floors: Any, stairs: Any, agent_height: Any, tolerance: Any) -> FreeSpace:
     """The free space for `NavMesh.from_floors`."""
     height = as_positive(agent_height, "agent_height")
-    return free_space_on(*build_storeys(floors, stairs, height, _as_gap(tolerance)), "z")
+    space = free_space_on(*build_storeys(floors, stairs, height, _as_gap(tolerance)), "z")
+    cast(Upright, space.frame).storeys = sorted(map(float, floors))
+    return space
 
 
 def free_space_on(layout: Layout, ground: Ground, up: str) -> FreeSpace:

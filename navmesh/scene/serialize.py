@@ -8,6 +8,7 @@ import shapely
 from ..core.arguments import (
     MAX_COORDINATE,
     as_distance,
+    as_height,
     as_point,
     as_points,
     as_positive,
@@ -77,6 +78,7 @@ def state_of(
     if isinstance(frame := base_map.frame, Upright):
         ground = frame.ground
         facts["surface"] = [frame.up, ground.agent_height, ground.slack]
+        facts["storeys"] = list(frame.storeys)
         arrays |= _named("facets", ground.mesh.layout, _LAYOUT)
         arrays["facets.planes"] = planes_on(ground).ravel()
     if base_map.base is not base_map.map_mesh:
@@ -181,6 +183,7 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     frame = frame_from_facts(facts["frame"]) if stretch is None else Squashed(stretch)
     if "surface" in facts:
         frame = _upright(arrays, map_mesh, *facts["surface"])
+        frame.storeys = [as_height(height, "storeys") for height in facts.get("storeys", ())]
     points = {name: as_point(xy, "named point") for name, xy in facts["named_points"].items()}
     base_map = BaseMap(
         map_mesh, base, landmarks, frame, extent, radius, bool(facts["trimmed"]), gap, inset, points

@@ -1,5 +1,7 @@
 """The frame of a surface, whose points are triples in the user's own axes."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from ..core.errors import NavMeshError
 from ..crs.frame import Frame
 from ..jit.structs import Array
 from ..mesh.query.places import Places
+from .floors import Floors, found_floors, given_floors
 from .ground import Ground, levels_under
 from .nearest import nearest_in_space
 
@@ -26,10 +29,17 @@ class Upright(Frame):
     identity = False
     dimensions = 3
     ground: Ground
+    storeys: Sequence[float] = ()  # the heights that a building was given
 
     def __init__(self, up: str, ground: Ground) -> None:
         super().__init__(y_down=up == "y")  # seen from above, z runs down the page
         self.up, self.ground = up, ground
+
+    @cached_property
+    def floors(self) -> Floors:
+        return (
+            given_floors(self.ground, self.storeys) if self.storeys else found_floors(self.ground)
+        )
 
     def to_plane(self, points: Array) -> Array:
         return points.take(AXES["y"], axis=1) if self.up == "y" and points.shape[1] > 2 else points
