@@ -1,7 +1,6 @@
 """The methods of NavMesh that change it. A change that fails leaves the mesh as it was."""
 
 from dataclasses import replace
-from math import dist
 from typing import Any, overload
 
 import numpy as np
@@ -133,7 +132,7 @@ class Edits(Holder):
             named = {name: (as_positive(cost, "cost"), shape)}
         laid = {key: (price, *self._parts(shapes, floor)) for key, (price, shapes) in named.items()}
         for price, parts, *_ in laid.values():
-            _check_priceable(parts, price)
+            _check_priceable(self.frame, parts, price)
         with self._lock:
             snapshot, handle = self._snapshot, self._snapshot.next_handle
             for key in {name, *laid}:
@@ -161,7 +160,9 @@ class Edits(Holder):
             snapshot, overlay = self._snapshot, self._snapshot.overlay
             areas = dict(snapshot.areas)
             for key in as_area_names(snapshot, [name], "name"):
-                _check_priceable(overlay.parts[overlay.handles == areas[key].handle], cost)
+                _check_priceable(
+                    self.frame, overlay.parts[overlay.handles == areas[key].handle], cost
+                )
                 areas[key] = areas[key]._replace(cost=cost)
             self._snapshot = replace(snapshot, areas=areas)
 
@@ -197,7 +198,7 @@ class Edits(Holder):
             raise NavMeshError(f"name must be a string, not {name!r}")
         length = None if length is None else as_distance(length, "length")
         if cost is None:
-            cost = dist(*ends) if length is None else length
+            cost = self.frame.distance(*ends) if length is None else length
         link = Link(*ends, as_distance(cost, "cost"), as_switch(two_way, "two_way"))
         link = link.described(name, length)
         with self._lock:
@@ -244,7 +245,7 @@ class Edits(Holder):
         for handle, link in self._snapshot.links.items():
             start, end = map(tuple, self.frame.to_user(np.array(link[:2])).tolist())
             found[handle] = link._replace(start=start, end=end).described(
-                link.name, dist(*link[:2]) if link.length is None else link.length
+                link.name, self.frame.distance(*link[:2]) if link.length is None else link.length
             )
         return found
 
@@ -286,7 +287,9 @@ def _parts_on_ground(frame: Frame, shape: Any, floor: Floor) -> tuple[Array, flo
     return parts, frame.ground.slack, sheets
 
 
-def _check_priceable(parts: Array, cost: float) -> None:
+def _check_priceable(frame: Frame, parts: Array, cost: float) -> None:
+    if cost != 1:
+        frame.refuse_on_globe("an area's cost, other than 1,")
     if cost != 1 and not len(polygons_of(parts)):
         raise NavMeshError("shape has no area, so it can be a door but cannot have a cost")
 
@@ -295,5 +298,5 @@ def _user_shape(snapshot: Snapshot, overlay: Overlay) -> Any:
     parts, ground = overlay.parts, snapshot.base_map.ground
     if ground:
         parts = lifted(ground, parts, overlay.sheets)
-    shape = parts[0] if len(parts) == 1 else shapely.geometrycollections(parts)
-    return shapely.transform(shape, snapshot.base_map.frame.to_user, include_z=None)
+    parts = snapshot.base_map.frame.shapes_to_user(parts)
+    return parts[0] if len(parts) == 1 else shapely.geometrycollections(parts)

@@ -80,6 +80,7 @@ class PathChecks(Holder):
         leg (by default, a tenth of the path). Where there is no room, or only dearer ground,
         it is tighter or left out. `radius` is the clearance, and defaults to the path's own.
         """
+        self.frame.refuse_on_globe("smooth")
         if not isinstance(path, Path):
             raise NavMeshError(f"path must be a Path, not {path!r}")
         context = self._context_of(path, radius, None)
@@ -120,7 +121,14 @@ def _rest(
     if not np.any(as_distance_rows(after, "after")):
         return points, offsets, jumps
     walked = as_row_distances(after, len(offsets) - 1)
-    return lines_after(points, offsets, jumps, walked, provenance.leg_lengths(points, jumps))
+    return lines_after(
+        points,
+        offsets,
+        jumps,
+        walked,
+        provenance.leg_lengths(points, jumps),
+        provenance.frame.globe,
+    )
 
 
 def _are_clear(context: QueryContext, points: Array, offsets: Array, jumps: Array) -> Array:

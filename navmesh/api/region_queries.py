@@ -19,6 +19,7 @@ from ..core.arguments import (
     as_skip,
     as_switch,
     as_workers,
+    check_coordinates,
     is_one_point,
 )
 from ..core.errors import NavMeshError
@@ -27,6 +28,7 @@ from ..grid.field import Field
 from ..grid.raster import box_around, in_whole_cells
 from ..jit.structs import Array
 from ..regions.fields import distance_field
+from ..regions.globe_outline import free_polygons
 from ..regions.visibility import visible_polygons
 from ..regions.zones import isochrones, service_areas
 from ..routing.matrix import place_sources
@@ -87,6 +89,10 @@ class RegionQueries(Holder):
         """
         size, limit = as_positive(cell_size, "cell_size"), _limit(max_distance)
         context, sites, inward = self._sources(sources, options)
+        if context.mesh.globe:
+            from ..regions.globe_fields import field_on_globe  # which needs pyproj
+
+            return field_on_globe(context, sites, _box(context, bounds), size, limit, inward=inward)
         extent = in_whole_cells(_extent(context, bounds), size, context.mesh.tolerance)
         return distance_field(context, sites, extent, size, limit, inward=inward)
 
@@ -184,6 +190,7 @@ class RegionQueries(Holder):
         >>> mesh.visible_from((2, 5)).area
         70.0
         """
+        self.frame.refuse_on_globe("visible_from")
         reach, skip, threads = _limit(max_distance), as_skip(outside), as_workers(workers)
         points, single = self.frame.points(point, "point", gaps=skip), is_one_point(point)
         found, refuse = np.empty(len(points), object), None if skip else ("point", not single)
@@ -205,10 +212,20 @@ def _extent(context: QueryContext, bounds: Any) -> Extent:
             return base_map.extent
         boxes = (context.mesh if len(context.mesh.polygons) else base_map.map_mesh).tree.nodes
         return box_around(np.reshape(boxes[0].tolist(), (2, 2)))
+    x0, y0, x1, y1 = _box(context, bounds)
+    return box_around(context.frame.points([(x0, y0), (x1, y0), (x0, y1), (x1, y1)], "bounds"))
+
+
+def _box(context: QueryContext, bounds: Any) -> Sequence[float]:
+    """Some bounds, checked; on a globe, None stands for those of the map."""
+    if bounds is None:
+        whole = context.snapshot.base_map.map_mesh
+        return shapely.total_bounds(free_polygons(whole, context.frame)).tolist()
     try:
         x0, y0, x1, y1 = map(float, bounds)
     except (TypeError, ValueError):
         x0 = y0 = x1 = y1 = 0.0
     if not (x0 < x1 and y0 < y1):
         raise NavMeshError(f"bounds must be (x0, y0, x1, y1) round some area, not {bounds!r}")
-    return box_around(context.frame.points([(x0, y0), (x1, y0), (x0, y1), (x1, y1)], "bounds"))
+    check_coordinates(np.array([x0, y0, x1, y1]), "bounds")
+    return x0, y0, x1, y1

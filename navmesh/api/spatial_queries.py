@@ -33,7 +33,7 @@ from ..mesh.query.motion import CLEAR, HIT, RESULT, Moves, cast, cast_all, slide
 from ..mesh.query.places import polygon_at
 from ..mesh.query.probe import Probe
 from ..mesh.query.settle import WEDGED
-from ..regions.sampling import points_in, points_within
+from ..regions.sampling import points_on, points_within
 from ..results.hits import Blocker, Hit, Hits
 from ..routing.connectivity import are_reachable, nearest_points, reached_from
 from ..routing.radii import count_of_rows, joined_rows, some
@@ -305,6 +305,7 @@ class SpatialQueries(Holder):
         >>> mesh.move_along((3, 5), (5, 6))
         (4.0, 6.0)
         """
+        self.frame.refuse_on_globe("move_along")
         if np.iterable(radius):
             named = {"start": start, "end": end}
             return self._each_radius(
@@ -357,7 +358,7 @@ class SpatialQueries(Holder):
                 raise off_mesh_error(context.placer, "reachable_from", point[0], None, ())
             reached = np.any([mask for _, mask in reached_from(context, start)], axis=0)
             areas = areas * reached[context.mesh.polygons["component"][polygons]]
-        points, chosen = points_in(corners, areas, count, random)
+        points, chosen = points_on(context.mesh, corners, areas, count, random)
         return context.frame.to_user(
             context.snapshot.base_map.lifted(context.mesh, polygons[chosen], points)
         )
@@ -398,6 +399,7 @@ def _rays(snapshot: Snapshot, start: Any, end: Any, skip: bool, *sight: Any) -> 
     for rows, placer, placed in groups:
         results[rows], points[rows] = _moved(placer, cast_all, placed, ends[rows])
     normals = np.column_stack([results["normal_x"], results["normal_y"]])
+    normals = frame.normals_to_user(points, normals)
     if isinstance(frame, Squashed):
         normals = frame.directions_to_user(normals, normals=True)
     if frame.ground:  # what stopped a ray at no wall is a floor or a ceiling

@@ -64,8 +64,7 @@ class Crowd:
     def __init__(self, mesh: NavMesh, *, workers: int = 1, budget: int | None = None) -> None:
         if not isinstance(mesh, NavMesh):
             raise NavMeshError(f"mesh must be a NavMesh, not a {type(mesh).__name__}")
-        if mesh._snapshot.base_map.map_mesh.globe:
-            raise NavMeshError("a crowd does not work on a map that is too wide for one plane")
+        mesh.frame.refuse_on_globe("a crowd")
         self._simulation = Simulation(mesh, None if budget is None else as_count(budget, "budget"))
         self._recordings: list[Recording] = []
         self.workers = workers

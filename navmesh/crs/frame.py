@@ -1,5 +1,6 @@
 """The door between the user's coordinates and the plane in which kernels measure."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,10 @@ import numpy as np
 import shapely
 
 from ..core.arguments import as_point, as_points
+from ..core.errors import NavMeshError
+from ..core.runs import norms
 from ..jit.structs import Array
+from ..jit.variants import Globe
 
 _PIECE = 2000.0  # metres; a line this long bends by a decimetre or so in another CRS
 
@@ -20,6 +24,8 @@ class Frame:
     bends = False  # whether the user's straight lines are curves in the plane
     dimensions = 2  # of a point
     ground: Any = None  # what gives points their heights, if they have any
+    globe: Globe | None = None  # if the plane is the atlas of one
+    slack = 0.0  # how far a point that is on an edge of the map may land from it
     aspect = 1.0  # how long a unit of the user's y is, in units of x
 
     def __init__(self, y_down: bool = False) -> None:
@@ -32,6 +38,23 @@ class Frame:
     def to_user(self, points: Array) -> Array:
         """Convert an (n, 2) array of points in the plane."""
         return points
+
+    def distance(self, start: Any, end: Any) -> float:
+        """How far apart two points of the plane are."""
+        return math.dist(start, end)
+
+    def distances(self, starts: Array, ends: Array) -> Array:
+        """As `distance`, for rows."""
+        return norms(ends - starts)
+
+    def normals_to_user(self, points: Array, normals: Array) -> Array:
+        """Convert the unit normals of walls at some points of the plane."""
+        return normals
+
+    def refuse_on_globe(self, what: str) -> None:
+        """Raise an error if the map is on the globe."""
+        if self.globe:
+            raise NavMeshError(f"{what} does not work on a map that is too wide for one plane")
 
     def lines_to_user(self, lines: Array, *, for_any_crs: bool = False) -> Array:
         """Convert an array of shapely lines, with more points on the legs that would bend."""
@@ -56,6 +79,10 @@ class Frame:
         """A CRS in which the plane's lines are straight, and the conversion to it."""
         return self.crs, self.to_user
 
+    def for_export(self) -> "Frame":
+        """On the globe, the frame whose user writes the lon/lat of GeoJSON; else this one."""
+        return self
+
     def course(self, line: Array) -> Array:
         """As `lines_to_user`, for one (n, 2) array."""
         if not self.bends or len(line) < 2:
@@ -65,6 +92,10 @@ class Frame:
     def shapes_to_plane(self, shapes: Array) -> Array:
         """Convert an array of points, lines and polygons. Those that touch still do afterwards."""
         return shapes
+
+    def shapes_to_user(self, shapes: Array) -> Array:
+        """Convert back what `shapes_to_plane` gave."""
+        return shapely.transform(shapes, self.to_user, include_z=None)
 
     def fitted_to(self, *layers: Array) -> tuple["Frame", list[Array]]:
         """A frame that gives back these shapes' own corners, and the shapes in its plane."""

@@ -22,19 +22,20 @@ from .geojson import LON_LAT, OWN_MEMBER
 
 def mesh_to_geojson(snapshot: Snapshot, file: Any) -> dict[str, Any]:
     """A feature for each polygon, and for each wall that has free space on both sides."""
-    return _collection(*_mesh_rows(snapshot), snapshot.base_map.frame, file, True)
+    frame = snapshot.base_map.frame.for_export()
+    return _collection(*_mesh_rows(snapshot, frame), frame, file, True)
 
 
 def mesh_to_geodataframe(snapshot: Snapshot) -> Any:
     """The same rows as `mesh_to_geojson` gives, in the map's CRS."""
-    shapes, properties = _mesh_rows(snapshot)
+    shapes, properties = _mesh_rows(snapshot, snapshot.base_map.frame)
     table = _table(properties, shapes, snapshot.base_map.frame)
     table = table.astype({name: "Int64" for name in ("polygon", "component") if name in table})
     return table.assign(wall=shapely.get_dimensions(shapes) == 1)
 
 
-def _mesh_rows(snapshot: Snapshot) -> tuple[Array, list[Any]]:
-    mesh, frame = snapshot.agent_mesh.mesh, snapshot.base_map.frame
+def _mesh_rows(snapshot: Snapshot, frame: Frame) -> tuple[Array, list[Any]]:
+    mesh = snapshot.agent_mesh.mesh
     layout = mesh.layout
     areas = {
         area.handle: {"area": name, "cost": area.cost} for name, area in snapshot.areas.items()
@@ -49,9 +50,11 @@ def _mesh_rows(snapshot: Snapshot) -> tuple[Array, list[Any]]:
     ends = starts[successors(layout.offsets)]
     thin = (mesh.edges["twin"] < 0) & (paired_edges(starts, ends) > np.arange(len(starts)))
     walls = shapely.linestrings(np.stack([points[starts[thin]], points[ends[thin]]], axis=1))
-    shapes = np.concatenate([as_shapely(layout, np.arange(len(layout.zones))), walls])
+    polygons = as_shapely(layout, np.arange(len(layout.zones)))
     properties += [{"wall": True} for _ in walls]
-    return shapely.transform(shapes, frame.to_user), properties
+    if frame.globe:
+        return np.append(frame.regions_to_user(polygons), frame.lines_to_user(walls)), properties
+    return shapely.transform(np.append(polygons, walls), frame.to_user), properties
 
 
 def paths_to_geojson(
@@ -61,6 +64,7 @@ def paths_to_geojson(
     lines, properties = _path_rows(paths)
     for row, more in enumerate(given):
         properties[row] = more | properties[row]
+    frame = frame.for_export()
     return _collection(frame.lines_to_user(lines, for_any_crs=True), properties, frame, file, False)
 
 
@@ -86,7 +90,11 @@ def regions_to_geojson(
 ) -> dict[str, Any]:
     """A feature for each shape, which is in the user's coordinates; null for an empty one."""
     shapes = np.array([None if region.is_empty else region for region in regions], object)
-    return _collection(shapes, properties, frame, file, True)
+    if (standard := frame.for_export()) is not frame:
+        for row in np.flatnonzero(shapely.is_geometry(shapes)):
+            parts = frame.shapes_to_plane(shapely.get_parts(shapes[row]))
+            shapes[row] = shapely.union_all(standard.shapes_to_user(parts))
+    return _collection(shapes, properties, standard, file, True)
 
 
 def row_properties(paths: Paths) -> list[dict[str, Any]]:
@@ -122,7 +130,7 @@ def _table(columns: Any, shapes: Array, frame: Frame) -> Any:
 def _collection(
     shapes: Array, properties: list[Any], frame: Frame, file: Any, walkable: bool
 ) -> dict[str, Any]:
-    lon_lat = _in_lon_lat(shapes, frame.crs)
+    lon_lat = shapely.orient_polygons(shapes) if frame.globe else _in_lon_lat(shapes, frame.crs)
     features = [
         {"type": "Feature", "properties": own, "geometry": shape and shape.__geo_interface__}
         for shape, own in zip(shapes if lon_lat is None else lon_lat, properties, strict=True)

@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from ..core.sphere import distance_to_box
 from ..jit.decorators import inline, kernel
 from ..jit.structs import Array, Struct, array, method, record
+from ..jit.variants import on_globe
 from .linework import bounds_of
 
 BOX = record(x0=np.float64, y0=np.float64, x1=np.float64, y1=np.float64)
@@ -123,3 +125,10 @@ def box_distance(tree: BoxTree, node: int, x: float, y: float) -> float:
     box = tree.nodes[node]
     dx, dy = max(box.x0 - x, x - box.x1, 0.0), max(box.y0 - y, y - box.y1, 0.0)
     return math.sqrt(dx * dx + dy * dy)
+
+
+@on_globe(box_distance)
+@inline
+def _least_arc_to_box(tree: BoxTree, node: int, x: float, y: float) -> float:
+    box = tree.nodes[node]
+    return distance_to_box(x, y, box.x0, box.y0, box.x1, box.y1) if box.x0 < math.inf else math.inf

@@ -13,6 +13,7 @@ from ..core.geometry import POINT, rows
 from ..core.runs import gathered, offsets_of
 from ..jit.decorators import inline, kernel
 from ..jit.structs import Array, Struct, array
+from ..jit.variants import Globe
 from .boxes import BOX, curve_keys
 from .linework import stride_of, successors
 
@@ -34,6 +35,14 @@ class Layout(Struct):
     tolerance: float
     sheets: Array = array(np.int32)  # of the polygons; empty where nothing overlaps
     stride: float  # see `stride_of`; 0 without sheets
+    # Of the globe whose atlas this is in, or 0. Kernels that are given a layout work in the plane.
+    radius: float
+    flattening: float
+
+
+def globe_of(layout: Layout) -> Globe | None:
+    """The globe that a layout is of, if any."""
+    return Globe(layout.radius, layout.flattening) if layout.radius else None
 
 
 @inline

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..core.geometry import orient
+from ..core.geometry import dot, orient
 from ..jit.decorators import inline, inner, kernel
 from ..jit.structs import Array, Struct, array, record
 from .boxes import BoxTree, box_tree
-from .layout import BLOCKED, Layout, selected
+from .layout import BLOCKED, Layout, globe_of, selected
 from .linework import BARRIER, WALL, in_a_row
 
 # An edge runs from (x, y) to the start of edge `next`, with its polygon on the left. `twin` is -1
@@ -69,7 +69,7 @@ def make_mesh(layout: Layout) -> Mesh:
         polygons=np.empty(len(layout.zones), POLYGON),
         tree=box_tree(layout.boxes, layout.keys),
         tolerance=layout.tolerance,
-    )
+    ).put_on(globe_of(layout))
     mesh.sheet_tree = mesh.tree
     if layout.stride:
         boxes = layout.boxes.view(np.float64).reshape(-1, 4)
@@ -119,9 +119,7 @@ def _fill_edges(mesh: Mesh) -> int:
         if b.twin < 0 and next_around(mesh, i) >= 0:
             a, c = mesh.edges[wall_before(mesh, i)], mesh.edges[b.next]
             turn = orient(a.x, a.y, b.x, b.y, c.x, c.y)
-            if turn < 0 or (
-                turn == 0 and (a.x - b.x) * (c.x - b.x) + (a.y - b.y) * (c.y - b.y) > 0
-            ):
+            if turn < 0 or (turn == 0 and dot(b.x, b.y, a.x, a.y, c.x, c.y) > 0):
                 b.corner = count
                 count += 1
     return count

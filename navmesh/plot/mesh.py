@@ -60,7 +60,8 @@ def _draw_legs(ax: Axes, context: QueryContext, starts: Array, ends: Array, **st
     frame: Any = context.frame
     if context.mesh.globe:
         chains = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
-        ax.plot(*frame.course(chains, _UNSEEN_BEND).T, **style | {"marker": ""})
+        style["marker"] = ""
+        ax.plot(*frame.course(chains, _UNSEEN_BEND).T, **style)
     else:
         draw_segments(ax, frame.to_user(starts), frame.to_user(ends), **style)
 

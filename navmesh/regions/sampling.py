@@ -3,8 +3,10 @@
 import numpy as np
 import shapely
 
+from ..core.atlas import density
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
+from ..mesh.mesh import Mesh
 from ..mesh.query.settle import LOST
 from ..routing.floods import ways_to
 from ..scene.off_mesh import off_mesh_error
@@ -25,6 +27,18 @@ def points_in(
     return a + u * (b - a) + (v - u) * (c - a), chosen
 
 
+def points_on(
+    mesh: Mesh, corners: Array, areas: Array, count: int, random: np.random.Generator
+) -> tuple[Array, Array]:
+    """As `points_in`, for triangles of a mesh's plane, which on a globe is not true to areas."""
+    points, chosen = points_in(corners, areas, 0 if mesh.globe else count, random)
+    while len(points) < count:
+        more, triangles = points_in(corners, areas, 2 * (count - len(points)), random)
+        kept = random.random(len(more)) < density(more)
+        points, chosen = np.vstack([points, more[kept]]), np.append(chosen, triangles[kept])
+    return points[:count], chosen[:count]
+
+
 def points_within(
     context: QueryContext, centre: Array, limit: float, count: int, random: np.random.Generator
 ) -> Array:
@@ -36,7 +50,9 @@ def points_within(
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(region))
     corners, found = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], np.zeros((0, 2))
     for _ in range(_TRIES if len(triangles) else 0):
-        points = points_in(corners, shapely.area(triangles), count - len(found) + 8, random)[0]
+        points = points_on(
+            context.mesh, corners, shapely.area(triangles), count - len(found) + 8, random
+        )[0]
         located = context.placer.place(points).located
         costs = ways_to(context, located, site, lines=False, limit=limit, inward=False).rows["cost"]
         found = np.vstack([found, points[costs <= limit]])

@@ -47,7 +47,7 @@ def _zones(
     sites: Sites, flood: Spread, work: SpreadWorkspace, limit: float, *, by_source: bool
 ) -> Array:
     mesh, own = flood.mesh, Facets.of_thread()
-    own.x, own.y = mesh.layout.bounds[:2].tolist()
+    own.x, own.y = (0.0, 0.0) if mesh.globe else mesh.layout.bounds[:2].tolist()
     own.cos, own.sin, own.bias = 1.0, 0.0, 0.0
     own.triangles.clear()
     scale = min(limit, highest_cost(flood, work, own)) if by_source else 0.0

@@ -8,8 +8,10 @@ import numpy as np
 from ..core.errors import NavMeshError
 from ..core.geometry import POINT, distance
 from ..core.runs import norms, offsets_of
-from ..jit.decorators import kernel
+from ..core.sphere import RADIUS, arc_between, blend, point_of
+from ..jit.decorators import inline, inner, kernel
 from ..jit.structs import Array, Struct, array
+from ..jit.variants import Globe, on_globe
 
 MAX_POSES = 50_000_000
 
@@ -47,7 +49,12 @@ def legs_of(points: Array) -> Array:
 
 
 def lines_after(
-    points: Array, offsets: Array, jumps: Array, distances: Array, legs: Array
+    points: Array,
+    offsets: Array,
+    jumps: Array,
+    distances: Array,
+    legs: Array,
+    globe: Globe | None = None,
 ) -> tuple[Array, Array, Array]:
     """Lines, their offsets and where their links start, without the first part of each.
 
@@ -59,7 +66,7 @@ def lines_after(
     walked = np.cumsum(lengths) - lengths
     wanted = walked[offsets[rows]] + np.maximum(distances[rows], 0)
     leg = np.clip(np.searchsorted(walked, wanted) - 1, offsets[rows], offsets[rows + 1] - 1)
-    poses = positions_along(points, offsets, rows, distances[rows], legs)
+    poses = positions_along(points, offsets, rows, distances[rows], legs, globe)
     begun = np.isin(leg, jumps) & (distances[rows] > 0)
     points, kept = points.copy(), np.zeros(len(points) + 1, int)
     points[leg] = np.where(np.isin(leg, jumps)[:, None], points[leg], poses[:, :-1])
@@ -79,7 +86,12 @@ def as_row_distances(value: Any, count: int) -> Array:
 
 
 def positions_along(
-    points: Array, offsets: Array, lines: Array, distances: Array, legs: Array
+    points: Array,
+    offsets: Array,
+    lines: Array,
+    distances: Array,
+    legs: Array,
+    globe: Globe | None = None,
 ) -> Array:
     """Rows of a point and a heading at `distances[i]` along line `lines[i]`; NaN on an empty line.
 
@@ -93,9 +105,30 @@ def positions_along(
     _walk(
         _Walk(
             points=points, offsets=offsets, lines=lines, distances=distances, legs=legs, poses=poses
-        )
+        ).put_on(globe)
     )
     return poses
+
+
+@inline
+def _pose_on(a: Any, b: Any, share: float) -> tuple[float, float, float]:
+    x, y = (b.x, b.y) if share == 1 else (a.x + share * (b.x - a.x), a.y + share * (b.y - a.y))
+    return x, y, math.atan2(b.y - a.y, b.x - a.x)
+
+
+@on_globe(_pose_on)
+@inner
+def _pose_on_arc(a: Any, b: Any, share: float) -> tuple[float, float, float]:
+    """The heading is from east toward north."""
+    start, ahead, whole = arc_between(a.x, a.y, b.x, b.y)
+    angle, wanted = share * whole, share * distance(a.x, a.y, b.x, b.y)
+    for _ in range(6 if 0 < share < 1 else 0):  # lengths go with angles only to within 1%
+        x, y = point_of(blend(math.cos(angle), start, math.sin(angle), ahead))
+        angle += (wanted - distance(a.x, a.y, x, y)) / RADIUS
+    cos, sin = math.cos(angle), math.sin(angle)
+    here, onward = blend(cos, start, sin, ahead), blend(-sin, start, cos, ahead)
+    x, y = (a.x, a.y) if share == 0 else (b.x, b.y) if share == 1 else point_of(here)
+    return x, y, math.atan2(onward[2], here[0] * onward[1] - here[1] * onward[0])
 
 
 @kernel
@@ -114,10 +147,5 @@ def _walk(walk: _Walk) -> None:
             if wanted < behind + length or leg + 2 == end:
                 break
             leg, behind = leg + 1, behind + length
-        if wanted >= behind + length:
-            walk.poses[3 * i], walk.poses[3 * i + 1] = b.x, b.y
-        else:
-            share = (wanted - behind) / length
-            walk.poses[3 * i] = a.x + share * (b.x - a.x)
-            walk.poses[3 * i + 1] = a.y + share * (b.y - a.y)
-        walk.poses[3 * i + 2] = math.atan2(b.y - a.y, b.x - a.x)
+        share = 1.0 if wanted >= behind + length else (wanted - behind) / length
+        walk.poses[3 * i], walk.poses[3 * i + 1], walk.poses[3 * i + 2] = _pose_on(a, b, share)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import shapely
 
 from ..core.arguments import as_positive
 from ..crs.frame import Frame
 from ..jit.structs import Array
-from .along import as_distances, even_distances, legs_of, positions_along
+from .along import as_distances, even_distances, positions_along
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,10 +47,11 @@ class Provenance:
     def leg_lengths(self, points: Array, jumps: Array) -> Array:
         """The length of the leg from each point; empty if all are as long as they look."""
         given = self.link_lengths(points[jumps], points[jumps + 1]) if len(jumps) else None
-        if given is None:
+        if given is None and not self.frame.globe:
             return np.zeros(0)
-        lengths = legs_of(points)
-        lengths[jumps] = given
+        lengths = self.frame.distances(points, np.vstack([points[1:], points[-1:]]))
+        if given is not None:
+            lengths[jumps] = given
         return lengths
 
 
@@ -164,7 +166,9 @@ class Path:
     def _poses_at(self, distances: Array) -> Array:
         offsets = np.array([0, len(self.line)])
         legs = self.provenance.leg_lengths(self.line, np.array(self.links, int))
-        poses = positions_along(self.line, offsets, np.zeros(len(distances), int), distances, legs)
+        poses = positions_along(
+            self.line, offsets, np.zeros(len(distances), int), distances, legs, self.frame.globe
+        )
         poses[:, :-1] = self.frame.to_user(poses[:, :-1])
         return poses
 
@@ -188,6 +192,8 @@ class Path:
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
+        if self.frame.globe:  # it may be cut at the antimeridian
+            return self.frame.lines_to_user(shapely.linestrings([self.line]))[0].__geo_interface__
         course = self.frame.course(self.line).tolist()
         return {"type": "LineString", "coordinates": tuple(map(tuple, course))}
 

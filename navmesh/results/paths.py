@@ -107,7 +107,9 @@ class Paths(Sequence[Path | None]):
         """Where each path is at a distance (one for all, or one each); `nan` without a path."""
         rows, distances = np.arange(len(self)), as_row_distances(distance, len(self))
         legs = self.provenance.leg_lengths(self._points, self._jumps)
-        poses = positions_along(self._points, self._offsets, rows, distances, legs)
+        poses = positions_along(
+            self._points, self._offsets, rows, distances, legs, self.frame.globe
+        )
         return self.frame.to_user(poses[:, :-1])
 
     def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":

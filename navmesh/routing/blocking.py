@@ -38,6 +38,8 @@ def _by_contacts(
     context: QueryContext, shape: Overlay, ends: Endpoints, starts: Array, goals: Array
 ) -> Array | None:
     """The answer if a slightly smaller and a slightly larger shape agree on it, or else None."""
+    if context.mesh.globe:
+        return None
     base_map, agent_mesh, links = context.snapshot.base_map, context.agent_mesh, context.links
     sides = shape.loops(base_map.map_mesh.tolerance)[0].edges()
     sides = sides[(sides[:, :2] != sides[:, 2:]).any(axis=1)]

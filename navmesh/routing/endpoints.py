@@ -4,7 +4,6 @@ import numpy as np
 
 from ..core.arguments import row_count
 from ..core.batch import FOUND, PART_WAY
-from ..core.runs import norms
 from ..jit.structs import Array
 from ..mesh.linework import first_copies
 from ..mesh.query.settle import MARGIN
@@ -44,7 +43,8 @@ def _placed(context: QueryContext, points: Array, count: int, options: QueryOpti
 
 def margins(context: QueryContext, ends: Endpoints) -> tuple[Array, Array]:
     """The length and the cost of the step between each end in the margin and the mesh."""
-    lengths = np.where(ends.states == MARGIN, norms((ends.moved - ends.given)[:, :2]), 0.0)
+    steps = context.frame.distances(ends.given[:, :2], ends.moved[:, :2])
+    lengths = np.where(ends.states == MARGIN, steps, 0.0)
     if not len(context.prices) or not lengths.any():
         return lengths, lengths
     return lengths, lengths * context.prices[ends.places.polygons]

@@ -57,7 +57,7 @@ def flood_from(
         if not links:  # no flood need look for a target in another component
             joined = np.isin(components_of(context, places), components_of(context, job.seeds))
             places, owners = places[joined], owners[joined]
-            if len(places):
+            if len(places) and not context.mesh.globe:  # where a box says nothing of distances
                 points = given_points(places)
                 job.box, job.pull = np.append(points.min(0), points.max(0)), context.least_price
         owners = np.append(np.arange(len(entries)), len(entries) + owners)

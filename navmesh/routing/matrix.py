@@ -16,7 +16,9 @@ from ..scene.off_mesh import refuse_lost
 from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext
 from ..scene.sites import Given, Sites, place_sites
+from ..search.corner_graph import GraphWorkspace
 from ..search.flood import FloodWorkspace, make_targets, run_flood
+from ..search.graph_matrix import graph_rows, graph_table
 from .batch import can_share, to_nearest
 from .endpoints import REMEDIES, margins, with_margins
 from .goals import to_sites
@@ -25,6 +27,7 @@ from .routes import find_routes
 
 _BLOCK = 1_000_000  # pairs planned at a time
 _LEAST_SHARED = 16  # with fewer points on both sides, a search for each pair is quicker
+_ROWS_FOR_ARCS = 32  # finding a globe's arcs costs about as much as this many floods
 
 
 def cost_matrix(
@@ -134,11 +137,15 @@ def _shared_costs(context: QueryContext, starts: Places, targets: Places, worker
         return np.ascontiguousarray(_shared_costs(context, targets, starts, workers).T)
     mesh, index, goals = context.mesh, context.agent_mesh.index, make_targets(context.mesh, targets)
     hubs = index and hub_table(index, starts, goals, costs)
+    by_arcs = mesh.globe and not hubs and (index is not None or len(costs) >= _ROWS_FOR_ARCS)
+    arcs = graph_table(context.agent_mesh.corner_graph, starts, goals, costs) if by_arcs else None
 
     def run(first: int, end: int) -> tuple[int, None]:
         work = FloodWorkspace.of_thread()
         if hubs:
             return hub_rows(hubs, work, first, end), None
+        if arcs:
+            return graph_rows(arcs, GraphWorkspace.of_thread(), work, first, end), None
         run_flood(mesh, work, starts, range(first, first + 1), goals)
         costs[first] = work.targets.view()["cost"]
         return first + 1, None

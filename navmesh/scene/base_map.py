@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arguments import XY, as_choice, as_distance
+from ..core.atlas import density, to_vectors, unit
 from ..core.errors import NavMeshError
+from ..core.geometry import rows
 from ..crs.frame import Frame
 from ..grid.extent import Extent
 from ..jit.structs import Array
 from ..mesh.build.simplify import simplified
+from ..mesh.edit.globe_offset import shrunk_on_globe
 from ..mesh.edit.offset import Clearance, shrunk
 from ..mesh.edit.seams import Seams, seams_of
 from ..mesh.layout import compacted, fan_triangles, selected, sheets_of
@@ -73,7 +76,10 @@ class BaseMap:
 
     @property
     def side(self) -> float:
-        """The map's longer side, in units of length."""
+        """The map's longer side, in units of length; on the globe, only roughly."""
+        if globe := self.frame.globe:
+            extent = np.ptp(unit(to_vectors(rows(self.map_mesh.layout.points))), axis=0)
+            return 2 * globe.radius * float(np.linalg.norm(extent))
         x0, y0, x1, y1 = self.map_mesh.layout.bounds.tolist()
         return float(max(x1 - x0, y1 - y0))
 
@@ -107,14 +113,14 @@ class BaseMap:
         wanted = self.clearance(radius)
         # The base's own arcs stick out, so the map's walls are better unless they give more room.
         if not self.trimmed and radius > 1.01 * self.agent_radius:
-            return shrunk(self.map_mesh, self.clearance(radius - self.inset))
+            return _shrunk(self.map_mesh, self.clearance(radius - self.inset))
         rest = max(wanted.distance - self.agent_radius, wanted.tolerance)
-        return shrunk(self.base, wanted._replace(distance=rest))
+        return _shrunk(self.base, wanted._replace(distance=rest))
 
     @cached_property
     def untrimmed(self) -> Mesh:
         """The base with all its islands."""
-        return shrunk(self.map_mesh, self.clearance(self.agent_radius - self.inset))
+        return _shrunk(self.map_mesh, self.clearance(self.agent_radius - self.inset))
 
     def kept(self, whole: Mesh) -> Array:
         """Those components of a mesh of the whole map that the base has a part in."""
@@ -140,8 +146,14 @@ def _nearest(frame: Frame, mesh: Mesh, points: Array, **options: Any) -> Nearest
     return nearest_walls(mesh, points, lists_ties=1, **options)
 
 
+def _shrunk(mesh: Mesh, clearance: Clearance) -> Mesh:
+    if mesh.globe:
+        return shrunk_on_globe(mesh, clearance.distance, mesh.globe)
+    return shrunk(mesh, clearance)
+
+
 def _slack(frame: Frame, tolerance: float) -> float:
-    return tolerance if frame.crs is None else max(tolerance, _CONVERSION_ERROR)
+    return tolerance if frame.crs is None else max(tolerance, _CONVERSION_ERROR, frame.slack)
 
 
 def make_base_map(space: FreeSpace, options: BuildOptions) -> BaseMap:
@@ -155,7 +167,9 @@ def make_base_map(space: FreeSpace, options: BuildOptions) -> BaseMap:
         raise NavMeshError(f"there is no free space: the obstacles cover the whole map{closed}")
     if size and mesh.layout.stride:
         raise NavMeshError("simplify does not apply where floors lie above one another")
-    roomy = shrunk(simplified(mesh, size), Clearance.of(radius, mesh, gap))
+    if size:
+        frame.refuse_on_globe("simplify")
+    roomy = _shrunk(simplified(mesh, size), Clearance.of(radius, mesh, gap))
     if not len(roomy.polygons):
         raise NavMeshError(f"there is no free space that is agent_radius={radius:g} from the walls")
     base = _with_islands(roomy, options.islands, frame, _slack(frame, max(gap, mesh.tolerance)))
@@ -186,7 +200,9 @@ def _with_islands(mesh: Mesh, islands: Any, frame: Frame, slack: float) -> Mesh:
             polygon = nearest.places.view()["polygon"][0]
         kept = components[polygon]
     elif as_choice(islands, "islands", ("all", "largest")) == "largest":
-        _, areas, polygons = fan_triangles(mesh.layout)
+        corners, areas, polygons = fan_triangles(mesh.layout)
+        if mesh.globe:
+            areas = areas * density(corners.mean(axis=1))
         kept = np.argmax(np.bincount(components[polygons], areas))
     else:
         return mesh

@@ -1,10 +1,8 @@
 """The links that one kind of agent can use, placed on its mesh."""
 
-from math import dist
-
 import numpy as np
 
-from ..core.runs import norms, offsets_of
+from ..core.runs import offsets_of
 from ..mesh.query.places import given_points
 from ..search.links import Links
 from .placing import Placer
@@ -15,7 +13,7 @@ def place_links(placer: Placer, links: list[Link], least_price: float) -> Links 
     """Each direction of each link, between all the places where the agent stands to use it."""
     if not links:
         return None
-    width = len(links[0].start)
+    width, frame = len(links[0].start), placer.base_map.frame
     stands = placer.stands(np.array([(link.start, link.end) for link in links]).reshape(-1, width))
     forth = 2 * np.arange(len(links))
     entries = np.append(forth, forth[[link.two_way for link in links]] + 1)
@@ -30,8 +28,8 @@ def place_links(placer: Placer, links: list[Link], least_price: float) -> Links 
     starts, ends = stands.places[offsets[entry] + one], stands.places[offsets[entry ^ 1] + other]
     costs = np.array([link.cost for link in links])[entry // 2]
     # A link that costs its length does so from where the agent stands.
-    by_length = np.array([link.cost == dist(link.start, link.end) for link in links])[entry // 2]
-    lengths = norms(given_points(ends, width) - given_points(starts, width))
+    by_length = np.array([link.cost == frame.distance(*link[:2]) for link in links])[entry // 2]
+    lengths = frame.distances(given_points(starts, width), given_points(ends, width))
     costs[by_length] = lengths[by_length]
     given = np.array([link.length for link in links], float)[entry // 2]
     lengths = np.where(np.isnan(given), lengths, given)

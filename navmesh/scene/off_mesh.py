@@ -39,7 +39,7 @@ def off_mesh_error(
         places = placer.base_map.nearest(placer.mesh, points).places.copy()
         found, options = given_points(places, len(point))[:1], set(options) - {"snap"}
     nearest = tuple(to_user(found)[0].tolist()) if len(found) else None
-    distance = math.dist(point, found[0]) if len(found) else math.inf
+    distance = placer.base_map.frame.distance(point, found[0]) if len(found) else math.inf
     what = f"mesh for radius {placer.radius:g}" if placer.radius else "mesh"
     given, cause = to_user(points)[0], _cause(placer, points)
     return outside_error(
@@ -66,6 +66,11 @@ def _cause(placer: Placer, points: Array) -> str:
         overlay = overlay.take(overlay.sheets == ground_under(ground, points)[0])
     overlay = overlay.take((overlay.zones == BLOCKED) | np.isin(overlay.handles, list(names)))
     gaps = shapely.distance(overlay.parts, shapely.points(points[0]))
+    if base_map.frame.globe:  # only a gap of 0 is true in its plane
+        near = base_map.nearest(placer.real_mesh, points)
+        feet = shapely.multipoints(given_points(near.places.view()))
+        is_nearest = shapely.dwithin(overlay.parts, feet, 100 * placer.mesh.tolerance)
+        gaps[gaps > 0] = np.where(is_nearest, near.distances[0], np.inf)[gaps > 0]
     wall = wall_distances(base_map, base_map.map_mesh, points)[0] + base_map.inset
     if gaps.min(initial=np.inf) <= min(placer.radius, wall):
         handle, gap = int(overlay.handles[gaps.argmin()]), gaps.min()

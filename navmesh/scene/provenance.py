@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..core.runs import norms
 from ..jit.structs import Array
 from ..mesh.query.crossings import crossings_of
 from ..mesh.query.motion import followed
@@ -51,7 +50,7 @@ class MeshProvenance(Provenance):
         legs, leg_of = np.unique(np.hstack([starts, ends]), axis=0, return_inverse=True)
         lengths = [pairs[np.abs(known - leg).sum(axis=1).argmin()][0].length for leg in legs]
         given = np.array(lengths, float)[leg_of]
-        return np.where(np.isnan(given), norms(ends - starts), given)
+        return np.where(np.isnan(given), self.frame.distances(starts, ends), given)
 
 
 def polygons_under(agent_mesh: AgentMesh, line: Array, links: tuple[int, ...]) -> Array:

@@ -121,6 +121,10 @@ class QueryContext:
         # A copy without the cache that holds this context, so an old snapshot is freed at once.
         self.snapshot = replace(snapshot)
         self.method, self.frame = method, snapshot.base_map.frame
+        if method != "shortest":
+            self.frame.refuse_on_globe(f"method {method!r}")
+        if any(prices.get(name, 1) != 1 for name in snapshot.areas):
+            self.frame.refuse_on_globe("an area's cost, other than 1 or inf,")
         closed = avoid - snapshot.link_names
         self.agent_mesh = snapshot.agent_mesh_for(radius, closed)
         self.mesh = self.agent_mesh.mesh

@@ -18,6 +18,7 @@ from ..mesh.edit.overlay import Overlay
 from ..mesh.edit.tangents import BULGE
 from ..mesh.layout import BLOCKED, as_shapely
 from ..mesh.outline import wall_ends
+from ..mesh.query.places import given_points
 from ..mesh.query.settle import LOST
 from ..surface.ground import ground_under, heights_on
 from .base_map import BaseMap, BuildOptions, make_base_map
@@ -82,7 +83,9 @@ def _opened(snapshot: Snapshot, areas: frozenset[int]) -> Snapshot:
         free = as_shapely(mesh.layout, np.arange(len(mesh.polygons)))
         outline = parts_of(shapely.union_all([*free, *polygons_of(parts)]))
         lines = parts_of(shapely.difference(walls[thin], cover))
-        space = FreeSpace(lambda gap: layout_of_shapes(outline, lines, gap), base_map.frame)
+        space = FreeSpace(
+            lambda gap: layout_of_shapes(outline, lines, gap, mesh.globe), base_map.frame
+        )
         options = BuildOptions(agent_radius=base_map.agent_radius, tolerance=base_map.gap)
         bare = Snapshot.of(make_base_map(space, options))
         _remember(cache, areas, bare)
@@ -161,6 +164,9 @@ def blockers(placer: Placer, points: Array) -> list[int | str | None]:
     overlay = overlay.take((overlay.zones == BLOCKED) | np.isin(overlay.handles, list(names)))
     rows = np.flatnonzero(~np.isnan(points[:, 0]))
     if len(overlay.parts) and len(rows):
+        if placer.mesh.globe:  # only a gap of 0 is true in its plane, so go to the real wall
+            near, points = placer.base_map.nearest(placer.real_mesh, points[rows]), points.copy()
+            points[rows[near.owners.view()]] = given_points(near.places.view())
         row, part, gaps = _nearest_parts(placer, overlay, points[rows])
         walls = wall_distances(placer.base_map, placer.base_map.map_mesh, points[rows[row]])
         walls += placer.base_map.inset

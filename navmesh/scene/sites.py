@@ -141,6 +141,8 @@ def place_sites(placer: Placer, given: Given, snap: float = 0.0, within: Any = 0
     discs = (reaches > 0) & ~shapely.is_geometry(shapes) & ~np.isnan(points[:, 0])
     shapes[discs] = shapely.points(points[discs])
     rows = np.flatnonzero(shapely.is_geometry(shapes))
+    if len(rows):
+        placer.base_map.frame.refuse_on_globe("a goal or source that is a shape, or has within=,")
     points[rows] = np.nan
     ends = placer.place(points, snap)._replace(given=given.points)
     seeds, sizes = [np.zeros(0, SEED)], np.zeros(count, np.int64)

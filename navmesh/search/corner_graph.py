@@ -120,6 +120,37 @@ def _expand(engine: CornerGraph, work: GraphWorkspace, corner: int) -> None:
 
 
 @inner
+def begin_everywhere(engine: CornerGraph, work: GraphWorkspace) -> None:
+    """Begin a search with no goal, which leaves every corner's cost in `work.states`."""
+    _forget_states(work, len(engine.mesh.corners))
+    for corner in range(len(engine.mesh.corners)):
+        _first_met(work, work.states[corner], 0.0, False)
+    work.least = math.inf
+    work.heap.resize(0)
+
+
+@inline
+def reach_seen(engine: CornerGraph, work: GraphWorkspace, seen: List, x: float, y: float) -> None:
+    """Offer the first legs, from a point to the corners that it sees."""
+    for i in range(len(seen)):
+        corner = engine.mesh.corners[seen[i]]
+        turn = turn_seen_from(corner, x, y)
+        if turn:
+            limit, cost = limit_at(corner, turn, x, y), distance(x, y, corner.x, corner.y)
+            _reach(engine, work, seen[i] << 2 | turn, limit, cost, -1)
+
+
+@inline
+def search_on(engine: CornerGraph, work: GraphWorkspace) -> None:
+    """Expand corners until none can better `work.least`."""
+    while len(work.heap) and work.heap[0].key < work.least:
+        key = work.heap[0].key
+        index = heap_pop(work.heap)
+        if key == work.states[index].cost + work.states[index].rest:
+            _expand(engine, work, index)
+
+
+@inner
 def _search(
     engine: CornerGraph, work: GraphWorkspace, start: Any, goal: Any, reach: float, free: int
 ) -> bool:
@@ -141,18 +172,8 @@ def _search(
     whole &= look_round(mesh, work, start, goal, reach, free)
     work.least, work.last = math.inf if whole else reach, -1
     work.heap.resize(0)
-    for i in range(len(work.met)):
-        corner = mesh.corners[work.met[i]]
-        turn = turn_seen_from(corner, start.x, start.y)
-        if turn:
-            limit = limit_at(corner, turn, start.x, start.y)
-            cost = distance(start.x, start.y, corner.x, corner.y)
-            _reach(engine, work, work.met[i] << 2 | turn, limit, cost, -1)
-    while len(work.heap) and work.heap[0].key < work.least:
-        key = work.heap[0].key
-        index = heap_pop(work.heap)
-        if key == work.states[index].cost + work.states[index].rest:
-            _expand(engine, work, index)
+    reach_seen(engine, work, work.met, start.x, start.y)
+    search_on(engine, work)
     return whole or work.last >= 0
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..core.arguments import NO_LIMIT
 from ..core.batch import ANSWER, FOUND, GOAL_OFF, NO_WAY, PART_WAY, SLICE_WORK, START_OFF
-from ..core.geometry import distance, segment_distance
-from ..core.lines import add_point
+from ..core.geometry import distance
+from ..core.lines import add_point, is_on_leg, pin_legs
 from ..jit.decorators import inline, inner, kernel, shared
 from ..jit.spans import part_of
 from ..jit.structs import Array, Struct, array, method
@@ -58,12 +58,13 @@ def is_in_sight(mesh: Mesh, work: Workspace, a: Any, b: Any) -> bool:
 def finish_line(mesh: Mesh, work: Workspace, x0: float, y0: float, x1: float, y1: float) -> float:
     """Append `work.line` to `work.out` with the given ends and only real turns; get its length."""
     line, length = work.line, 0.0
+    pin_legs(line)
     line[len(line) - 1].x, line[len(line) - 1].y = x1, y1
     add_point(work.out, x0, y0)
     for i in range(1, len(line)):
         here, after = line[i], line[min(i + 1, len(line) - 1)]
         if i + 1 < len(line):
-            if segment_distance(here.x, here.y, x0, y0, after.x, after.y) <= 0.25 * mesh.tolerance:
+            if is_on_leg(here.x, here.y, x0, y0, after.x, after.y, 0.25 * mesh.tolerance):
                 continue
         length += distance(x0, y0, here.x, here.y)
         x0, y0 = here.x, here.y

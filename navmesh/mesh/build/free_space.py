@@ -5,22 +5,27 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
+from ...core.atlas import BOUNDS, stretch_of
 from ...core.errors import NavMeshError
 from ...jit.structs import Array
+from ...jit.variants import Globe
 from ..layout import Layout
 from ..linework import WALL, Linework, bounds_of, check_size, joined, segments_of, tolerance_of
+from .faces import noded_across
 from .merge import build_layout
 from .noding import welded
 from .shapes import loops_around, polygons_of, repaired, united, united_obstacles
 from .straighten import straightened
 
 
-def layout_of_shapes(boundary: Array, obstacles: Array, gap: float) -> Layout:
+def layout_of_shapes(
+    boundary: Array, obstacles: Array, gap: float, globe: Globe | None = None
+) -> Layout:
     """The free space inside the boundary's polygons and outside the obstacles, without gaps."""
     boundary = united(polygons_of(repaired(boundary)))
     if not len(boundary):
         raise NavMeshError("boundary encloses no area, so there is no free space")
-    bounds = shapely.total_bounds(boundary)
+    bounds, gap = BOUNDS if globe else shapely.total_bounds(boundary), gap * stretch_of(globe)
     tolerance = tolerance_of(bounds)
     boxes = shapely.bounds(obstacles).reshape(-1, 4)
     near = (boxes[:, :2] <= bounds[2:] + gap) & (boxes[:, 2:] >= bounds[:2] - gap)
@@ -32,10 +37,11 @@ def layout_of_shapes(boundary: Array, obstacles: Array, gap: float) -> Layout:
         loops_around(obstacles[~specks], tolerance).linework(WALL),
         loops_around(boundary, tolerance).linework(0, weight=-1),
     )
-    lines = welded(straightened(lines, tolerance), gap, tolerance)
+    lines = straightened(lines, tolerance)
+    lines = noded_across(lines, gap + tolerance) if globe and gap else welded(lines, gap, tolerance)
     if specks.any():
         lines = joined(lines, loops_around(obstacles[specks], tolerance).linework(WALL))
-    return build_layout(lines, bounds, tolerance)
+    return build_layout(lines, bounds, tolerance, globe)
 
 
 def layout_of_cells(walkable: Array, to_plane: Callable[[Array], Array], gap: float) -> Layout:

@@ -5,8 +5,10 @@ import numpy as np
 from ...core.geometry import POINT, orient
 from ...jit.decorators import inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing
+from ...jit.variants import Globe
 from ..layout import Layout, compacted, make_layout, selected
 from ..linework import FENCE, SEAM, WALL, Linework
+from .faces import fenced, noded_across, stitch
 from .noding import noded
 from .triangles import Triangles, triangulate
 
@@ -22,10 +24,17 @@ class _Rings(Struct):
     offsets: List = growing(np.int64)
 
 
-def build_layout(lines: Linework, bounds: Array, tolerance: float) -> Layout:
+def build_layout(
+    lines: Linework, bounds: Array, tolerance: float, globe: Globe | None = None
+) -> Layout:
     """The free space of any linework, with near polygons near each other in memory."""
-    lines = noded(lines, tolerance)
-    return ordered(merged(lines.points, triangulate(lines), bounds, tolerance))
+    lines = fenced(noded_across(lines, tolerance)) if globe else noded(lines, tolerance)
+    layout = merged(lines.points, triangulate(lines), bounds, tolerance)
+    if globe:
+        stitch(layout)
+        layout.tags[layout.tags & FENCE > 0] = WALL  # nothing is free behind these
+        layout.radius, layout.flattening = globe
+    return ordered(layout)
 
 
 def ordered(layout: Layout) -> Layout:

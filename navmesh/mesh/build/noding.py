@@ -30,7 +30,7 @@ from ..linework import (
 )
 from ..strips import with_strips
 
-_CUT = record(segment=np.int32, point=np.int32, along=np.float64)
+CUT = record(segment=np.int32, point=np.int32, along=np.float64)
 _PATIENT_ROUNDS, _MAX_ROUNDS = 8, 32
 _FEW_PAIRS, _PAIRS_PER_SEGMENT, _PAIRS_PER_CUT = 50_000, 24, 8  # what boxes may put forward
 
@@ -41,7 +41,7 @@ class _Round(Struct):
     merged: Array = array(np.int64)  # the point that each becomes, which has a lower number
     leads: Array = array(np.bool_)  # whether others have merged into a point
     crossings: List = growing(POINT)  # numbered on from `points`
-    cuts: List = growing(_CUT)
+    cuts: List = growing(CUT)
     tolerance: float
     merge_distance: float
     merges: int
@@ -60,7 +60,7 @@ def noded(lines: Linework, tolerance: float) -> Linework:
             return Linework(points, segments)
         check_size(len(points) + len(job.crossings), "the map, with the points where edges cross,")
         points = np.vstack([points, rows(job.crossings.view())])
-        segments = _cut(segments, cuts)
+        segments = cut_up(segments, cuts)
         renamed = same_points(Linework(points, segments))
         renamed = np.concatenate([job.merged, np.arange(len(job.merged), len(points))])[renamed]
         segments = tidied(segments, renamed)
@@ -93,7 +93,7 @@ def welded(lines: Linework, gap: float, tolerance: float) -> Linework:
     return noded(lines, gap + tolerance) if gap > tolerance else lines
 
 
-def _cut(segments: Array, cuts: Array) -> Array:
+def cut_up(segments: Array, cuts: Array) -> Array:
     """Replace each segment by the chain through its cuts."""
     owners = np.concatenate([np.arange(len(segments)), cuts["segment"]])
     along = np.concatenate([np.full(len(segments), -np.inf), cuts["along"]])

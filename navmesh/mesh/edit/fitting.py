@@ -13,6 +13,7 @@ from ..linework import Loops
 from ..mesh import Mesh
 from ..outline import sheets_of_edges, wall_ends, walls_near
 from .cover import meeting
+from .globe_offset import grown_on_globe
 from .heaps import heap_outline, heaps_among
 from .offset import NO_OUTLINE, Clearance, Outline, moved, outline_along, swept
 from .overlay import NO_FOOTPRINTS, Footprints, Overlay, among
@@ -36,7 +37,11 @@ class Surroundings(NamedTuple):
         """
         grows = (added.zones <= PLAIN) & (self.clearance.distance > 0)
         found, notches, again = [], NO_FOOTPRINTS, added.handles[:0]
-        if grows.any():
+        if grows.any() and (globe := self.map_mesh.globe):
+            loops, owners = (growing := added.take(grows)).loops(self.map_mesh.tolerance)
+            loops, sources = grown_on_globe(loops, self.clearance.distance, globe)
+            found.append(_footprints(loops, growing, owners[sources]))
+        elif grows.any():
             grown, notches, again = self._grown(added.take(grows))
             found.append(grown)
         if not grows.all():

@@ -154,7 +154,7 @@ def swept(outline: Outline, distance: float, tight: Tight) -> tuple[Array, Array
     Also the vertex that each starts at. Their rays are all but square to the walls.
     """
     detour = outline.is_detour(distance) | (outline.turns.angles > ARC_STEP)
-    points, vertex, firsts = _moved_points(outline.turns, detour, distance, tight)
+    points, vertex, firsts = moved_points(outline.turns, detour, distance, tight)
     sources, following = outline.turns.points[vertex], successors(firsts[outline.offsets])
     quads = np.column_stack([points, points[following], sources[following], sources])
     real = (quads[:, 0] != quads[:, 3]) & (quads[:, 1] != quads[:, 2])
@@ -164,7 +164,7 @@ def swept(outline: Outline, distance: float, tight: Tight) -> tuple[Array, Array
 def moved(outline: Outline, distance: float, tight: Tight) -> Loops:
     """Each loop moved to its left, with a tangent across each tight gap."""
     detour = outline.is_detour(distance)
-    points, vertex, firsts = _moved_points(outline.turns, detour, distance, tight)
+    points, vertex, firsts = moved_points(outline.turns, detour, distance, tight)
     loops = Loops(rows(points), firsts[outline.offsets])
     if not detour.any():
         return loops
@@ -173,7 +173,7 @@ def moved(outline: Outline, distance: float, tight: Tight) -> Loops:
     return without_detours(loops, kinds)
 
 
-def _moved_points(
+def moved_points(
     turns: Turns, detour: Array, distance: float, tight: Tight
 ) -> tuple[Array, Array, Array]:
     """The points, the vertex that each comes from, and each vertex's first."""

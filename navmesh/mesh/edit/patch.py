@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.atlas import are_on_seams
 from ...core.geometry import rows
 from ...core.runs import gathered
 from ...jit.structs import Array
+from ..build.faces import fenced, noded_across, stitch
 from ..build.merge import merged
 from ..build.noding import noded
 from ..build.straighten import straightened
@@ -61,11 +63,13 @@ def _polygons_at(layout: Layout, edges: Array) -> Array:
     return layout.offsets.searchsorted(edges, "right") - 1
 
 
-def _with_outlines(lines: Linework, added: Footprints, change: Change) -> Linework:
+def _with_outlines(lines: Linework, added: Footprints, change: Change, on_globe: bool) -> Linework:
     notches, newels = change.notches, change.newels
     if len(added.rings):
         loops = added.loops()
         tags = np.where(added.zones == BLOCKED, BARRIER, BORDER).repeat(np.diff(loops.offsets))
+        if on_globe:  # where a footprint is cut, it goes on in the next face
+            tags[are_on_seams(*np.hsplit(loops.edges(), 2))] = 0
         lines = joined(lines, loops.linework(tags, weight=0, sheets=added.sheets))
     if len(notches.rings):  # an offset layout has no thin walls, so its walls can be found anew
         lines.segments["tags"] &= ~WALL
@@ -96,8 +100,11 @@ def _remeshed(
     kept = kept.take(meeting(kept.boxes, boxes, changed.reach))
     if len(change.removed.rings):
         lines = straightened(lines, tolerance, untag(lines, changed, cover_of(kept, layout)))
-    lines = noded(_with_outlines(lines, added, change), tolerance)
+    lines = _with_outlines(lines, added, change, layout.radius > 0)
+    lines = fenced(noded_across(lines, tolerance)) if layout.radius else noded(lines, tolerance)
     patch = merged(lines.points, triangulate(lines), layout.bounds, tolerance)
+    if layout.radius:
+        stitch(patch)
     is_all_added = not len(kept.rings) and not len(change.removed.rings)
     fill_zones(changed if is_all_added else cover_of(kept.plus(added), layout), patch)
 

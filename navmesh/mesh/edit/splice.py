@@ -47,6 +47,7 @@ def _unfilled(layout: Layout, job: Splice, points: Array, polygons: int, edges: 
     arrays = {name: np.empty(size, Layout._dtypes[name]) for name, size in sizes.items()}
     job.edge_names = np.full(len(layout.starts) + 1, -1, np.int32)
     whole = Layout(**arrays, points=points, bounds=layout.bounds, tolerance=layout.tolerance)
+    whole.radius, whole.flattening = layout.radius, layout.flattening
     if layout.stride:
         whole.sheets, whole.stride = np.delete(layout.sheets, job.replaced), layout.stride
     return whole

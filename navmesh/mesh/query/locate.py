@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ...core.geometry import distance, nearest_on_segment, orient, segment_distance
+from ...core.geometry import between, distance, nearest_on_segment, orient, segment_distance
 from ...jit.decorators import inline, inner
 from ...jit.structs import method
 from ..boxes import next_leaf
@@ -166,10 +166,11 @@ def on_own_side(mesh: Mesh, probe: Probe, polygon: int, x: float, y: float) -> t
     cx, cy = centre_of(mesh, polygon)
     first, share, probe.sheet = len(probe.places), 0.0, sheet_of(mesh.layout, polygon)
     while share < 1:
-        sides = locate(mesh, probe, x + share * (cx - x), y + share * (cy - y))
+        moved_x, moved_y = between(x, y, cx, cy, share)
+        sides = locate(mesh, probe, moved_x, moved_y)
         probe.places.resize(first)
         if sides == 1:
             break
         share = max(2 * share, 4 * mesh.tolerance / distance(x, y, cx, cy))
     share = min(2 * share, 1.0)  # with room to spare for a change of coordinates
-    return x + share * (cx - x), y + share * (cy - y)
+    return between(x, y, cx, cy, share)

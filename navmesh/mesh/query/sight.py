@@ -5,14 +5,15 @@ corners and run along either side of a thin wall, but it cannot pass a wall or a
 """
 
 import math
+from typing import Any
 
-from ...core.geometry import distance
 from ...jit.decorators import inline, inner
 from ...jit.structs import Array
 from ..layout import sheet_of
 from ..mesh import Mesh
 from .locate import edge_distance
 from .probe import Probe, fresh_stamp
+from .rulers import crossed_at, point_at, reading, ruler_along
 
 _LEEWAY = 1000  # tolerances, by which rounding can put the edges that a line meets out of order
 
@@ -42,12 +43,11 @@ def start_line_from(probe: Probe, sides: Array) -> None:
 
 
 @inline
-def _contact(
-    side_a: float, side_b: float, along_a: float, along_b: float, slack: float
-) -> tuple[float, float]:
-    """From where to where along a line an edge is on it, given its ends relative to the line."""
+def _contact(ruler: Any, a: Any, b: Any, at_a: Any, at_b: Any, slack: float) -> tuple[float, float]:
+    """From where to where along a line an edge is on it, given the readings of its ends."""
+    (side_a, along_a), (side_b, along_b) = at_a, at_b
     if abs(side_a) > slack and abs(side_b) > slack:
-        along_a = along_b = along_a + (along_b - along_a) * side_a / (side_a - side_b)
+        along_a = along_b = crossed_at(ruler, a, b, at_a, at_b)
     elif abs(side_a) > slack:
         along_a = along_b
     elif abs(side_b) > slack:
@@ -61,11 +61,10 @@ def extend_line(mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: f
 
     If not, `probe.x`, `.y`, `.polygon` and `.edge` say where it stopped and at which wall.
     """
-    length, slack = distance(x0, y0, x1, y1), mesh.tolerance
+    (ruler, length), slack = ruler_along(x0, y0, x1, y1), mesh.tolerance
     if length == 0 and not mesh.layout.stride:
         return True
     # With no length it still spreads, to the other sheets at a point on a seam.
-    dx, dy = ((x1 - x0) / length, (y1 - y0) / length) if length else (1.0, 0.0)
     stamp, cursor = fresh_stamp(mesh, probe), len(probe.steps)
     for i in range(len(probe.front)):
         step = probe.steps[probe.front[i]]
@@ -79,14 +78,14 @@ def extend_line(mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: f
     while cursor < len(probe.steps):
         polygon, entry = probe.steps[cursor].polygon, probe.steps[cursor].along
         edge, arrives = mesh.polygons[polygon].end - 1, False
-        side_b = dx * (mesh.edges[edge].y - y0) - dy * (mesh.edges[edge].x - x0)
+        side_b = reading(ruler, mesh.edges[edge].x, mesh.edges[edge].y)[0]
         for following in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
             here, a, b = edge, mesh.edges[edge], mesh.edges[following]
-            edge, side_a, side_b = following, side_b, dx * (b.y - y0) - dy * (b.x - x0)
+            edge, side_a, side_b = following, side_b, reading(ruler, b.x, b.y)[0]
             if min(side_a, side_b) > slack or max(side_a, side_b) < -slack:
                 continue
-            along_a, along_b = dx * (a.x - x0) + dy * (a.y - y0), dx * (b.x - x0) + dy * (b.y - y0)
-            low, high = _contact(side_a, side_b, along_a, along_b, slack)
+            along_a, along_b = reading(ruler, a.x, a.y)[1], reading(ruler, b.x, b.y)[1]
+            low, high = _contact(ruler, a, b, (side_a, along_a), (side_b, along_b), slack)
             arrives |= high >= length
             touches = high >= -slack and low <= length + slack
             if not arrives and max(along_a, along_b) >= length - slack:
@@ -109,7 +108,7 @@ def extend_line(mesh: Mesh, probe: Probe, x0: float, y0: float, x1: float, y1: f
         if arrives:
             probe.front.append(cursor)
         cursor += 1
-    probe.x, probe.y = x0 + max(stop, 0.0) * dx, y0 + max(stop, 0.0) * dy
+    probe.x, probe.y = point_at(ruler, max(stop, 0.0))
     return len(probe.front) > 0
 
 
