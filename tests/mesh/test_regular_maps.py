@@ -85,6 +85,15 @@ def test_a_small_car_park_gets_an_index():
     )
 
 
+def test_a_heap_of_polygons_is_not_compared_pair_by_pair(monkeypatch):
+    pairs, query = [], shapely.STRtree.query
+    monkeypatch.setattr(shapely.STRtree, "query", lambda *a: pairs.append(query(*a)) or pairs[-1])
+    x = np.linspace(0, 1, 5000)
+    mesh = NavMesh.from_shapes(shapely.box(-1, -1, 7, 6), shapely.box(x, 0, x + 5, 5))
+    assert area_of(mesh) == pytest.approx(8 * 7 - 6 * 5)
+    assert sum(found.shape[1] for found in pairs) < 300 * len(x)
+
+
 def slanted_shelves(count, angle):
     """Long shelves side by side, and the room round them."""
     x, length = 3.0 * np.arange(count), 3.0 * count

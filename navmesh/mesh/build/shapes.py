@@ -16,6 +16,7 @@ from ...jit.structs import Array
 from ..linework import Loops, check_size
 
 _POINT, _POLYGON, _MULTI = 0, 3, 4  # shapely's type numbers; lines lie between the first two
+_MOST_PAIRS, _HEAP = 1_000_000, 100  # of boxes: at a time, and for each polygon
 _SLANTED, _CROWD = 16, 64  # a polygon's box over its area, and how many such polygons
 
 
@@ -111,13 +112,29 @@ def united(shapes: Array) -> Array:
     """Valid parts, with the polygons that overlap or touch made one."""
     solid = shapely.get_type_id(shapes) == _POLYGON
     polygons = shapes[solid]
-    one, other = shapely.STRtree(polygons).query(polygons)
-    crowded = np.zeros(len(polygons), bool)
-    crowded[one[one != other]] = True
+    crowded, is_heap = _crowding(polygons)
     if crowded.any():
-        whole = shapely.disjoint_subset_union_all(polygons[crowded])
+        whole = (shapely.union_all if is_heap else shapely.disjoint_subset_union_all)(
+            polygons[crowded]
+        )
         polygons = np.concatenate([polygons[~crowded], parts_of(whole)])
     return np.concatenate([polygons, shapes[~solid]])
+
+
+def _crowding(polygons: Array) -> tuple[Array, bool]:
+    """Which polygons have a box that meets another's, and whether they lie in deep heaps.
+
+    In a heap, the first few find all the others, so its pairs are never listed.
+    """
+    tree, crowded = shapely.STRtree(polygons), np.zeros(len(polygons), bool)
+    step, is_heap = max(_MOST_PAIRS // max(len(polygons), 1), 256), False
+    for first in range(0, len(polygons), step):
+        rows = first + np.flatnonzero(~crowded[first : first + step])
+        one, other = tree.query(polygons[rows])
+        is_heap |= len(one) > _HEAP * len(rows)
+        meets = rows[one] != other
+        crowded[rows[one[meets]]] = crowded[other[meets]] = True
+    return crowded, is_heap
 
 
 def united_obstacles(shapes: Array) -> Array:
