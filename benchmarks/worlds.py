@@ -139,13 +139,18 @@ def _ticks(args: Any, build: Any) -> dict[str, float]:
     crates = itertools.cycle(shapely.box(*(spots[6:] - 1).T, *(spots[6:] + 1).T))
     handles = [mesh.add_obstacle(next(crates))]
 
-    def tick(radii: Any, avoids: Any, *, moves: bool = True) -> None:
+    trips = itertools.cycle(mesh.random_points(2000, seed=2, radius=3).reshape(-1, 2, 2))
+
+    def tick(radii: Any, avoids: Any, *, moves: bool = True, meets: bool = False) -> None:
         for _ in range(count):
             if moves:
                 mesh.remove_obstacle(handles.pop())
-                handles.append(mesh.add_obstacle(next(crates)))
+                handles.append(mesh.add_obstacle(crate := next(crates)))
             for radius, avoid in itertools.product(radii, avoids):
-                mesh.find_path(here, here + 1, radius=radius, avoid=avoid)
+                start, goal = next(trips)
+                if meets:  # from one corner of the crate to the other
+                    start, goal = np.reshape(crate.bounds, (2, 2)) + [[-0.8], [0.8]]
+                mesh.find_path(start, goal, snap=3, radius=radius, avoid=avoid)
 
     def previews(rows: int) -> None:
         for _ in range(count):
@@ -154,6 +159,9 @@ def _ticks(args: Any, build: Any) -> dict[str, float]:
     jobs = {
         "a moved crate, and a query with a radius": partial(tick, RADII[:1], [()]),
         "the same, for three radii and two teams": partial(tick, RADII, teams[:2]),
+        "the same, with the crate in the way of all six": partial(
+            tick, RADII, teams[:2], meets=True
+        ),
         "three radii and two teams, with no edit": partial(tick, RADII, teams[:2], moves=False),
         "three radii and six teams, with no edit": partial(tick, RADII, teams, moves=False),
         "`would_block`, one pair": partial(previews, 1),
@@ -163,6 +171,9 @@ def _ticks(args: Any, build: Any) -> dict[str, float]:
     found = {name: once(job) * 1e3 for name, job in builds.items()}
     for name, job in jobs.items():  # not in turns, or each would pay for the edits of another
         found |= _each(args, {name: job}, 1000 * count)
+    # Now and then the crate is in a query's way, so these need the mean of many ticks.
+    for name in list(jobs)[:2]:
+        found[name] = sum(once(jobs[name]) for _ in range(40)) * 1e3 / (40 * count)
     return found
 
 

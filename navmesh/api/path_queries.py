@@ -1,6 +1,6 @@
 """The methods of NavMesh that find paths."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
@@ -33,8 +33,10 @@ from ..routing.matrix import cost_matrix, nearest_goals
 from ..routing.options import BatchOptions, Options, QueryOptions, checked
 from ..routing.radii import by_radius, joined_paths, joined_rows, some
 from ..routing.trace import MeshTrace
+from ..scene.provenance import MeshProvenance
 from ..scene.query_context import QueryContext, context_for
 from ..scene.sites import Given, as_given, as_shape, is_shape, point_of
+from ..scene.snapshot import Snapshot
 from ..search.corridor import PortalWorkspace
 from ..search.query import route_by
 from ..surface.single import Single, route_on_ground
@@ -105,7 +107,13 @@ class PathQueries(Holder):
             context = plain and snapshot.contexts.get((method, radius))
         except (TypeError, ValueError):
             context = None
-        context = context or context_for(snapshot, method, radius, costs, avoid)
+        if not context:
+            if snapshot.recent and max_expansions is within is via is None:
+                avoid = tuple(avoid) if isinstance(avoid, Iterator) else avoid
+                ends = start, goal, snap, partial
+                for path in _past_recent(snapshot, *ends, method, radius, costs, avoid):
+                    return path
+            context = context_for(snapshot, method, radius, costs, avoid)
         point = context.frame.point
         here = point(start, "start")
         try:
@@ -274,6 +282,33 @@ class PathQueries(Holder):
         path = _one_path(context, origin, aim, chosen._replace(tracing=True))
         end = aim.points[0] if aim.shapes is None or path is None else path.line[-1]
         return MeshTrace(context, np.array([origin, end]), path, work)
+
+
+def _past_recent(
+    snapshot: Snapshot, start: Any, goal: Any, snap: Any, partial: Any, *agent: Any
+) -> list[Path | None]:
+    """The answer on the map as it was, if the obstacles added since make no difference to it."""
+    recent, (method, radius, costs, avoid) = snapshot.recent, agent
+    if not recent or recent.tries <= 0 or isinstance(start, Iterator) or isinstance(goal, Iterator):
+        return []
+    recent.tries -= 1
+    as_distance(snap, "snap", infinite=True)
+    try:
+        before = PathQueries(recent.settled)
+        path = before.find_path(start, goal, method, radius=radius, costs=costs, avoid=avoid)
+        points = [before.frame.point(end, "") for end in (() if path else (start, goal))]
+    except NavMeshError:
+        return []
+    own = context_for(recent.settled, *agent).provenance
+    if as_switch(partial, "partial") and not path:
+        return []
+    if not recent.are_clear_of(
+        shapely.linestrings(path.line) if path else shapely.multipoints(points), own.radius
+    ):
+        return []
+    if path:
+        path.provenance = MeshProvenance(snapshot, own.radius, own.avoid, own.prices)
+    return [path]
 
 
 def _one_goal(context: QueryContext, goal: Any) -> Given:

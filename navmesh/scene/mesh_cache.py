@@ -1,6 +1,7 @@
 """The agent meshes last used, which outlive edits and catch up when next asked for."""
 
 import threading
+import weakref
 from collections import OrderedDict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -37,11 +38,20 @@ class MeshCache:
         self.sizes: OrderedDict[float, AgentMesh] = OrderedDict()
         self.doors: OrderedDict[Doors, AgentMesh] = OrderedDict()
         self.lock = threading.RLock()
+        # Copies share this, so that none makes an offset that another has.
+        self._anywhere: weakref.WeakValueDictionary[float, AgentMesh] = (
+            weakref.WeakValueDictionary()
+        )
+
+    def of_size(self, radius: float) -> AgentMesh | None:
+        """The last mesh for a radius, whatever its shapes."""
+        return self.sizes.get(radius) or self._anywhere.get(radius)
 
     def keep_size(self, radius: float, agent_mesh: AgentMesh, prepared: Collection[float]) -> None:
         """Note the mesh of a radius as the last used. Prepared radii stay, and do not count."""
         is_new, self.sizes[radius] = radius not in self.sizes, agent_mesh
         self.sizes.move_to_end(radius)
+        self._anywhere[radius] = agent_mesh
         loose = [other for other in self.sizes if other not in prepared] if is_new else []
         while len(loose) > _LEAST_SIZES and (
             len(loose) > CACHE_SIZES or bytes_of(map(self.sizes.__getitem__, loose)) > SIZES_BYTES
@@ -73,6 +83,7 @@ class MeshCache:
     def copy(self) -> "MeshCache":
         """A cache that starts with the same meshes."""
         other = MeshCache()
+        other._anywhere = self._anywhere
         with self.lock:
             other.sizes, other.doors = self.sizes.copy(), self.doors.copy()
         return other

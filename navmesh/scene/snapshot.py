@@ -16,6 +16,7 @@ from .agent_mesh import AgentMesh, Deferred
 from .base_map import BaseMap
 from .mesh_cache import REAL, Doors, MeshCache, bytes_of
 from .polygon_table import PolygonTable
+from .recent import Recent
 
 MAX_LINKS = 2000
 
@@ -59,6 +60,7 @@ class Snapshot:
     # What has been derived for recent options. It starts empty in each new snapshot.
     contexts: dict[Any, Any] = field(default_factory=dict, init=False)
     sights: dict[Any, "Snapshot"] = field(default_factory=dict, init=False)
+    recent: Recent | None = field(default=None, init=False)
 
     @staticmethod
     def of(base_map: BaseMap) -> "Snapshot":
@@ -73,7 +75,14 @@ class Snapshot:
         }
         start = prepared.get(self.base_map.agent_radius)
         own = Deferred(start if start and start.has_just(overlay) else self.own.latest, overlay)
-        return replace(self, own=own, overlay=overlay, prepared=prepared, **changes)
+        recent = None
+        if changes.keys() <= {"next_handle"}:  # only obstacles have changed
+            recent = Recent.since(self.recent.settled if self.recent else self, overlay)
+        if recent and recent.settled is self:  # both are in use, so each keeps its own meshes
+            changes["agent_meshes"] = self.agent_meshes.copy()
+        found = replace(self, own=own, overlay=overlay, prepared=prepared, **changes)
+        object.__setattr__(found, "recent", recent)
+        return found
 
     @cached_property
     def agent_mesh(self) -> AgentMesh:
@@ -117,7 +126,7 @@ class Snapshot:
         if is_own and not avoid:
             return self.agent_mesh
         with cache.lock:
-            start = self.own.latest if is_own else cache.sizes.get(radius) or self.bare_mesh(radius)
+            start = self.own.latest if is_own else cache.of_size(radius) or self.bare_mesh(radius)
             if not avoid:
                 ready = self.prepared.get(radius)
                 start = ready if ready and ready.has_just(self.overlay) else start
@@ -164,4 +173,5 @@ class Snapshot:
     def nbytes(self) -> int:
         real_mesh = AgentMesh(self.base_map, self.base_map.map_mesh, self.base_map.landmarks, 0.0)
         heights = ground_nbytes(self.base_map.ground) if self.base_map.ground else 0
-        return bytes_of([real_mesh, self.agent_mesh, *self.held()]) + heights
+        settled = self.recent.settled.held() if self.recent else set()
+        return bytes_of([real_mesh, self.agent_mesh, *self.held(), *settled]) + heights

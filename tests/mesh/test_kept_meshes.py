@@ -114,8 +114,8 @@ def test_teams_share_their_patches_and_rebuild_nothing(work, teams):
     mesh.add_link((1, 1), (1, 2), cost=99)
     mesh.remove_link(*mesh.links)
     assert tick() == (0, 0, 0)
-    for x in range(3):
-        mesh.add_obstacle(shapely.Point(9 + x, 0.5))
+    for x in range(3):  # in all, too many parts for a query to try doing without them
+        mesh.add_obstacle(shapely.points(np.linspace(9, 9.9, 25) + x, 0.5))
     assert tick() == (0, 3, 3 * teams)
 
 
