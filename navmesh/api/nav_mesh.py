@@ -8,14 +8,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import shapely
 
 from ..core.arguments import XY, Names, Point, as_distance, as_positive
 from ..core.errors import NavMeshError
+from ..crs.names import crs_name
 from ..grid.grid import Grid
 from ..index.build import build_index
 from ..jit.structs import Array
 from ..mesh.linework import bounds_of
 from ..mesh.outline import outline_of
+from ..regions.globe_outline import free_polygons
 from ..scene.base_map import BuildOptions, make_base_map
 from ..scene.free_space import (
     FreeSpace,
@@ -28,6 +31,7 @@ from ..scene.free_space import (
 from ..scene.query_context import context_for
 from ..scene.serialize import restore, state_of
 from ..scene.snapshot import Snapshot
+from ..search.graph_matrix import find_all_arcs
 from ..surface.frame import Upright
 from .edits import Edits
 from .path_checks import PathChecks
@@ -58,6 +62,7 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         Close gaps up to this size. The default follows the precision of the coordinates.
     crs : optional
         The coordinate reference system, as pyproj takes it, or "planar" for plain x and y.
+        A map that is too wide for one plane is built on the globe, where legs are great circles.
     """
 
     _bake_report: "BakeReport | None" = None
@@ -74,7 +79,7 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         tolerance: float | None = None,
         crs: Any = None,
     ) -> "NavMesh":
-        """The space inside `boundary` (None: a padded box) and outside the obstacles.
+        """The space inside `boundary` (None: a padded box, or the globe) and outside the obstacles.
 
         A shape is a shapely geometry, anything with `__geo_interface__`, or a list of points.
         Lines are walls without thickness. Shapes may overlap, touch and cross themselves.
@@ -311,6 +316,9 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         if self.frame.ground:
             corners = np.reshape(self.frame.ground.stack.blocks[0].tolist(), (2, 3))
             return tuple(self.frame.to_user(corners).ravel().tolist())
+        if self.frame.globe:  # its edges bend, and may cross the antimeridian
+            free = free_polygons(self._snapshot.agent_mesh.mesh, self.frame)
+            return tuple(shapely.total_bounds(free).tolist())
         return tuple(bounds_of(self.vertices).tolist())
 
     @property
@@ -367,6 +375,8 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
                 agent_mesh.index = build_index(
                     agent_mesh.exact, agent_mesh.corner_graph, limit, progress
                 )
+                if agent_mesh.mesh.globe and not agent_mesh.index:
+                    find_all_arcs(agent_mesh.corner_graph)
             with self._lock:  # a new snapshot also forgets the engines chosen without the index
                 prepared = self._snapshot.prepared | {agent_mesh.radius: agent_mesh}
                 self._snapshot = replace(self._snapshot, prepared=prepared)
@@ -376,6 +386,7 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         """A `Grid` in the same coordinates. A cell is walkable only if all of it is free."""
         from ..grid.raster import rasterize
 
+        self.frame.refuse_on_globe("rasterize, and so any grid,")
         snapshot = self._snapshot
         walls = outline_of(context_for(snapshot, radius=radius, avoid=avoid).mesh).edges()
         return rasterize(
@@ -460,7 +471,11 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         return map_png(self.plot)
 
     def __repr__(self) -> str:
-        return f"<NavMesh of {len(self.polygons)} polygons and {len(self.vertices)} vertices>"
+        size = f"{len(self.polygons)} polygons and {len(self.vertices)} vertices"
+        if self.crs is None:
+            return f"<NavMesh of {size}>"
+        where = " on the globe" if self.frame.globe else ""
+        return f"<NavMesh of {size}{where}, in {crs_name(self.crs)}, with lengths in metres>"
 
 
 def from_state(facts: dict[str, Any], arrays: dict[str, Array]) -> NavMesh:

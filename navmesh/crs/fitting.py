@@ -10,15 +10,11 @@ import pyproj
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from .systems import converted, is_on_globe, period_of, to_own_globe
-from .units import TooWideError, can_be_degrees
+from .units import TooWideError
 
 MAX_ERROR = 0.00099  # leaves room for what lies between the samples
 _STRETCH_ERROR = 0.0005  # past this, a real projection is worth its bent edges
 _SAMPLES = 13  # along each side
-_TOO_WIDE = (
-    "the map is too wide to measure within 0.1% on one plane (at most about 1,000 km square, or a "
-    "strip 800 km wide); cut it down, or give a smaller boundary"
-)
 
 PROJECTIONS = {
     "aeqd": "aeqd +lon_0={0!r} +lat_0={1!r}",  # for a map as wide as it is tall
@@ -58,7 +54,7 @@ def local_system(crs: pyproj.CRS, fit: Fit) -> Any:
 def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:
     """The fit for the box round some points, padded by a share of its size.
 
-    None if the coordinates are ground metres as they are.
+    None if the coordinates are ground metres as they are. One plane serves about 1,000 km square.
     """
     if not is_on_globe(crs):
         if not crs.is_engineering:
@@ -70,8 +66,8 @@ def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:
     survey = _Survey(crs, box)
     # A plane has no way from one end of a map that goes round the globe to the other.
     if not survey.is_complete or 0 < period * (1 - 1e-9) < box[2] - box[0]:
-        if crs.is_geographic and can_be_degrees(box * 360 / period):
-            raise TooWideError(_TOO_WIDE)
+        if _are_places(crs, points, period):
+            raise TooWideError
         raise NavMeshError(
             f"the map is too wide to measure, or its coordinates cannot be in {crs.name}: they run "
             f"from ({box[0]:g}, {box[1]:g}) to ({box[2]:g}, {box[3]:g}); if they are plain x and "
@@ -94,8 +90,19 @@ def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:
         return fit._replace(scale=tuple(scale.tolist()), origin=tuple(origin.tolist()))
     error, scale, projection = min(survey.projections(), default=(math.inf, (), None))
     if not error <= MAX_ERROR:
-        raise TooWideError(_TOO_WIDE)
+        raise TooWideError
     return fit._replace(scale=tuple(scale), projection=projection, centre=survey.centre)
+
+
+def _are_places(crs: pyproj.CRS, points: Array, period: float) -> bool:
+    """Whether some points are all on the globe, within a turn either way."""
+    if crs.is_geographic:
+        return bool((np.abs(points) <= (1.001 * period, (1 + 1e-8) * period / 4)).all())
+    how = to_own_globe(crs)
+    back = converted(how, converted(how, points), "INVERSE")
+    with np.errstate(invalid="ignore"):  # a point on the cut may come back on its other side
+        strays = np.abs(np.abs(back) - np.abs(points))[:, 1 if period else 0 :]
+    return bool((strays <= 1e-4 * np.ptp(points, axis=0).max()).all())
 
 
 def _unwrapped_box(points: Array, period: float) -> tuple[Array, float | None]:

@@ -1,6 +1,7 @@
 """The frame for a map's coordinate reference system. A map without one never imports pyproj."""
 
 import base64
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -19,17 +20,22 @@ def is_planar(crs: Any) -> bool:
 def frame_for(crs: Any, points: Array, padding: float = 0, y_down: bool = False) -> Frame:
     """The frame of a map round some points, padded by a share of its size.
 
-    A Frame stands for itself.
+    A Frame stands for itself. A map that no plane can measure is on the globe.
     """
     if isinstance(crs, Frame):
         return crs
     if crs is None or is_planar(crs):
         return Frame(y_down)
     from .fitting import best_fit
+    from .globe import frame_round
     from .systems import as_crs
+    from .units import TooWideError
 
     crs, points = as_crs(crs), np.reshape(points, (-1, 2))
-    return _frame_of(crs, best_fit(crs, points, padding) if len(points) else None, y_down)
+    if len(points) or not (padding and crs.is_geographic):
+        with contextlib.suppress(TooWideError):
+            return _frame_of(crs, best_fit(crs, points, padding) if len(points) else None, y_down)
+    return frame_round(crs, points, y_down, is_bounded=not padding)
 
 
 def _frame_of(crs: Any, fit: Any, y_down: bool) -> Any:
@@ -45,7 +51,9 @@ def frame_to_facts(frame: Any) -> dict[str, Any]:
     facts = {"y_down": frame.y_down}
     if frame.crs is not None:
         facts["crs"] = frame.crs.to_wkt()
-    if not frame.identity:
+    if frame.globe:
+        facts["globe"] = [frame.west, frame.slack]
+    elif not frame.identity:
         facts["fit"] = frame.fit._asdict()
         for name in ("corners", "chains"):
             facts[name] = base64.b64encode(getattr(frame, name).astype("<f8").tobytes()).decode()
@@ -61,6 +69,13 @@ def frame_from_facts(facts: dict[str, Any]) -> Frame:
     from .systems import as_crs, is_on_globe
 
     crs = as_crs(facts["crs"])
+    if "globe" in facts:
+        from .globe import OnGlobe
+
+        west, slack = map(float, facts["globe"])
+        if not (is_on_globe(crs) and abs(west) <= 540 and 1e-3 < slack < 1e3):
+            raise NavMeshError("bad frame")
+        return OnGlobe(crs, west, slack, y_down)
     if "fit" not in facts:
         return _frame_of(crs, None, y_down)
     fit = Fit(**facts["fit"])

@@ -13,9 +13,10 @@ from .projection import is_planar
 
 _NEAR_ORIGIN = 25  # degrees; the Mediterranean lies beyond
 _LONG, _VERY_LONG = 0.5, 2  # degrees, or about 55 and 220 km
+_LONGER_THAN_COAST, _SHORTER_THAN_WALL = 5, 0.05
 
 
-class TooWideError(NavMeshError):
+class TooWideError(Exception):
     """No one plane can measure the map."""
 
 
@@ -65,6 +66,41 @@ def looks_drawn(shapes: Array) -> bool:
         return False
     chains = chains_of(shapes)
     lengths = np.nan_to_num(np.hypot(*np.diff(chains, axis=0).T))
-    is_round = np.abs(chains - np.round(chains, 2)).max(axis=1) < 1e-9
-    drawn = lengths >= np.where(is_round[1:] & is_round[:-1], _LONG, _VERY_LONG)
+    drawn = lengths >= np.where(_have_round_ends(chains), _LONG, _VERY_LONG)
     return bool(lengths[drawn].sum() > lengths.sum() / 3)
+
+
+def _have_round_ends(chains: Array) -> Array:
+    is_round = np.abs(chains - np.round(chains, 2)).max(axis=1) < 1e-9
+    return is_round[1:] & is_round[:-1]
+
+
+def looks_like_coasts(shapes: Array) -> bool:
+    """Whether shapes are surely the lon/lat of a large part of the world, and no plan.
+
+    They go right round it, or else lie askew of the origin, with few edges that are long, or
+    round, or square to the next, or as long as the next.
+    """
+    if not len(shapes):
+        return False
+    box = shapely.total_bounds(shapes).reshape(2, 2)
+    (west, south, east, north), size = box.ravel(), np.ptp(box, axis=0)
+    if max(-south, north) > 90 + 1e-6 or west < -180.01 or east > 360.01:
+        return False
+    if abs(size[0] - 360) < 0.01 and (west < -179 or south < 0):
+        return True
+    if size[0] < 180 or west * east >= 0 or south * north >= 0:
+        at_corner = (np.abs(box).min(axis=0) < 0.1 * size).all()
+        if at_corner or (np.abs(box.mean(axis=0)) < 0.03 * size).all() or size.max() < 5:
+            return False
+    chains = chains_of(shapes)
+    steps = np.diff(chains[:, 0] + 1j * chains[:, 1])
+    lengths = np.nan_to_num(np.abs(steps))
+    # An extract is cut off along its box.
+    lengths[((chains[1:] == chains[:-1]) & (chains[1:, None] == box).any(axis=1)).any(axis=1)] = 0
+    with np.errstate(divide="ignore", invalid="ignore"):
+        turns = np.roll(steps, -1) / steps
+    is_regular = (np.abs(turns.real) < 1e-3 * np.abs(turns)) | (np.abs(np.abs(turns) - 1) < 1e-4)
+    drawn = lengths >= np.where(_have_round_ends(chains), _LONG, _LONGER_THAN_COAST)
+    drawn |= is_regular & (lengths >= _SHORTER_THAN_WALL)
+    return bool(lengths[drawn].sum() < lengths.sum() / 3)

@@ -7,7 +7,7 @@ import shapely
 
 from ..core.errors import NavMeshError
 from ..crs.projection import is_planar
-from ..crs.units import TooWideError, looks_drawn
+from ..crs.units import looks_drawn, looks_like_coasts
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, polygons_of
 from ..scene.free_space import FreeSpace, free_space_of_shapes
@@ -44,18 +44,18 @@ def free_space_of_features(
     outline = features.walkable if len(features.walkable) else None
     if boundary is not None:
         outline = _outline(boundary, crs)
-    if guessed and not _is_referenced(boundary):
+    own = np.concatenate([features.obstacles, features.walkable])
+    guessed = guessed and not _is_referenced(boundary) and not looks_like_coasts(own)
+    if guessed:
         _check_not_drawn(
             np.concatenate([features.obstacles, NO_SHAPES if outline is None else outline])
         )
-    try:
-        source = free_space_of_shapes(outline, features.obstacles, crs, agent_radius)
-    except TooWideError as error:
-        if not guessed:
-            raise
+    source = free_space_of_shapes(outline, features.obstacles, crs, agent_radius)
+    if guessed and source.frame.globe:
         raise NavMeshError(
-            f"it names no CRS, and in lon/lat {error}; if it is plain x and y, pass crs='planar'"
-        ) from None
+            "it names no CRS, which means lon/lat, but it is too wide for a town and does not look "
+            "like coasts; pass crs='planar' for plain x and y, or crs='EPSG:4326' for lon/lat"
+        )
     source.frame.y_down |= features.y_down
     return source
 

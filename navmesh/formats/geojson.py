@@ -10,7 +10,7 @@ import shapely
 from shapely.geometry import shape
 
 from ..core.errors import NavMeshError
-from ..crs.units import may_be_lon_lat
+from ..crs.units import looks_like_coasts, may_be_lon_lat
 from ..mesh.build.shapes import as_shapes
 from .features import Features
 from .files import read_text
@@ -44,7 +44,7 @@ def read_geojson(document: dict[str, Any], *, needs_crs: bool = True) -> Feature
     members = [member for _, member in found] or [top]
     if needs_crs and any(member is not _UNNAMED for member in members):
         features = features._replace(crs=_common_crs(members))
-    elif not own.get("planar") and may_be_lon_lat(shapes):
+    elif not own.get("planar") and (may_be_lon_lat(shapes) or looks_like_coasts(shapes)):
         features = features._replace(crs=LON_LAT, assumed="planar" not in own)
     return features.as_walkable() if own.get("walkable") else features
 

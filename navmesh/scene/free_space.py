@@ -10,6 +10,7 @@ import shapely
 from ..core.arguments import XY, as_choice, as_distance, as_points, as_positive
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
+from ..crs.charts import FACES
 from ..crs.frame import Frame
 from ..crs.projection import frame_for
 from ..crs.units import check_same_system
@@ -53,10 +54,20 @@ def free_space_of_shapes(boundary: Any, obstacles: Any, crs: Any, agent_radius: 
         check_same_system(outline, blocks, crs)
     frame = frame_for(crs, points, padding=0.1 * (boundary is None))
     noise = noise_of(frame, shapely.get_coordinates(np.concatenate([outline, blocks])))
+    if boundary is None and frame.globe and len(blocks):
+        outline = _regional(frame, padded_box(blocks, margin))
     frame, (outline, blocks) = frame.fitted_to(outline, blocks)
-    if boundary is None:
-        outline = padded_box(blocks, margin)
-    return FreeSpace(partial(layout_of_shapes, outline, blocks), frame, noise=noise)
+    if boundary is None and not len(outline):
+        outline = FACES if frame.globe else padded_box(blocks, margin)
+    lay_out = partial(layout_of_shapes, outline, blocks, globe=frame.globe)
+    return FreeSpace(lay_out, frame, noise=noise)
+
+
+def _regional(frame: Any, box: Array) -> Array:
+    """A box round a wide map, if its CRS is for a part of the world that holds it; else nothing."""
+    corners = shapely.get_coordinates(box)
+    back = frame.to_user(frame.to_plane(corners))
+    return box if not frame.period and np.allclose(back, corners, 1e-4, 100) else box[:0]
 
 
 def _crs_of(value: Any) -> Any:
@@ -172,4 +183,6 @@ def noise_of(frame: Frame, points: Array) -> float:
     if (steps := float32_noise(points)) is None:
         return 0.0
     origin, *moved = frame.to_plane(points[0] + np.vstack([(0, 0), np.diag(steps)]))
-    return float(steps.max() if frame.identity else np.hypot(*(moved - origin).T).max())
+    if frame.identity:
+        return float(steps.max())
+    return float(np.nan_to_num(frame.distances(np.array([origin] * 2), np.array(moved))).max())

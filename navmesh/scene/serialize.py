@@ -14,6 +14,7 @@ from ..core.arguments import (
     as_positive,
     check_coordinates,
 )
+from ..core.atlas import to_vectors
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..crs.frame import Frame
@@ -24,11 +25,13 @@ from ..index.build import make_index
 from ..index.payoff import Payoff
 from ..index.query import Index
 from ..jit.structs import Array
+from ..jit.variants import Globe
+from ..mesh.build.faces import lies_in_faces
 from ..mesh.build.imported import is_convex
 from ..mesh.build.shapes import as_shapes
 from ..mesh.edit.overlay import NO_OVERLAY, Footprints, Overlay
 from ..mesh.layout import BLOCKED, PLAIN, Layout, make_layout
-from ..mesh.linework import BARRIER, BORDER, WALL, Loops, check_size, successors
+from ..mesh.linework import BARRIER, BORDER, WALL, Loops, check_size, first_copies, successors
 from ..mesh.mesh import Mesh, make_mesh
 from ..search.landmarks import LANDMARKS, Landmarks, unbar_landmarks
 from ..surface.frame import AXES, Upright
@@ -171,16 +174,17 @@ def _is_within(values: Array, low: float, end: float) -> bool:
 
 def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     bounds = np.array(facts["bounds"], float).reshape(4)
-    base = map_mesh = _base("ground", arrays, bounds, facts["tolerance"])
+    frame = frame_from_facts(facts["frame"])
+    base = map_mesh = _base("ground", arrays, bounds, facts["tolerance"], frame.globe)
     if "base.points" in arrays:
-        base = _base("base", arrays, bounds, facts["base_tolerance"])
+        base = _base("base", arrays, bounds, facts["base_tolerance"], frame.globe)
     landmarks = _landmarks("landmarks", arrays, base, facts["landmark_slack"])
     radius = as_distance(facts["agent_radius"], "agent_radius")
     gap, inset = as_distance(facts["gap"], "gap"), as_distance(facts["inset"], "inset")
     _require(inset <= radius, "inset")
     extent = facts["extent"] and Extent(*map(float, facts["extent"]))
     stretch = facts["frame"].get("stretch")
-    frame = frame_from_facts(facts["frame"]) if stretch is None else Squashed(stretch)
+    frame = frame if stretch is None else Squashed(stretch)
     if "surface" in facts:
         frame = _upright(arrays, map_mesh, *facts["surface"])
         frame.storeys = [as_height(height, "storeys") for height in facts.get("storeys", ())]
@@ -236,7 +240,13 @@ def _add_other_meshes(snapshot: Snapshot, facts: dict[str, Any], arrays: dict[st
     bare = {radius: snapshot.bare_mesh(radius) for radius in (REAL, base_map.agent_radius)}
     for number, (radius, tolerance, slack) in enumerate(facts["radii"]):
         _require(as_distance(radius, "radius") > base_map.agent_radius, "radius")
-        base = _base(f"radius{number}", arrays, base_map.map_mesh.layout.bounds, tolerance)
+        base = _base(
+            f"radius{number}",
+            arrays,
+            base_map.map_mesh.layout.bounds,
+            tolerance,
+            base_map.frame.globe,
+        )
         landmarks = _landmarks(f"radius{number}.landmarks", arrays, base, slack)
         cache.sizes[radius] = bare[radius] = AgentMesh(base_map, base, landmarks, float(radius))
     for number, roles in enumerate(facts["meshes"]):
@@ -254,8 +264,10 @@ def _add_other_meshes(snapshot: Snapshot, facts: dict[str, Any], arrays: dict[st
             cache.doors[Doors(radius, frozenset(map(int, roles["doors"])))] = agent_mesh
 
 
-def _base(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any) -> Mesh:
-    layout = _layout(prefix, arrays, bounds, tolerance)
+def _base(
+    prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any, globe: Globe | None
+) -> Mesh:
+    layout = _layout(prefix, arrays, bounds, tolerance, globe)
     _require(not layout.zones.any(), "zones")
     return make_mesh(layout)
 
@@ -272,7 +284,7 @@ def _landmarks(name: str, arrays: dict[str, Array], base: Mesh, slack: Any) -> L
 def _agent_mesh(prefix: str, arrays: dict[str, Array], bare: AgentMesh) -> AgentMesh:
     agent_mesh, base = bare.laid(), bare.base.layout
     if f"{prefix}edited.points" in arrays:
-        layout = _layout(f"{prefix}edited", arrays, base.bounds, base.tolerance)
+        layout = _layout(f"{prefix}edited", arrays, base.bounds, base.tolerance, bare.base.globe)
         footprints = _footprints(f"{prefix}grown", arrays)
         _require(layout.stride == base.stride, f"{prefix}edited.sheets")
         _require(len(layout.points) >= len(base.points), f"{prefix}edited.points")
@@ -303,7 +315,9 @@ def _typed(arrays: dict[str, Array], name: str, dtype: np.dtype[Any]) -> Array:
     return arrays[name].astype(dtype, copy=False)
 
 
-def _layout(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any) -> Layout:
+def _layout(
+    prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any, globe: Globe | None = None
+) -> Layout:
     parts = (_typed(arrays, f"{prefix}.{name}", Layout._dtypes[name]) for name in _LAYOUT)
     points, offsets, starts, twins, tags, zones, sheets = parts
     check_size(len(points))
@@ -324,8 +338,9 @@ def _layout(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any
     )
     inner = np.flatnonzero(twins >= 0)
     mirrored = (twins[twins[inner]] == inner) & (tags[twins[inner]] == tags[inner])
+    shared = first_copies(to_vectors(rows(points)))[starts] if globe else starts
     _require(
-        (mirrored & (starts[twins[inner]] == starts[successors(offsets)[inner]])).all(),
+        (mirrored & (shared[twins[inner]] == shared[successors(offsets)[inner]])).all(),
         f"{prefix}.twins",
     )
     tolerance = as_positive(tolerance, "tolerance")
@@ -336,6 +351,9 @@ def _layout(prefix: str, arrays: dict[str, Array], bounds: Array, tolerance: Any
         points, offsets, starts, twins, tags, bounds, tolerance, sheets if len(sheets) else None
     )
     layout.zones = zones
+    if globe:
+        layout.radius, layout.flattening = globe
+        _require(lies_in_faces(layout) and not layout.stride, f"{prefix}.points")
     _require(is_convex(layout), f"{prefix} polygons")
     return layout
 

@@ -109,7 +109,7 @@ def test_no_path(run):
         (f"plot {MAP} -o gone/a.png", "cannot write"),
         (f"build {MAP} -o room.wkt", "replace an input"),
         ("info gone.map", "gone.map"),
-        (f"info {MAP} --crs EPSG:4326", "too wide"),
+        (f"info {MAP} --crs EPSG:4326 --simplify 1", "too wide"),
         ("fly", "fly"),
     ],
 )

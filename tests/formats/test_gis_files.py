@@ -229,7 +229,7 @@ def test_real_places_are_not_taken_for_drawings(load):
     assert load("a.geojson", collection(sea), boundary=boundary).crs.is_geographic
 
 
-def test_too_wide_suggests_planar_only_if_the_file_names_no_crs(load):
+def test_a_wide_box_is_on_the_globe_only_if_its_crs_is_named(load):
     wide = shapely.box(30, 30, 80, 80)
     with pytest.raises(NavMeshError, match="too wide.*crs='planar'"):
         load("a.geojson", collection(wide))
@@ -237,8 +237,7 @@ def test_too_wide_suggests_planar_only_if_the_file_names_no_crs(load):
         (collection(wide, crs="EPSG:4326"), {}),
         (collection(wide), {"crs": 4326}),
     ):
-        with pytest.raises(NavMeshError, match="too wide(?!.*planar)"):
-            load("a.geojson", text, **options)
+        assert load("a.geojson", text, **options).frame.globe
 
 
 def test_a_drawn_boundary_file_follows_crs(load, tmp_path):

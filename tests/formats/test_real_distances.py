@@ -150,13 +150,14 @@ def test_far_shapes_and_points(box):
     assert np.isnan(mesh.frame.to_user(np.full((1, 2), np.nan))).all()
 
 
-@pytest.mark.parametrize(
-    "box", [(0, 0, 40, 40), (-180, -90, 180, 90), (-180, 0, 180, 1), (0, 0, 500, 500)]
-)
-def test_too_wide_suggests_planar_only_for_what_cannot_be_degrees(box):
-    with pytest.raises(NavMeshError, match="too wide") as caught:
-        NavMesh.from_shapes(shapely.box(*box), crs=4326)
-    assert ("planar" in str(caught.value)) == (box[3] > 90)
+@pytest.mark.parametrize("box", [(0, 0, 40, 40), (-180, -90, 180, 90), (-180, 0, 180, 1)])
+def test_a_map_that_is_too_wide_for_a_plane_is_on_the_globe(box):
+    assert NavMesh.from_shapes(shapely.box(*box), crs=4326).frame.globe
+
+
+def test_what_cannot_be_degrees_suggests_planar():
+    with pytest.raises(NavMeshError, match="cannot be in WGS 84.*crs='planar'"):
+        NavMesh.from_shapes(shapely.box(0, 0, 500, 500), crs=4326)
 
 
 def test_a_boundary_that_counts_on_past_180():

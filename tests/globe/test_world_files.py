@@ -1,0 +1,180 @@
+"""One small world, written in each of the ways that world files are."""
+
+import json
+
+import geopandas
+import numpy as np
+import pytest
+import shapely
+from shapely import affinity, box
+
+import navmesh
+from navmesh import NavMesh, NavMeshError
+
+WORLD = box(-180, -90, 180, 90)
+# A cap on the south pole, a wall from it up the antimeridian, and a continent with a lake.
+POLAR, WALL = box(-180, -90, 180, -70), [box(170, -70, 180, 40), box(-180, -70, -170, 40)]
+CONTINENT = box(-30, -20, 40, 50) - box(0, 0, 10, 10)
+LAND = shapely.union_all([POLAR, *WALL, CONTINENT])
+ENDS = np.array([(165, -60), (-165, -60), (-40, 10), (50, 15), (5, 5), (100, 85), (180, 45)])
+
+
+def lengths(mesh, ends=ENDS):
+    return mesh.distance_matrix(ends, ends)
+
+
+@pytest.fixture(scope="module")
+def expected():
+    found = lengths(NavMesh.from_shapes(None, LAND, crs=4326))
+    assert found[0, 1] > 1.3e7 and np.isinf(found[4, 0]) and np.isfinite(found[:4, :4]).all()
+    return pytest.approx(found, rel=1e-5)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(shapes, **options):
+        features = [
+            {"type": "Feature", "properties": {}, "geometry": shape.__geo_interface__}
+            for shape in shapely.get_parts(shapes)
+        ]
+        file = tmp_path / "world.geojson"
+        file.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+        return navmesh.load(file, **options)
+
+    return load
+
+
+def from_0_to_360(shape):
+    west = affinity.translate(shape & box(-180, -90, 0, 90), 360)
+    return shapely.union(west, shape & box(0, -90, 180, 90))
+
+
+def short_of_the_cut(shape):
+    return shapely.transform(shape, lambda p: p.clip((-179.9995, -89.999), (180 + 1e-13, 90)))
+
+
+def countries(shape):
+    """Borders that meet in a T, so that neighbours do not share their vertices."""
+    cells = [
+        box(x, y, x + 37, y + 45) for y in range(-90, 90, 45) for x in range(y // 3 - 220, 180, 37)
+    ]
+    parts = shapely.get_parts(shapely.intersection(shape, cells))
+    return parts[shapely.area(parts) > 0]
+
+
+@pytest.mark.parametrize(
+    "written", [lambda shape: shape, from_0_to_360, short_of_the_cut, countries]
+)
+@pytest.mark.parametrize("walkable", [False, True])
+def test_a_seam_is_neither_wall_nor_channel(load, expected, written, walkable):
+    mesh = load(written(WORLD - LAND if walkable else LAND), walkable=walkable)
+    assert lengths(mesh) == expected and mesh.components == 2
+    assert lengths(mesh, ENDS + (360, 0)) == expected
+
+
+def test_points_come_back_as_the_file_counts_them(load):
+    assert load(from_0_to_360(LAND)).find_path((-40, 10), (0, 60))[0] == (320, 10)
+    assert load(LAND).find_path((320, 10), (180, 60))[0] == (-40, 10)
+
+
+def test_rings_that_jump_the_cut_or_circle_a_pole_or_cross_themselves(expected):
+    ring = shapely.Polygon([(x, -70) for x in range(-175, 180, 10)])
+    wall = [(170, y) for y in range(-75, 41, 23)] + [(-170, y) for y in range(40, -76, -23)]
+    knot = shapely.Polygon([(-20, 20), (20, 40), (20, 20), (-20, 40)])
+    assert lengths(NavMesh.from_shapes(None, [ring, wall, CONTINENT, knot], crs=4326)) == expected
+
+
+def test_coordinates_that_went_through_float32(expected):
+    rough = countries(affinity.translate(CONTINENT, 1e-7, 1e-7).segmentize(3.3))
+    rough = shapely.transform(
+        affinity.rotate(shapely.GeometryCollection(list(rough)), 1e-5), np.float32
+    )
+    mesh = NavMesh.from_shapes(None, [POLAR, *WALL, rough], crs=4326)
+    assert lengths(mesh) == expected and mesh.components == 2
+
+
+@pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:4087", "EPSG:8857", "EPSG:4807"])
+def test_a_world_in_another_system(crs):
+    land = [CONTINENT, *WALL] if crs != "EPSG:4807" else [CONTINENT]
+    ends = geopandas.GeoSeries.from_xy(*ENDS[:6].T, crs=4326)
+    mesh = NavMesh.from_shapes(
+        None, geopandas.GeoSeries(land, crs=4326).segmentize(0.2).to_crs(crs)
+    )
+    plain = NavMesh.from_shapes(None, land, crs=4326)
+    assert lengths(mesh, ends) == pytest.approx(lengths(plain, ends), rel=2e-4)
+    path = mesh.find_paths(ends[2:3], ends[3:4])
+    assert path[0].points[0] == pytest.approx(ends.to_crs(crs).get_coordinates().values[2], abs=0.1)
+    line = shapely.geometry.shape(path.to_geojson()["features"][0]["geometry"])
+    assert line.coords[0] == pytest.approx((-40, 10), abs=0.01)
+
+
+def test_a_sea_in_a_polar_projection():
+    sea, ice = shapely.Point(0, 0).buffer(3e6), box(-1e6, -2e5, 1e6, 2e5)
+    mesh = NavMesh.from_shapes(sea, ice, crs="EPSG:3413")
+    turns = mesh.find_path((1e5, -1e6), (1e5, 1e6)).points[1:-1]
+    assert turns[[0, -1]] == pytest.approx(np.array([(1e6, -2e5), (1e6, 2e5)]), abs=1e-3)
+    assert mesh.isochrone((0, 1e6), 1e7).area == pytest.approx((sea - ice).area, rel=1e-4)
+
+
+def test_a_band_round_the_globe_has_no_ends():
+    mesh = NavMesh.from_shapes(box(-180, 0, 180, 1), crs=4326)
+    assert mesh.find_path((179, 0), (-179, 0)).length == pytest.approx(222_639, rel=1e-3)
+    assert mesh.bounds == pytest.approx((-180, 0, 180, 1), abs=1e-3)
+
+
+def test_a_hemisphere():
+    mesh = NavMesh.from_shapes(box(0, -90, 180, 90), crs=4326)
+    assert mesh.reachable((0, 0), [(180, 0), (90, 89), (-1, 0)]).tolist() == [True, True, False]
+
+
+def test_a_world_of_cells():
+    cells = np.ones((18, 36), bool)
+    cells[3:15, [0, 35]] = False
+    mesh = NavMesh.from_grid(navmesh.Grid(cells, 10, (-180, -90)), crs=4326)
+    land = NavMesh.from_shapes(None, [box(-180, -60, -170, 60), box(170, -60, 180, 60)], crs=4326)
+    assert lengths(mesh, ENDS[:6]) == pytest.approx(lengths(land, ENDS[:6]))
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        box(0, 0, 60, 40) - box(10, 10, 20, 20),
+        box(30, 30, 80, 80),
+        affinity.rotate(
+            box(30, 30, 80, 60)
+            - shapely.union_all(box(range(32, 78, 3), 40, range(33, 79, 3), 41.3)),
+            17,
+        ),
+        shapely.union_all(shapely.buffer(shapely.points([(40, 40), (60, 50), (45, 70)]), 4)),
+        shapely.Polygon(
+            np.random.default_rng(0).normal(20, 0.2, (300, 1))
+            * np.exp(2j * np.pi * np.arange(300)[:, None] / 300).view(float)
+            + 21
+        ),
+    ],
+)
+def test_a_floor_plan_is_no_ocean(load, plan):
+    for options in {}, {"walkable": True}:
+        with pytest.raises(NavMeshError, match="crs='planar'.*crs='EPSG:4326'"):
+            load(plan, **options)
+    assert load(plan, crs=4326).frame.globe
+
+
+def test_an_extract_of_real_coasts_needs_no_crs(data, load):
+    features = json.loads((data / "globe" / "land-110m.geojson").read_text())["features"]
+    land = shapely.make_valid([shapely.geometry.shape(f["geometry"]) for f in features])
+    for window in (
+        box(-7, 29, 43, 48),
+        box(3, 52, 31, 66),
+        box(90, -45, 179, 20),
+        box(-100, 5, -55, 31),
+    ):
+        parts = shapely.intersection(land, window)
+        assert load(parts[~shapely.is_empty(parts)]).frame.globe
+
+
+def test_what_cannot_be_on_the_globe_is_refused():
+    with pytest.raises(NavMeshError, match="cannot be in WGS 84.*crs='planar'"):
+        NavMesh.from_shapes(WORLD, box(0, 0, 500, 500), crs=4326)
+    with pytest.raises(NavMeshError, match="too unlike the Earth's"):
+        NavMesh.from_shapes(WORLD, crs="+proj=longlat +a=3396190 +b=3376200 +type=crs")
