@@ -1,6 +1,6 @@
 """Crowds beside DetourCrowd, RVO2 and JuPedSim. A Python peer that is not installed is left out.
 
-python benchmarks/crowds.py [steps] [edits] [doors] [scenes] [--agents 1000 10000 100000]
+python benchmarks/crowds.py [steps] [edits] [storeys] [doors] [scenes] [--agents 1000 10000 100000]
 """
 
 import functools
@@ -116,6 +116,37 @@ def edits(args):
     table("Milliseconds a step", head, (row(p, count) for p in PLACES for count in args.agents))
 
 
+def tower(count, each):
+    """Storeys with one agent to two square metres. One in ten heads for the next floor."""
+    side = int(np.ceil((2 * each) ** 0.5))
+    stairs = [
+        [(2, 0, z), (7, 0, z + 3), (7, 2, z + 3), (2, 2, z)] for z in range(0, 3 * count - 3, 3)
+    ]
+    mesh = NavMesh.from_floors({3 * k: box(0, 0, side, side + 2) for k in range(count)}, stairs)
+    random, spots = np.random.default_rng(0), np.indices((side, side)).reshape(2, -1).T + (0.5, 2.5)
+    starts, goals = (
+        np.vstack([random.permutation(spots)[:each] for _ in range(count)]) for _ in "ab"
+    )
+    floors = np.arange(count).repeat(each)
+    moves = random.choice([-1, 0, 1], len(floors), p=[0.05, 0.9, 0.05])
+    ends = (starts, 3 * floors), (goals, 3 * (floors + moves).clip(0, count - 1))
+    return mesh, *map(np.column_stack, ends)
+
+
+def storeys(args):
+    def row(name, mesh, starts, goals):
+        ours = Ours(mesh, starts, goals)
+        ours.crowd.step(LEAD_IN * DT)
+        count = steps_in_a_round(len(starts)) // 4 + 4
+        best = min(step_times(ours.step, count).mean() for _ in range(args.rounds))
+        return [name, len(starts), 1000 * best / len(starts), f"{ours.moving():.0%}"]
+
+    _, starts, goals = tower(1, 500)
+    flat = NavMesh.from_shapes(box(0, 0, 32, 34)), starts[:, :2], goals[:, :2]
+    rows = [row("a flat map", *flat), *(row(n, *tower(n, 500)) for n in (1, 2, 5, 20, 50))]
+    table("Microseconds an agent a step, on floors", ["storeys", "agents", "ours", "moving"], rows)
+
+
 def our_counts(floor, starts, way_out):
     """How many are left after each step."""
     crowd = Crowd(NavMesh.from_shapes(floor))
@@ -179,7 +210,7 @@ def scenes(args):
 
 if __name__ == "__main__":
     run(
-        [steps, edits, doors, scenes],
+        [steps, edits, storeys, doors, scenes],
         agents={"type": int, "nargs": "+", "default": [1000, 10_000, 100_000]},
         variations={"type": int, "default": 3},
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..core.geometry import distance
 from ..jit.decorators import inline, inner
+from .floors import is_level, shares_floor
 from .right_of_way import AGGRIEVED, shuffles_up
 from .state import (
     BRAKING,
@@ -75,6 +76,11 @@ def _is_beside(agent: Any, contact: Any) -> bool:
 
 
 @inline
+def _is_on_home_floor(state: CrowdState, senses: Senses, agent: Any) -> bool:
+    return shares_floor(state, senses, agent, agent.home_x, agent.home_y, agent.home_facet)
+
+
+@inline
 def _is_crowded_out(state: CrowdState, agent: Any) -> bool:
     """Whether an agent that has met its settled party is as near as their number allows."""
     group = math.sqrt(state.settled_areas[party_slot(state, agent.party)] / _PACKING)
@@ -94,7 +100,8 @@ def _is_home_taken(state: CrowdState, senses: Senses, agent: Any) -> bool:
         keeps = body.party != 0 and agent.shape == NO_SHAPE and agent.within == 0
         if body.holds or keeps or agent.phase == RETURNING:
             gap = distance(body.x, body.y, agent.home_x, agent.home_y)
-            if gap < (1.0 if body.holds else 0.9) * (body.radius + agent.radius):
+            covers = gap < (1.0 if body.holds else 0.9) * (body.radius + agent.radius)
+            if covers and _is_on_home_floor(state, senses, agent):
                 return True
         if agent.phase == WALKING and body.party == agent.party and _is_crowded_out(state, agent):
             return True
@@ -102,20 +109,21 @@ def _is_home_taken(state: CrowdState, senses: Senses, agent: Any) -> bool:
 
 
 @inline
-def _is_in_range(agent: Any) -> bool:
+def _is_in_range(state: CrowdState, agent: Any) -> bool:
     """Whether it has strayed into the range of its point before its route does."""
     if agent.phase != WALKING or agent.leader != NOBODY or agent.shape != NO_SHAPE:
         return False
-    return distance(agent.x, agent.y, agent.goal_x, agent.goal_y) < agent.within
+    is_near = distance(agent.x, agent.y, agent.goal_x, agent.goal_y) < agent.within
+    return is_near and is_level(state, agent.goal_z - agent.z)
 
 
 @inline
-def _is_stopped_by_wall(senses: Senses, agent: Any) -> bool:
+def _is_stopped_by_wall(state: CrowdState, senses: Senses, agent: Any) -> bool:
     """Whether home is a little too near a wall, as a mesh for a smaller radius may leave it."""
     if agent.remaining < 0.5 * agent.clearance and agent.pace < 0.2:
         for i in range(senses.wall_count):
             if senses.contacts[i].gap < _THERE * agent.radius:
-                return True
+                return _is_on_home_floor(state, senses, agent)
     return False
 
 
@@ -153,12 +161,13 @@ def check_arrival(state: CrowdState, senses: Senses, agent: Any, thinks: bool) -
     """End the walk of an agent that is as near as it will get."""
     # So near home its push is too weak to move anyone, so one that is held up there has arrived.
     near = _DISPLACED if agent.stalled > _HINDERED and agent.pace < 0.05 else _THERE
-    if is_on_last_leg(agent) and agent.remaining < near * agent.radius:
+    is_there = is_on_last_leg(agent) and agent.remaining < near * agent.radius
+    if is_there and _is_on_home_floor(state, senses, agent):
         _finish(agent, RESTING)
-    elif agent.within > 0 and _is_in_range(agent):
+    elif agent.within > 0 and _is_in_range(state, agent):
         _finish(agent, BRAKING)
     elif thinks:
-        if _is_home_taken(state, senses, agent) or _is_stopped_by_wall(senses, agent):
+        if _is_home_taken(state, senses, agent) or _is_stopped_by_wall(state, senses, agent):
             _finish(agent, BRAKING)
         elif agent.phase == RETURNING and agent.delay > _PATIENCE:
             _finish(agent, BRAKING)
@@ -172,7 +181,7 @@ def rest(state: CrowdState, agent: Any) -> None:
     if agent.rank >= OVERLAPPED or (agent.hops > 0 and shuffles_up(agent, agent)):
         agent.phase = BRAKING
     if agent.phase == BRAKING:
-        agent.home_x, agent.home_y = agent.x, agent.y
+        agent.home_x, agent.home_y, agent.home_facet = agent.x, agent.y, agent.facet
     if agent.calm < _CALM or agent.vx != 0 or agent.vy != 0:
         return
     if is_at_home(agent):

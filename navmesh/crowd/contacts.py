@@ -26,7 +26,7 @@ def _parting(row: int, other: int) -> tuple[float, float]:
 def sense_agents(state: CrowdState, senses: Senses, agent: Any, row: int) -> None:
     """Add the near agents to `senses.contacts`."""
     senses.fixed_count = senses.wall_count
-    find_bodies(state, senses.found, agent.x, agent.y, (1 + NEAR) * agent.radius)
+    find_bodies(state, senses, agent, agent.x, agent.y, (1 + NEAR) * agent.radius)
     for i in range(len(senses.found)):
         body = state.bodies[senses.found[i]]
         if body.row == row or body.phase == CROSSING:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..core.geometry import distance
 from ..jit.decorators import inner, kernel
+from .floors import height_over
 from .proximity import find_bodies
 from .state import (
     BRAKING,
@@ -24,25 +25,26 @@ from .state import (
 def cross_link(state: CrowdState, agent: Any) -> None:
     """Move along a link, in the time that walking its cost would take."""
     start, end = state.waypoints[agent.next - 1], state.waypoints[agent.next]
-    length, left = (
-        distance(start.x, start.y, end.x, end.y),
-        distance(agent.x, agent.y, end.x, end.y),
-    )
+    x, y, z = end.x, end.y, height_over(state, end.facet, end.x, end.y)
+    rise = z - height_over(state, start.facet, start.x, start.y)
+    length = math.hypot(distance(start.x, start.y, x, y), rise)
+    left = math.hypot(distance(agent.x, agent.y, x, y), z - agent.z)
     # A link that costs its length has that cost rounded, which must not add to the speed.
     haste = length / start.link_cost if start.link_cost > 0 else math.inf
     stride = agent.speed * state.dt * (1.0 if abs(haste - 1) < 1e-6 else haste)
-    x, y = end.x, end.y
     if stride < left:
         x, y = agent.x + (x - agent.x) * stride / left, agent.y + (y - agent.y) * stride / left
+        z = agent.z + (z - agent.z) * stride / left
     else:
-        agent.phase = LANDING
+        agent.phase, agent.facet, agent.seam_room = LANDING, end.facet, 0.0
+    agent.z, agent.vz = z, (z - agent.z) / state.dt
     agent.vx, agent.vy = (x - agent.x) / state.dt, (y - agent.y) / state.dt
     agent.x, agent.y, agent.push_x, agent.push_y = x, y, 0.0, 0.0
 
 
 @inner
 def _has_room(state: CrowdState, senses: Senses, agent: Any) -> bool:
-    find_bodies(state, senses.found, agent.x, agent.y, 0.999 * agent.radius)
+    find_bodies(state, senses, agent, agent.x, agent.y, 0.999 * agent.radius)
     room = True
     for i in range(len(senses.found)):
         other = state.agents[state.bodies[senses.found[i]].row]
@@ -59,6 +61,7 @@ def land(state: CrowdState, senses: Senses) -> None:
         agent = state.agents[body.row]
         if body.phase != LANDING:
             continue
+        agent.vz = 0.0
         if not _has_room(state, senses, agent):
             agent.vx = agent.vy = 0.0
             continue

@@ -20,12 +20,13 @@ from ..core.arguments import (
 )
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
+from .floors import vectors
 from .orders import join, order_follow, order_go, order_stop, remove
 from .recording import Recording
 from .roster import rows_of
 from .routes import routes_ahead
 from .simulation import Simulation
-from .state import CROSSING, pairs
+from .state import CROSSING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,6 +41,7 @@ class Crowd:
     """Agents that share a mesh, follow its edits, and keep out of each other's way.
 
     Positions are in the map's coordinates. On a map with a CRS, radii and speeds are in metres.
+    On a mesh with heights, points are triples, and agents on different floors ignore each other.
     Call a crowd from one thread at a time. A call that fails changes nothing.
 
     Parameters
@@ -161,13 +163,14 @@ class Crowd:
 
     @property
     def positions(self) -> NDArray[np.float64]:
-        """An (n, 2) array in the map's coordinates."""
-        return self.mesh.frame.to_user(self._pairs("x"))
+        """An (n, 2) array in the map's coordinates, or (n, 3) with heights."""
+        return self.mesh.frame.to_user(self._vectors("x"))
 
     @property
     def velocities(self) -> NDArray[np.float64]:
-        """An (n, 2) array. With a CRS it is in metres, along the axes of the map's plane."""
-        return self._pairs("vx")
+        """As `positions`. With a CRS they are in metres, along the axes of the map's plane."""
+        frame, found = self.mesh.frame, self._vectors("vx")
+        return frame.to_user(found) if frame.ground else found
 
     @property
     def radii(self) -> NDArray[np.float64]:
@@ -185,7 +188,7 @@ class Crowd:
 
     @property
     def routes(self) -> list[NDArray[np.float64]]:
-        """For each agent, an (n, 2) array of its position and the waypoints that it has left."""
+        """For each agent, an array of its position and the waypoints that it has left."""
         points, offsets = routes_ahead(self._simulation.state)
         return np.split(self.mesh.frame.to_user(points), offsets[1:])[:-1]
 
@@ -224,9 +227,9 @@ class Crowd:
     def _rows(self, ids: Any, name: str = "ids") -> Array:
         return rows_of(self._simulation.state, ids, name)
 
-    def _pairs(self, x: str) -> Array:
+    def _vectors(self, x: str) -> Array:
         state = self._simulation.state
-        return pairs(state.agents, x).take(state.rows, axis=0)
+        return vectors(state, state.agents, x, state.rows)
 
     def __len__(self) -> int:
         return len(self._simulation.state.ids)

@@ -7,14 +7,19 @@ import shapely
 
 from ..core.batch import FOUND
 from ..core.runs import offsets_of
+from ..crs.frame import Frame
 from ..jit.structs import Array
+from ..mesh.build.shapes import parts_of
 from ..mesh.query.motion import followed
-from ..mesh.query.places import places_of
 from ..mesh.query.settle import ON
 from ..results.answers import Answers
 from ..scene.query_context import QueryContext
-from ..scene.sites import Given
-from .state import NO_SHAPE, NOBODY, RETURNING, pairs
+from ..scene.sites import Given, place_sites, point_of
+from ..surface.drape import draped
+from ..surface.ground import ground_under
+from ..surface.shapes import lifted, on_ground
+from .floors import on_facets, vectors
+from .state import NO_SHAPE, NOBODY, RETURNING, CrowdState, pairs
 
 _INSIDE = 0.25  # radii past a region's edge, so that whoever has arrived is clearly in it
 _LOOSE_PACKING = 0.25  # as a group settles short of its goal, and not evenly round it
@@ -24,6 +29,33 @@ def has_region(agents: Array) -> Array:
     """Which agents are on their way to a region."""
     is_region = (agents["shape"] != NO_SHAPE) | (agents["within"] > 0)
     return is_region & (agents["leader"] == NOBODY) & (agents["phase"] != RETURNING)
+
+
+def grounded(frame: Frame, goals: Given) -> Given:
+    """Goals with the heights of their floors. A shape that could be on several is refused."""
+    if not frame.ground:
+        return goals
+    points, heights = goals.points.copy(), ground_under(frame.ground, goals.points)[1]
+    points[:, 2] = np.where(np.isnan(heights), points[:, 2], heights)
+    if goals.shapes is None:
+        return Given(points)
+    shapes, known = goals.shapes.copy(), {}
+    for row in np.flatnonzero(shapely.is_geometry(shapes)):
+        if (key := shapes[row].wkb) not in known:
+            known[key] = [_with_heights(frame, part) for part in parts_of(shapes[row])]
+        shapes[row] = shapely.geometrycollections(parts_of(np.array(known[key])))
+        points[row] = point_of(frame, shapes[row])
+    return Given(points, shapes)
+
+
+def _with_heights(frame: Frame, part: shapely.Geometry) -> shapely.Geometry:
+    """Without them, the search that a later step makes could find a part on a second floor."""
+    if part.has_z or not frame.ground.mesh.layout.stride:
+        return part
+    pieces, sheets = on_ground(frame.ground, np.array([part]), None, "a goal")
+    if len(pieces):
+        return shapely.geometrycollections(lifted(frame.ground, pieces, sheets))
+    return shapely.force_3d(part, frame.points(shapely.get_coordinates(part)[0], "a goal")[0, 2])
 
 
 class GoalShapes:
@@ -70,14 +102,26 @@ class GoalShapes:
             return answers
         edges = answers.points[offsets_of(answers.rows["count"])[rows + 1] - 1]
         legs = shapely.get_coordinates(shapely.shortest_line(shapely.points(edges), cores[rows]))
-        starts, offsets = places_of(context.mesh, edges), 2 * np.arange(len(rows) + 1)
+        starts = context.placer.base_map.places_of(context.mesh, edges)
+        offsets, ends = 2 * np.arange(len(rows) + 1), legs[1::2]
         clear = followed(context.mesh, starts, legs, offsets).clear
-        return answers.with_points(rows[clear], legs[1::2][clear], last=True)
+        if ground := context.frame.ground:
+            laid, bounds, _ = draped(
+                ground, np.column_stack([legs, edges[:, 2].repeat(2)]), offsets
+            )
+            ends, numbers = laid[bounds[1:] - 1], agents["shape"][rows]
+            for number in np.unique(numbers).tolist():  # the leg may climb a stair, out of the zone
+                zone = place_sites(
+                    context.placer, Given(ends[:1], np.array([self._shapes[number]]))
+                )
+                clear[numbers == number] &= zone.holding(ends[numbers == number], ground.slack) >= 0
+        return answers.with_points(rows[clear], ends[clear], last=True)
 
-    def goals_of(self, agents: Array) -> tuple[Given, Array]:
+    def goals_of(self, state: CrowdState, agents: Array) -> tuple[Given, Array]:
         """Where some agents need a route to, and their ranges."""
         going_back, regional = agents["phase"] == RETURNING, has_region(agents)
-        points = np.where(going_back[:, None], pairs(agents, "home_x"), pairs(agents, "goal_x"))
+        homes = on_facets(state, pairs(agents, "home_x"), agents["home_facet"])
+        points = np.where(going_back[:, None], homes, vectors(state, agents, "goal_x"))
         numbers, shapes = np.where(regional, agents["shape"], NO_SHAPE), None
         if (numbers != NO_SHAPE).any():
             shapes = np.fromiter(map(self._shapes.get, numbers.tolist()), object)
@@ -89,13 +133,17 @@ def step_inside(
 ) -> None:
     """Lengthen each route that ends on the edge of its region, where there is room inside."""
     rows = np.flatnonzero((answers.rows["status"] == FOUND) & (answers.rows["length"] > 0))
+    if not len(rows):
+        return
     lasts = offsets_of(answers.rows["count"])[rows + 1] - 1
-    legs = answers.points[lasts] - answers.points[lasts - 1]
+    ends = answers.points[lasts]
+    legs = ends[:, :2] - answers.points[lasts - 1, :2]
     lengths = np.maximum(np.hypot(*legs.T), 1e-9 * radii[rows])
-    ends = answers.points[lasts] + legs * (_INSIDE * radii[rows] / lengths)[:, None]
+    ends[:, :2] += legs * (_INSIDE * radii[rows] / lengths)[:, None]
     regions = np.asarray(shapely.points(goals.points[rows]))
     if goals.shapes is not None:
         regions = np.where(shapely.is_geometry(goals.shapes[rows]), goals.shapes[rows], regions)
     good = shapely.distance(regions, shapely.points(ends)) <= ranges[rows]
-    good &= (context.placer.place(ends).states == ON) & ~answers.jumps[lasts - 1]
-    answers.points[lasts[good]] = ends[good]
+    placed = context.placer.place(ends)
+    good &= (placed.states == ON) & ~answers.jumps[lasts - 1]
+    answers.points[lasts[good]] = placed.moved[good]

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..jit.decorators import inline
 from ..mesh.mesh import Mesh
+from .floors import sheet_under
 from .state import WALKING, CrowdState, Senses
 from .walls import free_length
 from .waypoints import is_on_last_leg, leg_left
@@ -41,7 +42,7 @@ def _swing(state: CrowdState, mesh: Mesh, senses: Senses, agent: Any, x: float, 
     if berth > 0 and corner.room < 0:
         out = corner.side * _WIDEST * agent.radius
         ends = corner.x, corner.y, corner.x + out * y, corner.y - out * x
-        corner.room = free_length(mesh, senses, *ends)
+        corner.room = free_length(mesh, senses, sheet_under(state, corner.facet), *ends)
     agent.berth = max(min((agent.berth + berth) / 2, 0.8 * corner.room - 2 * lane), 0.0)
     sine = min(agent.berth / (leg_left(state, agent) + agent.radius), 0.8)
     return -corner.side * sine / math.sqrt(1 - sine * sine)

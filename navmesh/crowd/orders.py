@@ -13,6 +13,8 @@ from ..scene.placing import Placer
 from ..scene.sites import as_given
 from ..scene.snapshot import Snapshot
 from .changes import free_agents, notice_holders
+from .floors import facets_under, vectors
+from .goal_shapes import grounded
 from .options import kinds_of, per_agent
 from .roster import dismiss, enrol
 from .simulation import Simulation
@@ -37,20 +39,25 @@ MAX_AGENTS = 5_000_000
 _RUN_UP = 2 / 3  # radii in which an agent reaches its speed, by default
 
 
-def _refuse_off_mesh(
+def _placed(
     snapshot: Snapshot, avoid: frozenset[str], name: str, points: Array, rows: Array
-) -> None:
-    """Raise for the first of some rows whose point is not in free space."""
+) -> Array:
+    """Some rows of points on the ground. Raises for the first that is not in free space."""
     avoid -= snapshot.link_names
     placer = Placer(snapshot, snapshot.real_mesh_for(avoid), avoid)
-    lost = rows[placer.place(points[rows]).states == LOST]
-    if len(lost):
+    ends = placer.place(points[rows])
+    if len(lost := rows[ends.states == LOST]):
         row = int(lost[0])
         raise off_mesh_error(placer, name, points[row], row if len(points) > 1 else None, ())
+    return ends.moved if snapshot.base_map.ground else ends.given
 
 
-def _new_agents(points: Array, traits: dict[str, Any]) -> Array:
-    new, everyone = np.zeros(len(points), AGENT), slice(None)
+def _fields(prefix: str, points: Array) -> dict[str, Array]:
+    return {prefix + axis: column for axis, column in zip("xyz", points.T, strict=False)}
+
+
+def _new_agents(count: int, traits: dict[str, Any]) -> Array:
+    new, everyone = np.zeros(count, AGENT), slice(None)
     radius, speed = (per_agent(traits[n], n, len(new), "positive") for n in ("radius", "speed"))
     new["priority"] = per_agent(traits["priority"], "priority", len(new), "any")
     if traits["acceleration"] is None:
@@ -60,7 +67,6 @@ def _new_agents(points: Array, traits: dict[str, Any]) -> Array:
             traits["acceleration"], "acceleration", len(new), "positive", infinite=True
         )
         new["acceleration"] = np.minimum(given, 1e3 * speed * speed / radius)  # as good as instant
-    pairs(new, "x")[:] = pairs(new, "home_x")[:] = points
     assign(new, everyone, radius=radius, speed=speed, sight=LONGEST_SIGHT * radius)
     assign(new, everyone, phase=BRAKING, rank=IDLE, order=np.inf, turn_cos=1, throttle=1)
     assign(new, everyone, leader=NOBODY, shape=NO_SHAPE, polygon=-1, bearing=np.nan)
@@ -73,10 +79,14 @@ def join(crowd: Simulation, points: Any, traits: dict[str, Any], avoid: Any, cos
     points = snapshot.base_map.frame.points(points, "points")
     if len(crowd.state.agents) + len(points) > MAX_AGENTS:
         raise NavMeshError(f"a crowd can have at most {MAX_AGENTS:,} agents")
-    new = _new_agents(points, traits)
+    new = _new_agents(len(points), traits)
     kinds, kind_of = kinds_of(snapshot, avoid, costs, len(new))
+    spots = np.empty_like(points)
     for i, kind in enumerate(kinds):
-        _refuse_off_mesh(snapshot, kind.avoid, "point", points, np.flatnonzero(kind_of == i))
+        rows = np.flatnonzero(kind_of == i)
+        spots[rows] = _placed(snapshot, kind.avoid, "point", points, rows)
+    assign(new, slice(None), **_fields("", spots), **_fields("home_", spots[:, :2]))
+    new["facet"] = new["home_facet"] = facets_under(crowd.state, spots)
 
     crowd.catch_up()
     numbers = [scenery.number_of(kind) for kind in kinds]
@@ -140,18 +150,20 @@ def _one_each(values: Array, name: str, count: int) -> Array:
 def order_go(crowd: Simulation, rows: Array, goals: Any, within: Any) -> None:
     """Send agents to goals."""
     snapshot = crowd.mesh._snapshot
-    given = as_given(snapshot.base_map.frame, goals, "goals")
-    x, y = _one_each(given.points, "goals", len(rows)).T
+    frame = snapshot.base_map.frame
+    given = grounded(frame, as_given(frame, goals, "goals"))
+    points = _one_each(given.points, "goals", len(rows))
     ranges = per_agent(within, "within", len(rows), "distance")
     goal_of = np.arange(len(rows)) * (len(given.points) > 1)
     exact = ranges == 0  # a range or a shape may reach the mesh from outside
     if given.shapes is not None:
         exact &= ~shapely.is_geometry(given.shapes)[goal_of]
-    _refuse_off_mesh(snapshot, frozenset(), "goal", given.points, np.unique(goal_of[exact]))
+    _placed(snapshot, frozenset(), "goal", given.points, np.unique(goal_of[exact]))
     shapes = crowd.shapes.keep(given, crowd.state.agents)[goal_of]
     crowd.shapes.make_room(shapes, crowd.state.agents["radius"][rows])
-    party = _party_of(x, y, shapes.astype(np.float64))
-    _give_order(crowd, rows, WAITING, goal_x=x, goal_y=y, within=ranges, shape=shapes, party=party)
+    party = _party_of(*points.T, shapes.astype(np.float64))
+    goal = _fields("goal_", points)
+    _give_order(crowd, rows, WAITING, **goal, within=ranges, shape=shapes, party=party)
 
 
 def order_follow(crowd: Simulation, rows: Array, others: Array, within: Any) -> None:
@@ -161,11 +173,12 @@ def order_follow(crowd: Simulation, rows: Array, others: Array, within: Any) -> 
     if (others == rows).any():
         row = int((others == rows).argmax())
         raise NavMeshError(f"agent {agents['id'][rows[row]]} in row {row} cannot follow itself")
-    leaders, (x, y) = agents["id"][others], pairs(agents, "x")[others].T
-    party = _party_of(leaders.astype(np.float64))
-    _give_order(
-        crowd, rows, WAITING, leader=leaders, goal_x=x, goal_y=y, within=ranges, party=party
+    leaders, goal = (
+        agents["id"][others],
+        _fields("goal_", vectors(crowd.state, agents, "x", others)),
     )
+    party = _party_of(leaders.astype(np.float64))
+    _give_order(crowd, rows, WAITING, **goal, leader=leaders, within=ranges, party=party)
 
 
 def order_stop(crowd: Simulation, rows: Array, hold: bool) -> None:

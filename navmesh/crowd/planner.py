@@ -12,6 +12,7 @@ import numpy as np
 from ..core.batch import FOUND
 from ..core.runs import offsets_of
 from ..jit.structs import Array
+from ..mesh.layout import sheets_of
 from ..mesh.query.places import given_points
 from ..results.answers import Answers
 from ..routing.batch import LEAST_SHARED, can_flood
@@ -19,6 +20,8 @@ from ..routing.goals import route_rows_to
 from ..routing.options import QueryOptions
 from ..routing.routes import find_routes
 from ..scene.query_context import QueryContext
+from ..surface.ground import ABOVE
+from .floors import facets_under, vectors
 from .goal_shapes import GoalShapes, has_region, step_inside
 from .routes import Routes, give_routes
 from .scenery import Scenery
@@ -34,7 +37,6 @@ from .state import (
     CrowdState,
     Senses,
     assign,
-    pairs,
 )
 from .walls import WALL_GIVE
 
@@ -60,7 +62,8 @@ class Planner:
         queue, size = self._queue(), _FIRST_BATCH
         if self._agents["detours"][queue].any():
             holders = self._agents[self._agents["holds"]]
-            self._scenery.set_holders(np.column_stack([pairs(holders, "x"), holders["radius"]]))
+            centres = vectors(self._state, holders, "x")
+            self._scenery.set_holders(np.column_stack([centres, holders["radius"]]))
         while len(queue) and budget > 0:
             first = self._agents[queue[0]]
             context = context_of(self._scenery, first, detours=bool(first["detours"]))
@@ -107,20 +110,23 @@ class Planner:
             rows, agents = rows[usable], agents[usable]
             answers = answers.take(np.flatnonzero(usable))
         offsets = offsets_of(answers.rows["count"])
-        short = np.hypot(*(answers.points[offsets[1:] - 1] - pairs(agents, "goal_x")).T)
-        in_range = (agents["leader"] != NOBODY) & (short <= agents["within"])
+        points = answers.points.reshape(-1, context.frame.dimensions)
+        short = points[offsets[1:] - 1] - vectors(self._state, agents, "goal_x")
+        in_range = (agents["leader"] != NOBODY) & (np.hypot(*short.T[:2]) <= agents["within"])
+        if ground := context.frame.ground:
+            in_range &= np.abs(short[:, 2]) <= ABOVE * ground.agent_height
         failed, going = (answers.rows["status"] != FOUND) & ~in_range, agents["phase"] != RETURNING
         self._agents["no_way"][rows[going]] = failed[going]
-        routes = Routes(rows=rows, offsets=offsets, points=answers.points)
-        routes.link_costs = _link_costs(context, answers)
+        routes = Routes(rows=rows, offsets=offsets, points=points[:, :2])
+        routes.facets, routes.link_costs = self._facets(answers), _link_costs(context, answers)
         give_routes(self._state, routes)
         return legs
 
     def _search(self, context: QueryContext, agents: Array) -> Answers:
         snap = context.placer.radius + agents["detours"][0] * self._state.largest_radius
         options = self._options._replace(snap=_GOAL_SNAP * snap)
-        starts = context.placer.place(pairs(agents, "x"), math.inf)
-        goals, ranges = self._shapes.goals_of(agents)
+        starts = context.placer.place(vectors(self._state, agents, "x"), math.inf)
+        goals, ranges = self._shapes.goals_of(self._state, agents)
         if goals.shapes is not None or ranges.any():
             options = options._replace(within=ranges, skip=True)
             answers = route_rows_to(context, starts.moved, goals, options)
@@ -133,21 +139,29 @@ class Planner:
             context, starts, context.placer.place(goals.points, options.snap), options
         )
 
+    def _facets(self, answers: Answers) -> Array:
+        """The facet of each point of some routes."""
+        starts = np.append(False, answers.jumps)
+        starts[offsets_of(answers.rows["count"])] = True
+        return facets_under(self._state, answers.points, starts[:-1])
+
     def _strand(self, rows: Array) -> None:
         """Stop those who have no room to move, until the map changes."""
         assign(self._agents, rows, phase=BRAKING, need=CONTENT, on_errand=False, no_way=True)
 
     def _fit(self, context: QueryContext, rows: Array, answers: Answers) -> Array:
         """Which routes are wide enough. The other agents stay queued, with a larger radius."""
-        clearances = self._agents["clearance"][rows]
-        needed = np.where(clearances > context.placer.radius, clearances * (2 - WALL_GIVE), 0.0)
+        clearances, inset = self._agents["clearance"][rows], self._state.inset
+        needed = (clearances > context.placer.radius) * (clearances - inset) * (2 - WALL_GIVE)
         if not needed.any():
             return np.ones(len(rows), bool)
-        necks = Necks(points=answers.points, jumps=answers.jumps, widths=needed.copy())
+        necks = Necks(points=answers.points[:, :2], jumps=answers.jumps, widths=needed.copy())
+        surface = self._state.surface.mesh if self._state.has_heights else context.mesh
+        necks.sheets = sheets_of(surface.layout, self._facets(answers))
         necks.offsets = offsets_of(answers.rows["count"])
         find_necks(context.placer.real_mesh, Senses.of_thread(), necks)
         for i in np.flatnonzero(necks.widths < needed):
-            low = max(necks.widths[i] / 2, context.placer.radius)
+            low = max(necks.widths[i] / 2 + inset, context.placer.radius)
             self._agents["plan_radius"][rows[i]] = radius_between(low, clearances[i])
         return necks.widths >= needed
 
@@ -172,7 +186,8 @@ def _link_costs(context: QueryContext, answers: Answers) -> Array:
     """For each point, the cost of the link that starts there, or -1."""
     costs, links = np.full(len(answers.points), -1.0), context.links
     if links and len(jumps := np.flatnonzero(answers.jumps)):
-        table = np.hstack([given_points(links.starts), given_points(links.ends)])
+        width = context.frame.dimensions
+        table = np.hstack([given_points(links.starts, width), given_points(links.ends, width)])
         legs = np.hstack([answers.points[jumps], answers.points[jumps + 1]])
         legs, inverse = np.unique(legs, axis=0, return_inverse=True)
         found = [np.lexsort((links.costs, np.abs(table - leg).sum(axis=1)))[0] for leg in legs]

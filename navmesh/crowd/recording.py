@@ -13,8 +13,6 @@ if TYPE_CHECKING:
 
     from .crowd import Crowd
 
-_ROW = record(time=float, id=np.int64, x=float, y=float, vx=float, vy=float, state="U7")
-
 
 class Moment(NamedTuple):
     """A crowd's arrays at one time, and the map as it then was."""
@@ -57,14 +55,18 @@ class Recording:
     def table(self) -> Array:
         """A row for each agent at each moment: time, id, x, y, vx, vy and state.
 
-        It is a structured array, which `pandas.DataFrame` takes as it is.
+        With heights there are z and vz too. It is a structured array, which `pandas.DataFrame`
+        takes as it is.
         """
         times, ids, positions, velocities, states, *_ = zip(*self.moments, strict=True)
-        table = np.empty(sum(map(len, ids)), _ROW)
+        axes = "xyz"[: positions[0].shape[1]]
+        numbers = dict.fromkeys([*axes, *("v" + axis for axis in axes)], float)
+        table = np.empty(sum(map(len, ids)), record(time=float, id=np.int64, **numbers, state="U7"))
         table["time"] = np.repeat(times, list(map(len, ids)))
         table["id"], table["state"] = np.concatenate(ids), np.concatenate(states)
-        table["x"], table["y"] = np.concatenate(positions).T
-        table["vx"], table["vy"] = np.concatenate(velocities).T
+        columns = *np.concatenate(positions).T, *np.concatenate(velocities).T
+        for name, column in zip(numbers, columns, strict=True):
+            table[name] = column
         return table
 
     def save_csv(self, path: str | os.PathLike[str]) -> None:
@@ -73,8 +75,9 @@ class Recording:
 
         table = self.table()
         with replacing(as_path(path)) as file:
-            header = ",".join(table.dtype.names or ())
-            np.savetxt(file, table, "%.12g,%d,%s,%s,%s,%s,%s", header=header, comments="")
+            names = table.dtype.names or ()
+            row = "%.12g,%d" + ",%s" * (len(names) - 2)
+            np.savetxt(file, table, row, header=",".join(names), comments="")
 
     def save_gif(
         self, path: str | os.PathLike[str], *, speed: float = 1, fps: float = 20, size: int = 640

@@ -9,7 +9,10 @@ from ..core.geometry import POINT, cross, distance
 from ..core.runs import gathered
 from ..jit.decorators import inline, kernel
 from ..jit.structs import Array, Struct, array
-from .state import CONTENT, WAITING, WALKING, WAYPOINT, CrowdState, pairs, set_off
+from ..mesh.query.probe import Probe
+from ..surface.drape import draped
+from .floors import facet_after, on_facets, vectors
+from .state import CONTENT, CROSSING, WAITING, WALKING, WAYPOINT, CrowdState, pairs, set_off
 
 
 class Routes(Struct):
@@ -18,6 +21,7 @@ class Routes(Struct):
     rows: Array = array(np.int64)
     offsets: Array = array(np.int64)
     points: Array = array(POINT)
+    facets: Array = array(np.int32)
     link_costs: Array = array(np.float64)  # of the link that starts at each point, or -1
 
 
@@ -37,7 +41,7 @@ def _round_corner(agent: Any, waypoint: Any, before: Any, after: Any) -> None:
 
 
 @kernel
-def _store(state: CrowdState, routes: Routes) -> None:
+def _store(state: CrowdState, probe: Probe, routes: Routes) -> None:
     for route in range(len(routes.rows)):
         agent = state.agents[routes.rows[route]]
         first, end = routes.offsets[route], routes.offsets[route + 1]
@@ -45,17 +49,21 @@ def _store(state: CrowdState, routes: Routes) -> None:
         for i in range(end - 1, first - 1, -1):
             point, waypoint = routes.points[i], state.waypoints[state.waypoint_count + i]
             waypoint.x, waypoint.y, waypoint.side = point.x, point.y, 0.0
-            waypoint.room = -1.0
+            waypoint.room, waypoint.facet = -1.0, routes.facets[i]
             waypoint.link_cost = cost = routes.link_costs[i]
             if i < end - 1:
                 after = routes.points[i + 1]
                 remaining += cost if cost >= 0 else distance(point.x, point.y, after.x, after.y)
                 if i > first and cost < 0 and routes.link_costs[i - 1] < 0:
                     _round_corner(agent, waypoint, routes.points[i - 1], after)
+                    if state.has_heights:
+                        shift = point.x, point.y, waypoint.x, waypoint.y
+                        waypoint.facet = facet_after(state.surface, probe, waypoint.facet, *shift)
             waypoint.remaining = remaining
         agent.first = agent.next = state.waypoint_count + first
         agent.end, agent.need = state.waypoint_count + end, CONTENT
         agent.home_x, agent.home_y = routes.points[end - 1].x, routes.points[end - 1].y
+        agent.home_facet = routes.facets[end - 1]
         agent.least_remaining += remaining - agent.remaining  # a new route is no progress
         agent.remaining = remaining
         if agent.phase == WAITING:
@@ -67,7 +75,7 @@ def give_routes(state: CrowdState, routes: Routes) -> None:
     """Replace the routes of some agents."""
     if state.waypoint_count + len(routes.points) > len(state.waypoints):
         _pack(state, len(routes.points))
-    _store(state, routes)
+    _store(state, Probe.of_thread(), routes)
 
 
 def _pack(state: CrowdState, extra: int) -> None:
@@ -85,8 +93,26 @@ def routes_ahead(state: CrowdState) -> tuple[Array, Array]:
     """Each agent's position and the waypoints that it has left, in order of id, and offsets."""
     agents = state.agents.take(state.rows)
     ahead, offsets = _waypoints_from(agents, "next")
-    points = np.insert(pairs(state.waypoints, "x")[ahead], offsets[:-1], pairs(agents, "x"), axis=0)
-    return points, offsets + np.arange(len(offsets))
+    waypoints, firsts = state.waypoints[ahead], offsets[:-1]
+    points = on_facets(state, pairs(waypoints, "x"), waypoints["facet"])
+    points = np.insert(points, firsts, vectors(state, agents, "x"), axis=0)
+    offsets = offsets + np.arange(len(offsets))
+    if not state.has_heights:
+        return points, offsets
+    walked = np.insert(waypoints["link_cost"] < 0, firsts, agents["phase"] < CROSSING)
+    walked[offsets[1:] - 1] = False
+    return _with_creases(state, points, offsets, np.flatnonzero(walked))
+
+
+def _with_creases(
+    state: CrowdState, points: Array, offsets: Array, legs: Array
+) -> tuple[Array, Array]:
+    """Lines with the creases of some legs. Each is draped alone, as an agent may have strayed."""
+    ends = points[np.column_stack([legs, legs + 1]).ravel()]
+    laid, bounds, _ = draped(state.surface, ends, 2 * np.arange(len(legs) + 1))
+    before = np.repeat(legs + 1, np.diff(bounds) - 2)
+    creases = np.delete(laid, np.append(bounds[:-1], bounds[1:] - 1), axis=0)
+    return np.insert(points, before, creases, axis=0), offsets + before.searchsorted(offsets)
 
 
 def _waypoints_from(agents: Array, field: str) -> tuple[Array, Array]:

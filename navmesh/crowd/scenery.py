@@ -14,11 +14,15 @@ import shapely
 from ..api.nav_mesh import NavMesh
 from ..jit.structs import Array
 from ..mesh.edit.overlay import NO_OVERLAY, Overlay
-from ..mesh.layout import BLOCKED
+from ..mesh.layout import BLOCKED, sheets_of
 from ..mesh.mesh import Mesh
 from ..scene.agent_mesh import Deferred
 from ..scene.query_context import QueryContext, context_for
 from ..scene.snapshot import Snapshot
+from ..surface.ground import ABOVE, Ground
+from ..surface.shapes import on_ground
+from ..surface.slices import heights_at
+from ..surface.stacks import pairs_near, widened
 
 BARE_MAP = 0  # the ground of those who are under an added obstacle
 _FIRST_HOLDER = 2**40  # a handle that no edit reaches
@@ -51,7 +55,7 @@ class Scenery:
         self.grounds: list[frozenset[str]] = [frozenset()]  # the areas that are walls on each
         self._map = _copy_of(snapshot)
         self._walls: dict[int, Mesh] = {}
-        # The map on which those who hold are obstacles, and their handles by (x, y, radius).
+        # The map on which those who hold are obstacles, and their handles by centre and radius.
         self._detour_map: NavMesh | None = None
         self._holders: dict[tuple[float, ...], int] = {}
         self._next_handle = _FIRST_HOLDER
@@ -96,25 +100,43 @@ class Scenery:
         return context_for(snapshot, "shortest", radius, costs or None, avoid)
 
     def set_holders(self, discs: Array) -> None:
-        """Say which rows of (x, y, radius) are obstacles to those who make a detour."""
+        """Say which rows of a centre and a radius are obstacles to those who make a detour."""
         keys, known = list(map(tuple, discs.tolist())), self._holders
         if self._detour_map and not self._has_changed and set(keys) == known.keys():
             return
         self._holders = {key: known.get(key, self._next_handle + i) for i, key in enumerate(keys)}
         self._next_handle, self._has_changed = self._next_handle + len(keys), False
         self._detour_map = self._detour_map or _copy_of(self.snapshot)
-        overlay = self.snapshot.overlay.plus(_overlay_of(self._holders))
+        overlay = self.snapshot.overlay.plus(
+            _overlay_of(self._holders, self.snapshot.base_map.ground)
+        )
         _edit(self._detour_map, self.snapshot, overlay, self._next_handle)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_walls": {}}
 
 
-def _overlay_of(holders: dict[tuple[float, ...], int]) -> Overlay:
+def _overlay_of(holders: dict[tuple[float, ...], int], ground: Ground | None) -> Overlay:
     """An octagon round each disc."""
     if not holders:
         return NO_OVERLAY
     discs = np.array(list(holders))
-    reach = discs[:, 2] / math.cos(math.pi / 8)
+    reach = discs[:, -1] / math.cos(math.pi / 8)
     parts = shapely.buffer(shapely.points(discs[:, :2]), reach, quad_segs=2)
-    return Overlay.of(parts, BLOCKED, 0)._replace(handles=np.array(list(holders.values())))
+    overlay = Overlay.of(parts, BLOCKED, 0)._replace(handles=np.array(list(holders.values())))
+    return _on_floors(ground, overlay, discs[:, :3], reach.max()) if ground else overlay
+
+
+def _on_floors(ground: Ground, overlay: Overlay, centres: Array, reach: float) -> Overlay:
+    """Each octagon on its holder's sheet. Only those at a seam need the slow cutting up."""
+    above = ABOVE * ground.agent_height
+    rows, facets = pairs_near(ground.stack, widened(np.tile(centres, 2), reach, above))
+    level = np.abs(heights_at(ground, facets, centres[rows]) - centres[rows, 2]) <= above
+    found = np.column_stack([rows, sheets_of(ground.mesh.layout, facets)])[level]
+    rows, sheets = np.unique(found, axis=0).T
+    whole = np.bincount(rows)[rows] == 1
+    cut = []
+    for row in np.unique(rows[~whole]):
+        parts, under = on_ground(ground, overlay.parts[[row]], centres[row, 2], "a holder")
+        cut.append(Overlay.of(parts, BLOCKED, int(overlay.handles[row]), ground.slack, under))
+    return overlay.take(rows[whole])._replace(sheets=sheets[whole].astype(np.int64)).plus(*cut)

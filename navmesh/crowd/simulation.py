@@ -30,6 +30,9 @@ class Simulation:
     def __init__(self, mesh: NavMesh, budget: int | None) -> None:
         self.mesh, self.budget = mesh, budget
         self.state, self.scenery = CrowdState(), Scenery(mesh._snapshot)
+        self.state.inset = mesh._snapshot.base_map.inset
+        if ground := mesh.frame.ground:
+            self.state.has_heights, self.state.surface = True, ground
         self.time, self.next_id = 0.0, 0
         self.shapes = GoalShapes()
         self.exact_radii: list[float] = []
@@ -63,7 +66,7 @@ class Simulation:
     def _step(self, workers: int) -> bool:
         """Make one safe step, unless all are asleep."""
         state = self.state
-        begin_step(state)
+        begin_step(state, Senses.of_thread())
         if not state.awake:
             return False
         state.steps += 1

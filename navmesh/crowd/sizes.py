@@ -50,6 +50,7 @@ class Necks(Struct):
     """Route i is `points[offsets[i]:offsets[i + 1]]`."""
 
     points: Array = array(POINT)
+    sheets: Array = array(np.int32)
     jumps: Array = array(np.bool_)
     offsets: Array = array(np.int64)
     widths: Array = array(np.float64)  # what each needs, lowered to its narrowest gap; 0 to skip
@@ -77,7 +78,7 @@ def _leg_distance(a: Any, b: Any, c: Any, d: Any) -> float:
 
 @inner
 def _walls_along(mesh: Mesh, senses: Senses, a: Any, b: Any, reach: float) -> None:
-    """List the walls within reach of a leg."""
+    """List the walls within reach of a leg that starts in `probe.sheet`."""
     probe = senses.probe
     senses.walls.resize(0)
     probe.places.resize(0)
@@ -124,5 +125,5 @@ def find_necks(mesh: Mesh, senses: Senses, job: Necks) -> None:
     for route in range(len(job.widths)):
         for i in range(job.offsets[route], job.offsets[route + 1] - 1):
             if job.widths[route] > 0 and not job.jumps[i]:
-                a, b = job.points[i], job.points[i + 1]
+                a, b, senses.probe.sheet = job.points[i], job.points[i + 1], job.sheets[i]
                 job.widths[route] = _narrowest(mesh, senses, a, b, job.widths[route])

@@ -12,6 +12,7 @@ from ..core.scratch import Scratch
 from ..jit.decorators import inline
 from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.query.probe import Probe
+from ..surface.ground import Ground
 
 # What an agent is doing. The first three follow waypoints.
 WALKING, RETURNING, ESCAPING, WAITING, BRAKING, RESTING, CROSSING, LANDING = range(8)
@@ -97,6 +98,13 @@ AGENT = record(
     sees_traffic=np.bool_,  # someone ahead who is going another way
     asleep=np.bool_,
     woken=np.bool_,  # the one field that other agents write
+    # On a mesh with heights; see floors.py. On a link, `facet` is that of its start.
+    facet=np.int32,
+    home_facet=np.int32,
+    seam_room=np.float32,  # no other sheet is nearer than this
+    z=np.float64,
+    vz=np.float64,
+    goal_z=np.float64,
 )
 # An agent as the others see it during a step. It asks them to make way for the velocity `push`,
 # as far as `push_reach`. The higher `rank` has the right of way, and then the lower `order`.
@@ -117,6 +125,7 @@ BODY = record(
     veer=np.float32,
     berth=np.float32,
     row=np.int32,
+    facet=np.int32,
     source=np.int32,
     source_party=np.int32,
     party=np.int32,
@@ -134,6 +143,7 @@ WAYPOINT = record(
     link_cost=np.float32,
     side=np.float32,
     room=np.float32,
+    facet=np.int32,
 )
 # Something `gap` away in the unit direction (x, y).
 CONTACT = record(x=np.float64, y=np.float64, gap=np.float64, body=np.int64)
@@ -149,6 +159,9 @@ class CrowdState(Struct):
     steps: int
     dt: float
     largest_radius: float
+    inset: float  # how much of each clearance the walls of a baked map keep already
+    has_heights: int
+    surface: Ground  # only if it has heights
 
     # Renewed by each step.
     bodies: Array = array(BODY)  # sorted by cell
@@ -156,11 +169,15 @@ class CrowdState(Struct):
     cell_starts: Array = array(np.int32)
     cell_size: float
     cell_stride: int
+    sheet_stride: int
     settled_areas: Array = array(np.float32)  # by party: the squared radii of those who are there
     awake: int
     landing: int
     escaping: int
     greatest_need: int
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in self.fields().items() if self.has_heights or k != "surface"}
 
 
 class Senses(Scratch):
@@ -172,6 +189,7 @@ class Senses(Scratch):
     wall_count: int
     fixed_count: int  # the walls and those who hold
     found: List = growing(np.int32)  # bodies
+    sheets: List = growing(np.int32)  # in which to look for them
     # For each direction that steering tries.
     fan_x: List = growing(np.float64)
     fan_y: List = growing(np.float64)

@@ -37,7 +37,7 @@ def _look(
     """List the agents in view along a heading, and fit the range of view to their number."""
     reach = min(0.6 * agent.sight, (MOST_CELLS - 1) * state.cell_size)
     ahead = 0.6 * reach
-    find_bodies(state, senses.found, agent.x + ahead * x, agent.y + ahead * y, reach)
+    find_bodies(state, senses, agent, agent.x + ahead * x, agent.y + ahead * y, reach)
     count, agent.sees_holder, agent.sees_walker = 0, False, False
     for i in range(len(senses.found)):
         body = state.bodies[senses.found[i]]

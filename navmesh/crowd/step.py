@@ -12,6 +12,7 @@ from .arrival import approach_speed, check_arrival, is_at_home, party_slot, rest
 from .chasing import chase
 from .contacts import allowed_step, sense_agents, slide
 from .crossing import cross_link
+from .floors import walk_on_ground
 from .proximity import claim_body, count_cells
 from .right_of_way import claim_way, ease_out, make_way
 from .state import (
@@ -42,11 +43,11 @@ def _show(agent: Any, body: Any, row: int) -> None:
     body.heading_x, body.heading_y, body.veer = agent.heading_x, agent.heading_y, agent.veer
     body.rank, body.order = agent.rank, agent.order
     body.source, body.source_party = agent.source, agent.source_party
-    body.holds, body.at_home = agent.holds, is_at_home(agent)
+    body.holds, body.at_home, body.facet = agent.holds, is_at_home(agent), agent.facet
 
 
 @kernel
-def begin_step(state: CrowdState) -> None:
+def begin_step(state: CrowdState, senses: Senses) -> None:
     """Sort the agents into cells as bodies, and count what needs attention."""
     count_cells(state)
     for i in range(len(state.settled_areas)):
@@ -55,7 +56,7 @@ def begin_step(state: CrowdState) -> None:
     for row in range(len(state.agents)):
         agent = state.agents[row]
         if agent.leader != NOBODY:
-            chase(state, agent)
+            chase(state, senses, agent)
         agent.asleep, agent.woken = agent.asleep and not agent.woken, False
         _show(agent, state.bodies[claim_body(state, row)], row)
         if agent.party != 0 and not agent.on_errand:
@@ -102,6 +103,8 @@ def _move(state: CrowdState, senses: Senses, agent: Any, x: float, y: float) -> 
     stride, longest = math.sqrt(x * x + y * y), agent.speed * state.dt
     if stride > longest:  # by rounding
         x, y = x * longest / stride, y * longest / stride
+    if state.has_heights:
+        x, y = walk_on_ground(state, senses, agent, x, y)
     agent.x, agent.y, agent.drift = agent.x + x, agent.y + y, agent.drift + stride
     agent.vx, agent.vy = x / state.dt, y / state.dt
 
@@ -120,7 +123,7 @@ def _advance(state: CrowdState, mesh: Mesh, senses: Senses, agent: Any, row: int
     agent.think_in, agent.look_in = agent.think_in - beats, agent.look_in - beats
     agent.calm, agent.conceding = agent.calm + beats, agent.conceding - beats
     agent.fleeing -= beats
-    sense_walls(mesh, senses, agent, False)
+    sense_walls(state, mesh, senses, agent, False)
     if agent.phase < ESCAPING:
         pass_waypoints(state, mesh, senses, agent)
         if agent.phase == CROSSING:
@@ -152,7 +155,7 @@ def advance_rows(
             continue
         if agent.phase == CROSSING:
             cross_link(state, agent)
-        elif agent.polygon >= 0 or find_polygon(mesh, senses, agent):
+        elif agent.polygon >= 0 or find_polygon(state, mesh, senses, agent):
             _advance(state, mesh, senses, agent, row)
         else:
-            agent.phase, agent.vx, agent.vy = ESCAPING, 0.0, 0.0
+            agent.phase, agent.vx, agent.vy, agent.vz = ESCAPING, 0.0, 0.0, 0.0

@@ -10,6 +10,7 @@ from typing import Any
 from ..core.geometry import cross, distance, segment_distance
 from ..jit.decorators import inline, inner
 from ..mesh.mesh import Mesh
+from .floors import shares_floor, sheet_under
 from .state import CROSSING, NOBODY, STRAYED, CrowdState, Senses, ask_for_route
 from .walls import can_see
 
@@ -23,6 +24,17 @@ def _point(state: CrowdState, agent: Any, index: int) -> tuple[float, float]:
     if index >= agent.end - 1:
         return agent.home_x, agent.home_y
     return state.waypoints[index].x, state.waypoints[index].y
+
+
+@inline
+def _facet(state: CrowdState, agent: Any, index: int) -> int:
+    return agent.home_facet if index >= agent.end - 1 else state.waypoints[index].facet
+
+
+@inline
+def _sees(state: CrowdState, mesh: Mesh, senses: Senses, agent: Any, index: int) -> bool:
+    x, y = _point(state, agent, index)
+    return can_see(state, mesh, senses, agent, x, y, _facet(state, agent, index))
 
 
 @inline
@@ -55,9 +67,9 @@ def _has_passed(state: CrowdState, mesh: Mesh, senses: Senses, agent: Any) -> bo
     if corner.link_cost >= 0:
         # Whoever is held up beside a link's start, as by those coming off it, gets on from there.
         held_up = agent.pace < 0.5 and gap < 3 * agent.radius
-        if gap < _TOUCH * agent.radius or (
-            held_up and can_see(mesh, senses, agent, corner.x, corner.y)
-        ):
+        touches = gap < _TOUCH * agent.radius
+        touches = touches and shares_floor(state, senses, agent, corner.x, corner.y, corner.facet)
+        if touches or (held_up and _sees(state, mesh, senses, agent, agent.next)):
             agent.phase = CROSSING
         return agent.phase == CROSSING
     if gap < _TOUCH * agent.radius:
@@ -65,7 +77,9 @@ def _has_passed(state: CrowdState, mesh: Mesh, senses: Senses, agent: Any) -> bo
     x, y = _point(state, agent, agent.next + 1)
     if corner.side * cross(corner.x, corner.y, x, y, agent.x, agent.y) > 0:
         return False
-    return gap < agent.radius or (agent.think_in <= 0 and can_see(mesh, senses, agent, x, y))
+    return gap < agent.radius or (
+        agent.think_in <= 0 and _sees(state, mesh, senses, agent, agent.next + 1)
+    )
 
 
 @inline
@@ -87,11 +101,17 @@ def _is_pushed_back(state: CrowdState, agent: Any) -> bool:
 def _check_sight(state: CrowdState, mesh: Mesh, senses: Senses, agent: Any) -> None:
     """Ask for a new route if the agent has left its leg and a wall now hides the end of it."""
     x, y = _point(state, agent, agent.next)
-    if agent.next > agent.first and agent.leader == NOBODY:
+    sheet = sheet_under(state, _facet(state, agent, agent.next))
+    # From another sheet, it may be under its leg and not on it.
+    if (
+        agent.next > agent.first
+        and agent.leader == NOBODY
+        and sheet == sheet_under(state, agent.facet)
+    ):
         last = state.waypoints[agent.next - 1]
         if segment_distance(agent.x, agent.y, last.x, last.y, x, y) < 0.9 * agent.radius:
             return
-    if not can_see(mesh, senses, agent, x, y):
+    if not _sees(state, mesh, senses, agent, agent.next):
         ask_for_route(state, agent, STRAYED)
 
 

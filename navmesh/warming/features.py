@@ -133,6 +133,13 @@ def _crowd_on_link() -> None:
     crowd.step(0.5)
 
 
+def _crowd_on_floors() -> None:
+    crowd = Crowd(NavMesh.from_floors({0: box(0, 0, 10, 10), 3: box(0, 0, 10, 10)}))
+    crowd.go(crowd.add((*_START, 0)), (*_GOAL, 3))
+    crowd.mesh.add_obstacle(box(1, 1, 2, 2), floor=0)
+    crowd.step(0.5)
+
+
 def _regions() -> None:
     mesh = _room()
     mesh.add_area("mud", box(3, 0, 7, 2), cost=2)
@@ -217,6 +224,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "floors", "bake"}, _baking),
     ({"mesh", "crowd"}, _crowd),
     ({"mesh", "crowd", "links"}, _crowd_on_link),
+    ({"mesh", "crowd", "floors"}, _crowd_on_floors),
     ({"grid"}, partial(_grid_searches, "theta")),
     ({"grid"}, partial(_grid_searches, "hierarchical")),
     ({"grid"}, partial(_grid_searches, "best-first")),
