@@ -115,7 +115,7 @@ def test_teams_share_their_patches_and_rebuild_nothing(work, teams):
     mesh.remove_link(*mesh.links)
     assert tick() == (0, 0, 0)
     for x in range(3):  # in all, too many parts for a query to try doing without them
-        mesh.add_obstacle(shapely.points(np.linspace(9, 9.9, 25) + x, 0.5))
+        mesh.add_obstacle(shapely.MultiPoint([(9 + x + k / 25, 0.5) for k in range(25)]))
     assert tick() == (0, 3, 3 * teams)
 
 
