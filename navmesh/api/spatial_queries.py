@@ -25,7 +25,6 @@ from ..core.arguments import (
     row_count,
 )
 from ..core.errors import NavMeshError, rows_of
-from ..crs.squashed import Squashed
 from ..jit.decorators import entry_point
 from ..jit.structs import Array
 from ..mesh.mesh import Mesh
@@ -400,8 +399,6 @@ def _rays(snapshot: Snapshot, start: Any, end: Any, skip: bool, *sight: Any) -> 
         results[rows], points[rows] = _moved(placer, cast_all, placed, ends[rows])
     normals = np.column_stack([results["normal_x"], results["normal_y"]])
     normals = frame.normals_to_user(points, normals)
-    if isinstance(frame, Squashed):
-        normals = frame.directions_to_user(normals, normals=True)
     if frame.ground:  # what stopped a ray at no wall is a floor or a ceiling
         rise = np.where(normals.any(axis=1), 0 * normals[:, 0], np.sign(points[:, 2] - ends[:, 2]))
         normals = frame.to_user(np.column_stack([normals, rise]))

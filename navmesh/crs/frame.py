@@ -26,6 +26,7 @@ class Frame:
     ground: Any = None  # what gives points their heights, if they have any
     globe: Globe | None = None  # if the plane is the atlas of one
     slack = 0.0  # how far a point that is on an edge of the map may land from it
+    stretch = 1.0  # how many times deeper the ground is than it is drawn
     aspect = 1.0  # how long a unit of the user's y is, in units of x
 
     def __init__(self, y_down: bool = False) -> None:
@@ -50,6 +51,14 @@ class Frame:
     def normals_to_user(self, points: Array, normals: Array) -> Array:
         """Convert the unit normals of walls at some points of the plane."""
         return normals
+
+    def directions_to_user(self, directions: Array) -> Array:
+        """Convert unit vectors. A projected map's stay in its plane, as its headings do."""
+        return directions
+
+    def headings_to_user(self, headings: Array) -> Array:
+        """Convert angles from the x axis."""
+        return headings
 
     def refuse_on_globe(self, what: str) -> None:
         """Raise an error if the map is on the globe."""
@@ -95,7 +104,7 @@ class Frame:
 
     def shapes_to_user(self, shapes: Array) -> Array:
         """Convert back what `shapes_to_plane` gave."""
-        return shapely.transform(shapes, self.to_user, include_z=None)
+        return shapely.transform(shapes, self.to_user, include_z=None if self.ground else False)
 
     def fitted_to(self, *layers: Array) -> tuple["Frame", list[Array]]:
         """A frame that gives back these shapes' own corners, and the shapes in its plane."""

@@ -14,6 +14,12 @@ _MOST_STRETCH = 1000.0
 _DECIMALS = 9
 
 
+def _unit(vectors: Array) -> Array:
+    """Zero stays zero."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
 class Squashed(Frame):
     """Pixels with y down. On the ground a pixel is one unit wide and `stretch` units deep."""
 
@@ -32,18 +38,20 @@ class Squashed(Frame):
         return points * (1, self.stretch)
 
     def to_user(self, points: Array) -> Array:
-        found = np.array(points, np.float64)
-        found[:, 1] /= self.stretch
+        found = points / (1, self.stretch)
         # A short decimal that lands on the very same point is what the user wrote.
         short = np.round(found[:, 1], _DECIMALS)
         np.copyto(found[:, 1], short, where=short * self.stretch == points[:, 1])
         return found
 
-    def directions_to_user(self, directions: Array, *, normals: bool = False) -> Array:
-        """Convert unit vectors along lines, or else the `normals` of lines. Zero stays zero."""
-        drawn = directions * (1, self.stretch if normals else 1 / self.stretch)
-        lengths = np.linalg.norm(drawn, axis=-1, keepdims=True)
-        return drawn / np.where(lengths > 0, lengths, 1)
+    def normals_to_user(self, points: Array, normals: Array) -> Array:
+        return _unit(normals * (1, self.stretch))
+
+    def directions_to_user(self, directions: Array) -> Array:
+        return _unit(directions / (1, self.stretch))
+
+    def headings_to_user(self, headings: Array) -> Array:
+        return np.arctan2(np.sin(headings) / self.stretch, np.cos(headings))
 
     def shapes_to_plane(self, shapes: Array) -> Array:
         return shapely.transform(shapes, self.to_plane)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from ..crs.frame import Frame
-from ..crs.squashed import Squashed
 from ..jit.structs import Array
 from .cells import Cells
 from .extent import Extent
@@ -55,8 +54,7 @@ class Field(Cells):
         steps = self._leads.steps().view(np.complex128)[..., 0]
         lengths = np.abs(steps)
         steps *= complex(*self.extent.axis()) / np.where(lengths > 1e-9, lengths, np.inf)
-        found, frame = steps[..., None].view(np.float64), self.frame
-        return frame.directions_to_user(found) if isinstance(frame, Squashed) else found
+        return self.frame.directions_to_user(steps[..., None].view(np.float64))
 
     def plot(self, ax: "Axes | None" = None, *, contours: Any = 10, **style: Any) -> "Axes":
         """Draw the costs in colour, with matplotlib's `style` for images, and return the Axes.

@@ -14,7 +14,6 @@ from ..core.arguments import as_positive
 from ..core.errors import NavMeshError
 from ..crowd.crowd import Crowd
 from ..crowd.recording import Moment, Recording
-from ..crs.squashed import Squashed
 from ..formats.files import as_path
 from ..jit.structs import Array
 from ..scene.query_context import context_for
@@ -56,7 +55,7 @@ def draw_agents(ax: Axes, moment: Moment) -> None:
     thickness = float(np.clip(40 * np.median(widths) / abs(ax.viewLim.width), 0.1, 0.9))
     discs = EllipseCollection(
         widths,
-        widths / (frame.stretch if isinstance(frame, Squashed) else frame.aspect),
+        widths / (frame.aspect * frame.stretch),
         0,
         units="xy",
         offsets=moment.positions,

@@ -170,6 +170,7 @@ class Path:
             self.line, offsets, np.zeros(len(distances), int), distances, legs, self.frame.globe
         )
         poses[:, :-1] = self.frame.to_user(poses[:, :-1])
+        poses[:, -1] = self.frame.headings_to_user(poses[:, -1])
         return poses
 
     def plot(self, ax: "Axes | None" = None, **style: Any) -> "Axes":

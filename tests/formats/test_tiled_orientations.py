@@ -264,16 +264,23 @@ def test_directions_are_as_drawn(write):
         along[::-1] * (1, -1)
     )
     assert mesh.move_along((112, 20), (112, 44)) == pytest.approx((116, 42))
+    poses = mesh.find_path((100, 10), (160, 40)).poses(20)
+    assert poses[:, 2] == pytest.approx(math.atan(0.5)) and tuple(poses[-1, :2]) == (160, 40)
     grid = navmesh.load_grid(write(tileset() + one_tile()))
     for field in mesh.distance_field((192, 64), grid.cell_size), grid.distance_field((192, 64)):
         assert field.values[0] == pytest.approx(np.array([3, 2, 1, 0]) * grid.cell_size, abs=1e-9)
         assert field.directions[0, 0] == pytest.approx(along) and not field.directions[0, 3].any()
+    assert grid.find_path((96, 16), (192, 64)).poses(99)[:, 2] == pytest.approx(math.atan(0.5))
 
 
 def test_a_crowd_moves_and_is_drawn_in_pixels(write):
     crowd = navmesh.Crowd(navmesh.load(write(""), obstacles=[]))
     crowd.go(crowd.add((96, 20), radius=8, speed=20), (96, 80))
     crowd.step(2)
+    before = crowd.positions
+    crowd.step(0.1)
+    assert crowd.velocities[0] == pytest.approx((0, 20), abs=1e-6)
+    assert crowd.positions - before == pytest.approx(crowd.velocities * (0.1, 0.05), abs=1e-6)
     around = crowd.positions + [(-6, 0), (0, -3), (-10, 0), (0, -6)]
     assert [name == "FREE" for name in colors_at(crowd.plot(), *around)] == [0, 0, 1, 1]
 
