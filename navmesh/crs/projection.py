@@ -10,6 +10,7 @@ from ..core.arguments import MAX_COORDINATE
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from .frame import Frame
+from .squashed import Squashed
 
 
 def is_planar(crs: Any) -> bool:
@@ -49,6 +50,8 @@ def _frame_of(crs: Any, fit: Any, y_down: bool) -> Any:
 def frame_to_facts(frame: Any) -> dict[str, Any]:
     """A frame as something that JSON can hold."""
     facts = {"y_down": frame.y_down}
+    if isinstance(frame, Squashed):
+        return facts | {"stretch": frame.stretch}
     if frame.crs is not None:
         facts["crs"] = frame.crs.to_wkt()
     if frame.globe:
@@ -63,6 +66,8 @@ def frame_to_facts(frame: Any) -> dict[str, Any]:
 def frame_from_facts(facts: dict[str, Any]) -> Frame:
     """The frame that `frame_to_facts` described."""
     y_down = bool(facts["y_down"])
+    if "stretch" in facts:
+        return Squashed(facts["stretch"])
     if "crs" not in facts:
         return Frame(y_down)
     from .fitting import Fit

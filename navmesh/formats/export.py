@@ -135,7 +135,13 @@ def _collection(
         {"type": "Feature", "properties": own, "geometry": shape and shape.__geo_interface__}
         for shape, own in zip(shapes if lon_lat is None else lon_lat, properties, strict=True)
     ]
-    facts = {"planar": lon_lat is None, "y_down": frame.y_down, "walkable": walkable}
+    facts: dict[str, Any] = {
+        "planar": lon_lat is None,
+        "y_down": frame.y_down,
+        "walkable": walkable,
+    }
+    if frame.stretch != 1:
+        facts["stretch"] = frame.stretch
     document = {"type": "FeatureCollection", OWN_MEMBER: facts, "features": features}
     if file is not None:
         with replacing(file) as stream:

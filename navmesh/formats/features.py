@@ -7,6 +7,7 @@ import shapely
 
 from ..core.errors import NavMeshError
 from ..crs.projection import is_planar
+from ..crs.squashed import Squashed
 from ..crs.units import looks_drawn, looks_like_coasts
 from ..jit.structs import Array
 from ..mesh.build.shapes import as_shapes, polygons_of
@@ -23,6 +24,7 @@ class Features(NamedTuple):
     crs: Any = None
     assumed: bool = False  # whether the CRS is the format's default, which the file does not name
     y_down: bool = False
+    stretch: float = 1.0  # of the ground, in an export of an isometric or hexagonal map
 
     def as_walkable(self) -> "Features":
         """These features with the polygons as free space. Lines stay walls."""
@@ -50,6 +52,8 @@ def free_space_of_features(
         _check_not_drawn(
             np.concatenate([features.obstacles, NO_SHAPES if outline is None else outline])
         )
+    if crs is None and features.stretch != 1:
+        crs = Squashed(features.stretch)
     source = free_space_of_shapes(outline, features.obstacles, crs, agent_radius)
     if guessed and source.frame.globe:
         raise NavMeshError(

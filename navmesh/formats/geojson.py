@@ -40,7 +40,7 @@ def read_geojson(document: dict[str, Any], *, needs_crs: bool = True) -> Feature
             raise NavMeshError(f"feature {number} is not valid GeoJSON: {error}") from None
     shapes = as_shapes([geometry for geometry, _ in found], "the map")
     own = document.get(OWN_MEMBER) or {}
-    features = Features(shapes, y_down=own.get("y_down") is True)
+    features = Features(shapes, y_down=own.get("y_down") is True, stretch=own.get("stretch", 1))
     members = [member for _, member in found] or [top]
     if needs_crs and any(member is not _UNNAMED for member in members):
         features = features._replace(crs=_common_crs(members))

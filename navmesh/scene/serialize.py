@@ -19,7 +19,6 @@ from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..crs.frame import Frame
 from ..crs.projection import frame_from_facts, frame_to_facts
-from ..crs.squashed import Squashed
 from ..grid.extent import Extent
 from ..index.build import make_index
 from ..index.payoff import Payoff
@@ -58,7 +57,7 @@ def state_of(
     """
     base_map, agent_mesh = snapshot.base_map, snapshot.agent_mesh
     facts: dict[str, Any] = {
-        "frame": _frame_facts(base_map),
+        "frame": frame_to_facts(Frame() if base_map.ground else base_map.frame),
         "extent": base_map.extent and list(base_map.extent),
         "bounds": base_map.map_mesh.layout.bounds.tolist(),
         "tolerance": base_map.map_mesh.tolerance,
@@ -101,12 +100,6 @@ def state_of(
             arrays |= _named(prefix, other.base.layout, _LAYOUT)
             arrays[f"{prefix}.landmarks"] = other.landmarks.distances
     return facts, arrays
-
-
-def _frame_facts(base_map: BaseMap) -> dict[str, Any]:
-    if isinstance(frame := base_map.frame, Squashed):
-        return {"stretch": frame.stretch}
-    return frame_to_facts(Frame() if base_map.ground else frame)
 
 
 def _other_meshes(snapshot: Snapshot, with_cache: bool) -> dict[AgentMesh, dict[str, Any]]:
@@ -183,8 +176,6 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     gap, inset = as_distance(facts["gap"], "gap"), as_distance(facts["inset"], "inset")
     _require(inset <= radius, "inset")
     extent = facts["extent"] and Extent(*map(float, facts["extent"]))
-    stretch = facts["frame"].get("stretch")
-    frame = frame if stretch is None else Squashed(stretch)
     if "surface" in facts:
         frame = _upright(arrays, map_mesh, *facts["surface"])
         frame.storeys = [as_height(height, "storeys") for height in facts.get("storeys", ())]

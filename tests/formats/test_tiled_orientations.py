@@ -302,6 +302,9 @@ def test_the_ground_survives_saving(write, tmp_path, kind):
         assert (copy.distances(*ends) == mesh.distances(*ends)).all()
         assert (copy.vertices == mesh.vertices).all() and copy.frame.y_down
         assert copy.rasterize(5).extent == mesh.rasterize(5).extent
+    mesh.to_geojson(tmp_path / "a.geojson")
+    exported = navmesh.load(tmp_path / "a.geojson")
+    assert exported.distances(*ends) == pytest.approx(mesh.distances(*ends))
     field = mesh.distance_field(ends[0], 5)
     field.save(tmp_path / "a.tif")
     with rasterio.open(tmp_path / "a.tif") as picture:
