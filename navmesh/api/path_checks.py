@@ -12,8 +12,8 @@ from ..jit.structs import Array
 from ..mesh.edit.overlay import Overlay
 from ..mesh.query.curves import rounded
 from ..mesh.query.motion import followed
-from ..mesh.query.places import given_points
-from ..mesh.query.settle import ON, WEDGED
+from ..mesh.query.places import Places, given_points
+from ..mesh.query.settle import LOST, ON, WEDGED
 from ..results.along import as_row_distances, lines_after
 from ..results.path import Path, Provenance
 from ..results.paths import Paths
@@ -134,19 +134,24 @@ def _rest(
 def _are_clear(context: QueryContext, points: Array, offsets: Array, jumps: Array) -> Array:
     """Whether each of some lines is clear. A link starts at each of the points `jumps`."""
     pieces = np.union1d(offsets, jumps + 1)
-    given, sheets = points, None
+    given, stops, astray = points, None, pieces[:0]
     if context.placer.is_lenient:
         ends = context.placer.place(points)
         starts, points = ends.take(pieces[:-1]), ends.moved
     else:
         starts = context.placer.place(points[pieces[:-1]])
     if ground := context.frame.ground:
-        sheets, steps = ground_under(ground, points)[0], norms(np.diff(given[:, :2], axis=0))
         # Round a newel, points are too close together to be told apart by their heights.
-        tiny = np.flatnonzero((steps > 0) & (steps < ground.slack))
-        tiny = np.setdiff1d(np.append(tiny, tiny + 1), np.append(pieces, pieces - 1))
-        points[tiny], sheets[tiny] = given[tiny], 0
-    passed = followed(context.mesh, starts.places, points, pieces, sheets).clear
+        steps, is_tiny = norms(np.diff(given[:, :2], axis=0)), np.zeros(len(points) + 1, bool)
+        legs = np.flatnonzero((steps > 0) & (steps < ground.slack))
+        is_tiny[legs] = is_tiny[legs + 1] = True
+        is_tiny[pieces] = is_tiny[pieces - 1] = False
+        points[is_tiny[:-1]], located = given[is_tiny[:-1]], ends.located
+        kept = ~is_tiny[located.owners]
+        stops = Places.of(located.places[kept], located.owners[kept], len(points))
+        astray = np.flatnonzero((ends.states == LOST) & ~is_tiny[:-1])
+    passed = followed(context.mesh, starts.places, points, pieces, stops).clear
+    passed[pieces.searchsorted(astray, "right") - 1] = False
     for piece in np.flatnonzero(starts.states == WEDGED):  # it can only stay where it is
         passed[piece] = (points[pieces[piece] : pieces[piece + 1]] == starts.given[piece]).all()
     blocked = pieces[:-1][~passed]

@@ -29,7 +29,7 @@ class Recent:
         count = len(settled.overlay.handles)
         if is_old.sum() != count or len(is_old) > count + _MOST_PARTS:
             return None
-        if getattr(settled.base_map.frame, "globe", None):  # its legs are no lines of the plane
+        if settled.base_map.frame.globe:  # its legs are no lines of the plane
             return None
         return Recent(settled, overlay.take(~is_old))
 

@@ -21,7 +21,7 @@ def assert_on_the_ground(mesh, path):
     assert path.cost == pytest.approx(np.hypot(*(b - a)[:, :2].T).sum())
 
 
-@pytest.mark.parametrize("seed", [*seeds(18), 87])  # in 87, a corridor winds on over its apex
+@pytest.mark.parametrize("seed", [*seeds(18), 82, 87])  # a pinch between sheets; a tight spiral
 def test_every_search_gives_the_shortest_lengths(seed):
     rng, level = random_level(seed)
     mesh, (points, triangles) = level.mesh(), level.random_points(rng, 16)

@@ -56,7 +56,7 @@ def test_the_floor_above_is_not_in_sight(prepare):
     assert mesh.find_path((1, 2, 3), (11, 2, 0)).cost == pytest.approx(18)
     assert mesh.find_path((8, 1, 3), (8, 1, 3.1)).cost == 0
     assert not mesh.is_clear([(15, 8, 0), (16, 8, 3)])
-    assert mesh.is_clear([DOWN, UP])
+    assert mesh.is_clear([DOWN, UP]) and not mesh.is_clear([DOWN, (2, 5, 20), (1, 9, 0)])
 
 
 def test_a_point_belongs_to_the_ground_within_reach():

@@ -8,6 +8,7 @@ from ...core.geometry import POINT, distance
 from ...jit.decorators import inner, kernel
 from ...jit.spans import part_of
 from ...jit.structs import Array, List, Struct, array, growing, record
+from ..layout import sheet_of
 from ..mesh import Mesh
 from .locate import locate, on_own_side
 from .places import Places, places_at
@@ -39,7 +40,7 @@ class Lines(Struct):
     starts: Places  # of each line's first point
     points: Array = array(POINT)
     offsets: Array = array(np.int64)
-    sheets: Array = array(np.int32)  # of the points, where a line must be in that one, or 0
+    stops: Places  # of all points, if there are sheets; a point that has none may be in any
     clear: Array = array(np.bool_)
     polygons: List = growing(np.int64)  # those under the clear lines, from the last to the first
 
@@ -125,6 +126,14 @@ def slide_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
             out.status, out.polygon = CLEAR, probe.polygon
 
 
+@inner
+def _ends_at(mesh: Mesh, probe: Probe, sides: Array) -> bool:
+    for i in range(len(sides)):
+        if ends_in(mesh, probe, sheet_of(mesh.layout, sides[i].polygon)):
+            return True
+    return not len(sides)
+
+
 @kernel
 def follow_lines(mesh: Mesh, probe: Probe, lines: Lines) -> None:
     """Find which lines stay on the mesh, and the polygons that those cross."""
@@ -137,8 +146,8 @@ def follow_lines(mesh: Mesh, probe: Probe, lines: Lines) -> None:
         for k in range(first + 1, end):
             a, b = lines.points[k - 1], lines.points[k]
             clear = clear and extend_line(mesh, probe, a.x, a.y, b.x, b.y)
-            if clear and len(lines.sheets) and lines.sheets[k]:
-                clear = ends_in(mesh, probe, lines.sheets[k])
+            if clear and len(lines.stops.offsets):
+                clear = _ends_at(mesh, probe, places_at(lines.stops, k))
         lines.clear[i] = clear
         step = probe.front[0] if clear else -1
         while step >= 0:
@@ -147,12 +156,11 @@ def follow_lines(mesh: Mesh, probe: Probe, lines: Lines) -> None:
 
 
 def followed(
-    mesh: Mesh, starts: Places, points: Array, offsets: Array, sheets: Array | None = None
+    mesh: Mesh, starts: Places, points: Array, offsets: Array, stops: Places | None = None
 ) -> Lines:
     """Run `follow_lines`."""
     clear = np.zeros(len(offsets) - 1, bool)
     lines = Lines(starts=starts, points=points[:, :2], offsets=offsets, clear=clear)
-    if sheets is not None:
-        lines.sheets = sheets
+    lines.stops = stops or Places()
     follow_lines(mesh, Probe.of_thread(), lines)
     return lines
