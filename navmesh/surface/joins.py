@@ -11,6 +11,8 @@ from ..mesh.linework import successors, twins_of
 from .faces import Faces, Limits
 from .stacks import blocks_of, pairs_near, stack_of, widened
 
+_ROUNDS = 3  # a vertex that one face puts on an edge must get onto the edge's partner too
+
 
 class Rings(NamedTuple):
     """Each triangle's outline, through the vertices of others that lie on its edges.
@@ -42,26 +44,30 @@ def rings_of(faces: Faces, upright: Array, limits: Limits) -> Rings:
     """Join faces wherever their edges meet."""
     (starts, ends), walls, twins = faces.edges, faces.walls.ravel(), faces.twins()
     z = faces.vertices[:, 0] + 1j * faces.vertices[:, 1]
-    contacts = _contacts(faces, np.flatnonzero((twins < 0) & ~walls), upright, limits)
+    numbers, edges = np.arange(len(z)), np.arange(len(starts))
+    for _ in range(_ROUNDS):
+        loose = np.flatnonzero((twins < 0) & ~walls)
+        both = np.append(starts[loose], ends[loose])
+        contacts = _contacts(_on_edges(faces, both, np.tile(edges[loose], 2)), upright, limits)
+        if not len(contacts.edges) and not (np.abs(z[starts] - z[ends]) <= limits.gap).any():
+            break
 
-    # Along each edge, vertices that are near each other become one.
-    every = np.arange(len(starts))
-    edges = np.concatenate([every, contacts.edges, every])
-    vertices = np.concatenate([starts, contacts.vertices, ends])
-    if len(contacts.edges) or (np.abs(z[starts] - z[ends]) <= limits.gap).any():
+        # Along each edge, vertices that are near each other become one.
+        every = np.arange(len(starts))
+        parts = np.concatenate([every, loose[contacts.edges], every])
+        vertices = np.concatenate([starts, both[contacts.vertices], ends])
         shares = np.concatenate([np.full(len(every), -1), contacts.shares, np.full(len(every), 2)])
-        order = np.lexsort((vertices, shares, edges))
-        edges, vertices = edges[order], vertices[order]
-        along = np.flatnonzero(edges[1:] == edges[:-1])
-        a, b, edges = vertices[along], vertices[along + 1], edges[along]
+        order = np.lexsort((vertices, shares, parts))
+        parts, vertices = parts[order], vertices[order]
+        along = np.flatnonzero(parts[1:] == parts[:-1])
+        a, b, parts = vertices[along], vertices[along + 1], parts[along]
         near = np.abs(z[a] - z[b]) <= limits.gap
-        numbers = groups_of(len(z), a[near], b[near])
-        real = numbers[a] != numbers[b]
-        starts, ends, edges = numbers[a[real]], numbers[b[real]], edges[real]
-        walls, twins = walls[edges], _twins_beside_slivers(starts, ends, edges // 3)
+        merged = groups_of(len(z), a[near], b[near])
+        real = merged[a] != merged[b]
+        starts, ends, parts = merged[a[real]], merged[b[real]], parts[real]
+        numbers, edges, walls = merged[numbers], edges[parts], walls[parts]
+        twins = _twins_beside_slivers(starts, ends, edges // 3)
         twins[walls | walls[twins]] = -1
-    else:
-        numbers, edges = np.arange(len(z)), every
     counts = np.bincount(edges // 3, minlength=len(faces.triangles))
     return Rings(offsets_of(counts), starts, twins, numbers[faces.triangles])
 
@@ -79,10 +85,18 @@ def _twins_beside_slivers(starts: Array, ends: Array, owners: Array) -> Array:
     return twins
 
 
-def _contacts(faces: Faces, loose: Array, upright: Array, limits: Limits) -> _Ends:
-    """Both ends of each stretch that two of some edges share."""
-    starts, ends = (each[loose] for each in faces.edges)
-    points, gap = faces.vertices, limits.gap
+def _on_edges(faces: Faces, vertices: Array, edges: Array) -> Array:
+    """Some vertices, each at the height that an edge has there."""
+    points, (a, b) = faces.vertices[vertices], (faces.vertices[end[edges]] for end in faces.edges)
+    steps = (b - a)[:, :2]
+    shares = ((points - a)[:, :2] * steps).sum(axis=1) / (steps * steps).sum(axis=1)
+    points[:, 2] = a[:, 2] + shares.clip(0, 1) * (b - a)[:, 2]
+    return points
+
+
+def _contacts(points: Array, upright: Array, limits: Limits) -> _Ends:
+    """Both ends of each stretch that two edges share, given their starts and then their ends."""
+    (starts, ends), gap = np.arange(len(points)).reshape(2, -1), limits.gap
     blocks = blocks_of(np.stack([points[starts], points[ends]], axis=1))
     reach = limits.riser if len(upright) else limits.lip
     one, other = pairs_near(stack_of(blocks, limits.agent_height), widened(blocks, gap, reach))
@@ -105,9 +119,7 @@ def _contacts(faces: Faces, loose: Array, upright: Array, limits: Limits) -> _En
         is_own = apart <= their_gap
         edges, shares = np.where(is_own, other, one), np.where(is_own, share, their_share)
         heights = (1 - shares) * points[starts[edges], 2] + shares * points[ends[edges], 2]
-        found.append(
-            _Ends(np.where(is_own, own[one], theirs[other]), loose[edges], shares, heights)
-        )
+        found.append(_Ends(np.where(is_own, own[one], theirs[other]), edges, shares, heights))
         fits &= np.minimum(apart, their_gap) <= gap
     fits &= np.abs(z[found[0].vertices] - z[found[1].vertices]) > gap
     first, last = (_Ends(*(column[fits] for column in end)) for end in found)
