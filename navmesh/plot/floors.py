@@ -57,7 +57,7 @@ class FloorView(NamedTuple):
 
     def draw(self, lines: Slices, **style: Any) -> None:
         """Draw segments, wherever they are."""
-        points = np.insert(lines.points, lines.offsets[1:], np.nan, axis=0)
+        points = np.insert(lines.ends(), 2, np.nan, axis=1).reshape(-1, 3)
         self.plot(points, **{"solid_capstyle": "round", **style})
 
     def fill(self, shapes: Slices, **style: Any) -> None:

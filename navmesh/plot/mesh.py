@@ -1,7 +1,7 @@
 """Pictures of meshes."""
 
 from itertools import cycle
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import shapely
@@ -17,7 +17,11 @@ from ..mesh.linework import Loops, bounds_of
 from ..mesh.outline import outline_of
 from ..regions.globe_outline import free_polygons
 from ..scene.query_context import QueryContext
-from .shapes import draw_segments, fill_loops
+from ..surface.shapes import Floor
+from ..surface.slices import Slices, edges_on, polygons_on
+from . import surface
+from .floors import FloorViews, floor_views, refuse_floors
+from .shapes import draw_arrow, draw_segments, fill_loops
 from .style import (
     AREAS,
     BLOCKED,
@@ -40,6 +44,9 @@ _PLATE = {"boxstyle": "round,pad=0.15", "facecolor": FREE, "linewidth": 0, "alph
 
 def fill_polygons(ax: Axes, context: QueryContext, polygons: Array, **style: Any) -> None:
     """Fill some of a mesh's polygons."""
+    if ground := context.frame.ground:
+        slices = polygons_on(ground, context.mesh, np.unique(polygons))
+        return FloorViews.on(ax).fill(slices, **style)
     layout = context.mesh.layout
     if context.mesh.globe:
         shapes = context.frame.regions_to_user(as_shapely(layout, np.unique(polygons)))
@@ -58,7 +65,9 @@ def _rings_of(polygons: Array) -> Loops:
 def _draw_legs(ax: Axes, context: QueryContext, starts: Array, ends: Array, **style: Any) -> None:
     """Draw the lines between some points of the plane."""
     frame: Any = context.frame
-    if context.mesh.globe:
+    if frame.ground:
+        FloorViews.on(ax).lines(Slices.of_segments(starts, ends), **style)
+    elif context.mesh.globe:
         chains = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
         style["marker"] = ""
         ax.plot(*frame.course(chains, _UNSEEN_BEND).T, **style)
@@ -68,6 +77,8 @@ def _draw_legs(ax: Axes, context: QueryContext, starts: Array, ends: Array, **st
 
 def draw_edges(ax: Axes, context: QueryContext, edges: Array, **style: Any) -> None:
     """Draw some of a mesh's edges."""
+    if ground := context.frame.ground:
+        return FloorViews.on(ax).lines(edges_on(ground, context.mesh, edges), **style)
     layout, following = context.mesh.layout, context.mesh.edges["next"]
     ends = (rows(layout.points)[layout.starts[chosen]] for chosen in (edges, following[edges]))
     _draw_legs(ax, context, *ends, **style)
@@ -80,23 +91,36 @@ def plot_mesh(
     polygons: bool = True,
     indices: bool = False,
     neighbors: bool = False,
+    floor: Floor = None,
+    projection: str | None = None,
 ) -> Axes:
     """Draw the mesh that an agent walks on, inside the real free space."""
     mesh, frame = context.mesh, context.frame
-    is_new, ax = ax is None, map_axes(ax, frame)
+    is_new = ax is None and not frame.ground
     width = float(np.clip(25 / np.sqrt(len(mesh.edges) + 1), 0.2, 1.0))
-    _draw_space(ax, context, width)
+    if frame.ground:
+        views = floor_views(ax, frame, floor, projection)
+        ax = cast(Axes, views.axes)
+        surface.draw_ground(views, context, width)
+    else:
+        refuse_floors(floor, projection)
+        ax = map_axes(ax, frame)
+        _draw_space(ax, context, width)
     _draw_areas(ax, context)
     inner = np.flatnonzero(mesh.edges["twin"] > np.arange(len(mesh.edges)))
     if polygons:
         draw_edges(ax, context, inner, color=EDGE, linewidth=width, zorder=3)
     if (indices or neighbors) and len(mesh.polygons):
-        middles = centres(mesh.layout)
+        every = np.arange(len(mesh.polygons))
+        middles = context.snapshot.base_map.lifted(mesh, every, centres(mesh.layout))
         if neighbors:
             pairs = mesh.edges["polygon"][[inner, mesh.edges["twin"][inner]]]
             style = {"linewidth": width, "marker": "o", "markersize": 3 * width, "zorder": 4}
             _draw_legs(ax, context, middles[pairs[0]], middles[pairs[1]], color=PORTAL, **style)
-        if indices:
+        if indices and frame.ground:
+            for view in views:
+                _number(view.ax, view.columns(middles).T, view.holds(middles))
+        elif indices:
             _number(ax, frame.to_user(middles))
     _draw_links(ax, context)
     if frame.crs is not None:
@@ -107,17 +131,15 @@ def plot_mesh(
 
 
 def _draw_links(ax: Axes, context: QueryContext) -> None:
+    if context.frame.ground:
+        return surface.draw_links(FloorViews.on(ax), context)
     for link in context.snapshot.links.values():
         if context.mesh.globe:  # it may go round the back, and a canal is shorter than an arrow
             style = {"color": LINK, "linewidth": 1.2, "zorder": 5}
             _draw_legs(ax, context, np.array([link.start]), np.array([link.end]), **style)
             continue
         start, end = context.frame.to_user(np.array(link[:2])).tolist()
-        arrow = {"arrowstyle": "<|-|>" if link.two_way else "-|>", "color": LINK, "linewidth": 1.2}
-        note = ax.annotate("", end, start, arrowprops=arrow, annotation_clip=False, zorder=5)
-        note.set_in_layout(False)
-        if note.arrow_patch is not None:
-            note.arrow_patch.set_clip_box(ax.bbox)
+        draw_arrow(ax, start, end, link.two_way)
 
 
 def _draw_space(ax: Axes, context: QueryContext, width: float) -> None:
@@ -149,6 +171,9 @@ def _draw_areas(ax: Axes, context: QueryContext) -> None:
         context.frame.to_user,
     )
     for (name, area), color in zip(context.snapshot.areas.items(), cycle(AREAS)):
+        if context.frame.ground:
+            _draw_area_on_floors(FloorViews.on(ax), context, name, color)
+            continue
         parts = overlay.parts[overlay.handles == area.handle]
         # A door drawn as a line has no polygons, and nor has an area that is avoided.
         is_line = shapely.get_dimensions(parts) == 1
@@ -170,7 +195,20 @@ def _draw_areas(ax: Axes, context: QueryContext) -> None:
         ax.annotate(plain(name), (x, y), (0, 9), textcoords="offset points", bbox=_PLATE, **_LABEL)
 
 
-def _number(ax: Axes, middles: Array) -> None:
+def _draw_area_on_floors(views: FloorViews, context: QueryContext, name: str, color: str) -> None:
+    ground, overlay, mesh = context.frame.ground, context.snapshot.overlay, context.mesh
+    handle = context.snapshot.areas[name].handle
+    is_outlined = (shapely.get_dimensions(overlay.parts) == 1) | (name in context.provenance.avoid)
+    outlined = overlay.take((overlay.handles == handle) & is_outlined)
+    lines = surface.outlines_on(ground, outlined.parts, outlined.sheets)
+    inside = polygons_on(ground, mesh, np.flatnonzero(mesh.layout.zones == handle))
+    views.lines(lines, color=color, linewidth=2, zorder=4.5)
+    views.fill(inside, facecolor=color, alpha=0.55, zorder=2.4)
+    for view, spot in surface.label_spots(views, inside.plus(lines)):
+        view.ax.text(*view.columns(spot), plain(name), bbox=_PLATE, **_LABEL)
+
+
+def _number(ax: Any, middles: Array, chosen: Array | bool = True) -> None:
     """Number the polygons in view, and again after a zoom; none while there are too many."""
     labels: list[Any] = []
 
@@ -178,14 +216,16 @@ def _number(ax: Axes, middles: Array) -> None:
         while labels:
             labels.pop().remove()
         low, high = np.sort(ax.viewLim.get_points(), axis=0)
-        shown = np.flatnonzero(((middles >= low) & (middles <= high)).all(axis=1))
+        shown = np.flatnonzero(
+            ((middles[:, :2] >= low) & (middles[:, :2] <= high)).all(axis=1) & chosen
+        )
         if len(shown) > MOST_INDICES:
             hint = "Zoom in to see the indices"
-            labels.append(ax.text(0.5, 0.03, hint, transform=ax.transAxes, bbox=_PLATE, **_LABEL))
-        else:
-            labels.extend(
-                ax.text(middles[i, 0], middles[i, 1], str(i), bbox=_PLATE, **_LABEL) for i in shown
+            labels.append(
+                Axes.text(ax, 0.5, 0.03, hint, transform=ax.transAxes, bbox=_PLATE, **_LABEL)
             )
+        else:
+            labels.extend(ax.text(*middles[i], str(i), bbox=_PLATE, **_LABEL) for i in shown)
 
     refresh()
     ax.callbacks.connect("xlim_changed", refresh)

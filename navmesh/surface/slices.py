@@ -54,6 +54,11 @@ class Slices(NamedTuple):
         """Where each side starts and ends."""
         return self.points, self.points[successors(self.offsets)]
 
+    def ends(self) -> Array:
+        """The two ends of each segment, in an (n, 2, 3) array. Clipping leaves them repeated."""
+        firsts, (least, most) = self.points[self.offsets[:-1]], self.limits()
+        return np.stack([firsts, np.where(firsts - least < most - firsts, most, least)], axis=1)
+
     def areas(self) -> Array:
         """As seen from above."""
         a, b = (each - self.spread(self.points[self.offsets[:-1]]) for each in self.sides())
