@@ -13,11 +13,15 @@ from ..crs.frame import Frame
 from ..jit.structs import Array
 from ..mesh.layout import as_shapely
 from ..mesh.linework import first_copies, paired_edges, successors
+from ..mesh.outline import wall_ends
 from ..results.path import Path
 from ..results.paths import Paths
 from ..scene.snapshot import Snapshot
+from ..surface.drape import draped
+from ..surface.slices import polygons_on
 from .files import optional, replacing
 from .geojson import LON_LAT, OWN_MEMBER
+from .triangles import thin_walls
 
 
 def mesh_to_geojson(snapshot: Snapshot, file: Any) -> dict[str, Any]:
@@ -45,6 +49,8 @@ def _mesh_rows(snapshot: Snapshot, frame: Frame) -> tuple[Array, list[Any]]:
         {"polygon": number, "component": component, **areas.get(zone, {})}
         for number, (component, zone) in enumerate(labels)
     ]
+    if frame.ground:
+        return _rows_on_ground(snapshot, properties)
     points = rows(layout.points)
     starts = first_copies(points)[layout.starts]
     ends = starts[successors(layout.offsets)]
@@ -55,6 +61,24 @@ def _mesh_rows(snapshot: Snapshot, frame: Frame) -> tuple[Array, list[Any]]:
     if frame.globe:
         return np.append(frame.regions_to_user(polygons), frame.lines_to_user(walls)), properties
     return shapely.transform(np.append(polygons, walls), frame.to_user), properties
+
+
+def _rows_on_ground(snapshot: Snapshot, properties: list[Any]) -> tuple[Array, list[Any]]:
+    """A polygon that is not in one plane gives a row for each part that is."""
+    base_map, mesh, frame = snapshot.base_map, snapshot.agent_mesh.mesh, snapshot.base_map.frame
+    parts = polygons_on(frame.ground, mesh)
+    parts = parts.take(np.argsort(parts.owners, kind="stable"))
+    rings = parts.spread(np.arange(len(parts.owners)))
+    polygons = shapely.polygons(shapely.linearrings(frame.to_user(parts.points), indices=rings))
+    thin = thin_walls(base_map, mesh)
+    ends = wall_ends(mesh, thin)
+    is_first = np.sign(ends[:, 2:] - ends[:, :2]) @ (2, 1) > 0  # of its two sides
+    owners = mesh.edges["polygon"][thin[is_first]].repeat(2)
+    ends = base_map.lifted(mesh, owners, ends[is_first].reshape(-1, 2))
+    points, offsets, _ = draped(frame.ground, ends, np.arange(0, len(ends) + 1, 2))
+    walls = [shapely.LineString(line) for line in np.split(frame.to_user(points), offsets)[1:-1]]
+    own = [dict(properties[polygon]) for polygon in parts.owners]
+    return np.array([*polygons, *walls], object), own + [{"wall": True} for _ in walls]
 
 
 def paths_to_geojson(
@@ -142,6 +166,8 @@ def _collection(
     }
     if frame.stretch != 1:
         facts["stretch"] = frame.stretch
+    if frame.ground and (frame.ground.mesh.layout.stride or frame.y_down):
+        facts["needs_heights"] = True  # its first two coordinates are no flat map
     document = {"type": "FeatureCollection", OWN_MEMBER: facts, "features": features}
     if file is not None:
         with replacing(file) as stream:

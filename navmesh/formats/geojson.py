@@ -40,6 +40,11 @@ def read_geojson(document: dict[str, Any], *, needs_crs: bool = True) -> Feature
             raise NavMeshError(f"feature {number} is not valid GeoJSON: {error}") from None
     shapes = as_shapes([geometry for geometry, _ in found], "the map")
     own = document.get(OWN_MEMBER) or {}
+    if own.get("needs_heights"):
+        raise NavMeshError(
+            "it was exported from a mesh with heights, which GeoJSON is read without; "
+            "use save, to_obj or to_gltf for a file that loads again"
+        )
     features = Features(shapes, y_down=own.get("y_down") is True, stretch=own.get("stretch", 1))
     members = [member for _, member in found] or [top]
     if needs_crs and any(member is not _UNNAMED for member in members):

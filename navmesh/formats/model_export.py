@@ -27,8 +27,7 @@ class Exhibit(NamedTuple):
 
 def exhibit_of(frame: Frame, snapshot: Snapshot | None, paths: Any, up: Any) -> Exhibit:
     """A mesh or none, and a path or many. A row without a path is left out."""
-    if getattr(frame, "globe", None):
-        raise NavMeshError("OBJ and glTF do not apply to a map of the globe; use to_geojson")
+    frame.refuse_on_globe("export to OBJ or glTF")
     given = [paths] if isinstance(paths, Path) or not isinstance(paths, Iterable) else list(paths)
     if not all(path is None or isinstance(path, Path) for path in given):
         raise NavMeshError("paths must be a Path, or several")

@@ -30,25 +30,25 @@ class Model(NamedTuple):
 
 def surface_of(base_map: BaseMap, mesh: Mesh) -> Model:
     """Triangles with z up, which face up and share their vertices, and a riser at each step."""
-    ground, plan = base_map.ground, rows(mesh.layout.points)[mesh.layout.starts]
-    height, centred = ground.agent_height if ground else 2.0, plan - plan.mean(axis=0)
-    limits = max(
-        (Limits.of(points, height, 0.0, None) for points in (plan, centred)),
-        key=lambda limits: limits.gap,
-    )
-    shapes = _parted(base_map, mesh, limits)
+    ground, gap = base_map.ground, _limits_of(base_map, mesh).gap
+    shapes = _parted(mesh, thin_walls(base_map, mesh), _SLIT * gap)
     if ground:
         shapes = laid_on(ground, shapes, sheets_of(mesh.layout, shapes.owners))
-        shapes = shapes.take(np.flatnonzero(shapes.areas() > mesh.tolerance * limits.gap))
+        shapes = shapes.take(np.flatnonzero(shapes.areas() > mesh.tolerance * gap))
     points = np.column_stack([shapes.points, np.zeros(len(shapes.points))])[:, :3]
     corners = points[triangles_of(points, np.arange(len(points)), shapes.offsets, math.inf)]
     return _welded(np.vstack([corners, _risers(base_map, mesh)]), 100 * mesh.tolerance)
 
 
-def _parted(base_map: BaseMap, mesh: Mesh, limits: Limits) -> Slices:
+def _limits_of(base_map: BaseMap, mesh: Mesh) -> Limits:
+    """What will count as joined when the triangles are read."""
+    height = base_map.ground.agent_height if base_map.ground else 2.0
+    return Limits.of(rows(mesh.layout.points)[mesh.layout.starts], height, 0.0, None)
+
+
+def _parted(mesh: Mesh, walls: Array, width: float) -> Slices:
     """Convex shapes in plan, with a slit for each thin wall, as faces that meet would be joined."""
-    layout, width = mesh.layout, _SLIT * limits.gap
-    every, walls = np.arange(len(layout.zones)), _thin_walls(base_map, mesh, width, limits.lip)
+    layout, every = mesh.layout, np.arange(len(mesh.polygons))
     is_cut = np.diff(layout.offsets) > _MOST_SIDES
     if not len(walls) and not is_cut.any():
         return Slices.of_polygons(layout, every)
@@ -66,11 +66,11 @@ def _parted(base_map: BaseMap, mesh: Mesh, limits: Limits) -> Slices:
     return Slices.of_polygons(layout, every[~is_cut]).plus(cut)
 
 
-def _thin_walls(base_map: BaseMap, mesh: Mesh, width: float, lip: float) -> Array:
+def thin_walls(base_map: BaseMap, mesh: Mesh) -> Array:
     """The walls that have free space just behind them, at their own height."""
-    walls = np.flatnonzero(mesh.edges["twin"] < 0)
+    walls, (_, gap, lip) = np.flatnonzero(mesh.edges["twin"] < 0), _limits_of(base_map, mesh)
     a, b = wall_ends(mesh, walls).view(np.complex128).T
-    middles, behind = (a + b) / 2, (a + b) / 2 - 1j * width * np.sign(b - a)
+    middles, behind = (a + b) / 2, (a + b) / 2 - 1j * _SLIT * gap * np.sign(b - a)
     points = base_map.lifted(mesh, mesh.edges["polygon"][walls], middles.view(float).reshape(-1, 2))
     points[:, :2] = behind.view(float).reshape(-1, 2)
     is_thin = base_map.places_of(mesh, points).counts > 0

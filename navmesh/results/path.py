@@ -185,6 +185,20 @@ class Path:
 
         return paths_to_geojson([self], self.frame, file)
 
+    def to_obj(self, file: str | os.PathLike[str] | None = None, *, up: str | None = None) -> str:
+        """OBJ of the path as a line, placed as by `NavMesh.to_obj`, and written to any `file`."""
+        from ..formats.model_export import exhibit_of, to_obj
+
+        return to_obj(exhibit_of(self.frame, None, self, up), file)
+
+    def to_gltf(
+        self, file: str | os.PathLike[str] | None = None, *, up: str | None = None
+    ) -> bytes:
+        """As `to_obj`, in GLB; or in JSON for a `file` that ends in .gltf. Needs the `3d` extra."""
+        from ..formats.model_export import exhibit_of, to_gltf
+
+        return to_gltf(exhibit_of(self.frame, None, self, up), file)
+
     def to_geodataframe(self) -> Any:
         """The path as one row, in the map's CRS. Needs the `gis` extra."""
         from ..formats.export import path_to_geodataframe

@@ -124,6 +124,20 @@ class Paths(Sequence[Path | None]):
 
         return paths_to_geojson(self, self.frame, file, row_properties(self))
 
+    def to_obj(self, file: str | os.PathLike[str] | None = None, *, up: str | None = None) -> str:
+        """OBJ with a line for each path, as `Path.to_obj` gives for one."""
+        from ..formats.model_export import exhibit_of, to_obj
+
+        return to_obj(exhibit_of(self.frame, None, self, up), file)
+
+    def to_gltf(
+        self, file: str | os.PathLike[str] | None = None, *, up: str | None = None
+    ) -> bytes:
+        """As `to_obj`, in GLB; or in JSON for a `file` that ends in .gltf. Needs the `3d` extra."""
+        from ..formats.model_export import exhibit_of, to_gltf
+
+        return to_gltf(exhibit_of(self.frame, None, self, up), file)
+
     def to_geodataframe(self) -> Any:
         """A GeoDataFrame in the map's CRS, with the index of the GeoSeries that gave the rows."""
         from ..formats.export import paths_to_geodataframe
