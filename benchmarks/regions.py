@@ -1,4 +1,4 @@
-"""Fields beside scikit-fmm, isochrones on two sizes of city, and visibility beside CGAL.
+"""Fields beside scikit-fmm, isochrones on two sizes of city, floors, and visibility beside CGAL.
 
 Needs scikit-fmm, g++ and Debian's libcgal-dev. `--scale 1 --cell-size 20 --eyes 20` is a quick try.
 """
@@ -77,6 +77,32 @@ def isochrone(args):
     table("A ten-minute isochrone", ["map", "polygons", "km²", "ms"], rows)
 
 
+def floors(args):
+    """One storey of rooms as a flat map, and as the top of buildings that are walked from below."""
+    x, y = 10 * np.indices((10, 6)).reshape(2, -1) + 3
+    plan, rows = (shapely.box(0, 0, 103, 63), shapely.box(x, y, x + 7, y + 7)), []
+    for storeys in 1, 5, 50:
+        stairs = [
+            [(x, 0, z), (x + 6, 0, z + 3), (x + 6, 2, z + 3), (x, 2, z)]
+            for z in range(0, 3 * storeys - 3, 3)
+            for x in (13, 83)
+        ]
+        mesh, start, top = NavMesh.from_shapes(*plan), (1, 1), {}
+        if stairs:
+            mesh = NavMesh.from_floors({3 * k: plan for k in range(storeys)}, stairs)
+            start, top = (1, 1, 0), {"floor": 3 * storeys - 3}
+        values = mesh.distance_field(start, 1, **top).values
+        jobs = {
+            "field": partial(mesh.distance_field, start, 0.1, **top),
+            "isochrone": partial(mesh.isochrone, start, np.nanmedian(values), **top),
+            "rasterize": partial(mesh.rasterize, 0.1, **top),
+        }
+        times = [took / 1e3 for took in race(jobs, args.rounds).values()]
+        rows.append([storeys if stairs else "flat map", len(mesh.polygons), *times])
+    head = ["storeys", "polygons", "field, ms", "isochrone, ms", "rasterize, ms"]
+    table("The top floor, in 1030 x 630 cells", head, rows)
+
+
 def cgal():
     built, code = HERE / "build" / "cgal_visibility.so", HERE / "cgal_visibility.cpp"
     built.parent.mkdir(exist_ok=True)
@@ -118,7 +144,7 @@ def visibility(args):
 
 if __name__ == "__main__":
     run(
-        [field, isochrone, visibility],
+        [field, isochrone, floors, visibility],
         cell_size={"type": float, "default": 1.0},
         scale={"type": int, "default": 10, "help": "copies of the city along each side"},
         eyes={"type": int, "default": 5000},

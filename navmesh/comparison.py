@@ -11,8 +11,12 @@ import numpy as np
 from .api.nav_mesh import NavMesh
 from .core.arguments import as_choice, as_count, paired
 from .core.errors import NavMeshError
+from .core.runs import norms
 from .grid.grid import Grid
 from .jit.structs import Array
+from .results.paths import Paths
+from .surface.floor_plan import FloorPlan, plan_of
+from .surface.shapes import Floor
 
 MESH_METHODS = ("shortest", "funnel", "centers")
 GRID_METHODS = ("jps", "astar", "dijkstra", "theta", "hierarchical", "best-first", "bstar")
@@ -42,26 +46,39 @@ class Comparison(Mapping[str, Result]):
     Attributes
     ----------
     mesh, grid : NavMesh and Grid
+    floor : float, (low, high) or None
+        The floor that the grid shows.
     starts, goals : ndarray
         The ends as every method got them.
     lengths : dict of ndarray
-        Each method's length for each query; `inf` or `nan` where it has no path.
+        Each method's length in plan for each query; `inf` or `nan` where it has no path.
     """
 
-    def __init__(self, mesh: NavMesh, grid: Grid, starts: Array, goals: Array) -> None:
-        self.mesh, self.grid = mesh, grid
-        self.starts, start_fits = _centred(grid, starts)
-        self.goals, goal_fits = _centred(grid, goals)
+    def __init__(
+        self, mesh: NavMesh, grid: Grid, starts: Array, goals: Array, floor: Floor = None
+    ) -> None:
+        self.mesh, self.grid, self.floor = mesh, grid, floor
+        self.starts, start_fits = self._centred(starts)
+        self.goals, goal_fits = self._centred(goals)
         self.lengths: dict[str, Array] = {}
         self._on_grid = start_fits & goal_fits
-        self._shortest = mesh.find_paths(self.starts, self.goals).lengths
+        self._shortest = _lengths(mesh.find_paths(self.starts, self.goals))
         self._results: dict[str, Result] = {}
+
+    def _centred(self, points: Array) -> tuple[Array, Array]:
+        """The points moved to walkable cells' centres, and which of them have such a cell."""
+        grid, frame = self.grid, self.mesh.frame
+        stays = grid.find_paths(points, points, snap=CELL_SNAP * grid.cell_size, outside="skip")
+        centres = stays.position_at(0)
+        if plan := plan_of(frame, self.floor):
+            centres = frame.to_user(plan.lifted(centres))
+        return np.where(stays.complete[:, None], centres, points), stays.complete
 
     def _measure(self, method: str) -> None:
         on_mesh = method in MESH_METHODS
         space = self.mesh if on_mesh else self.grid
         find = partial(space.find_paths, method=method, outside="skip")
-        lengths = self.lengths[method] = find(self.starts, self.goals).lengths  # compiles, too
+        lengths = self.lengths[method] = _lengths(find(self.starts, self.goals))  # compiles, too
         # Ends that the grid cannot hold would flatter its times, so no method is timed on them.
         rows = np.flatnonzero(self._on_grid | (on_mesh and not self._on_grid.any()))
         starts, goals = self.starts[rows], self.goals[rows]
@@ -78,7 +95,7 @@ class Comparison(Mapping[str, Result]):
     def _build(self, method: str) -> tuple[float, int]:
         """The time and memory of a new grid with just this method's tables."""
         began = time.perf_counter()
-        grid = self.mesh.rasterize(self.grid.cell_size)
+        grid = self.mesh.rasterize(self.grid.cell_size, floor=self.floor)
         grid.distances(self.starts[:1], self.starts[:1], method=method, outside="skip")
         return time.perf_counter() - began, grid.nbytes
 
@@ -138,6 +155,7 @@ def compare(
     cell_size: float,
     *,
     methods: Iterable[str] | None = None,
+    floor: Floor = None,
 ) -> Comparison:
     """Run the mesh's methods, and the grid's on `mesh.rasterize(cell_size)`, on the same queries.
 
@@ -150,6 +168,8 @@ def compare(
         On the mesh; one point stands for all rows.
     methods : list of str, optional
         The methods to run, in order; by default all.
+    floor : float or (low, high), optional
+        As for `rasterize`. The ends must be on it, though the mesh's walks may leave it.
     """
     if not isinstance(mesh, NavMesh):
         raise NavMeshError(f"mesh must be a NavMesh, not {type(mesh).__name__}")
@@ -158,21 +178,38 @@ def compare(
         methods = known
     names = methods if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
     chosen = dict.fromkeys(as_choice(name, "methods", known) for name in names)
+    plan = plan_of(mesh.frame, floor)
     ends = paired(mesh.frame.points(starts, "starts"), mesh.frame.points(goals, "goals"))
     if not chosen or not len(ends[0]):
         raise NavMeshError("compare needs at least one method, one start and one goal")
     starts, goals = map(mesh.frame.to_user, ends)
     mesh.distances(starts, goals, max_expansions=1)  # names an end that is off the mesh
-    comparison = Comparison(mesh, mesh.rasterize(cell_size), starts, goals)
+    if plan:
+        _refuse_other_floors(plan, starts=ends[0], goals=ends[1])
+    comparison = Comparison(mesh, mesh.rasterize(cell_size, floor=floor), starts, goals, floor)
     for method in chosen:
         comparison._measure(method)
     return comparison
 
 
-def _centred(grid: Grid, points: Array) -> tuple[Array, Array]:
-    """The points moved to walkable cells' centres, and which of them have such a cell."""
-    stays = grid.find_paths(points, points, snap=CELL_SNAP * grid.cell_size, outside="skip")
-    return np.where(stays.complete[:, None], stays.position_at(0), points), stays.complete
+def _refuse_other_floors(plan: FloorPlan, **ends: Array) -> None:
+    for name, points in ends.items():
+        for row in np.flatnonzero(~plan.holds(points))[:1]:
+            raise NavMeshError(
+                f"{name} has a point at height {points[row, 2]:g} in row {row}, which is not on "
+                "the floor that is compared; a grid holds only one"
+            )
+
+
+def _lengths(paths: Paths) -> Array:
+    """In plan, as a grid has no heights."""
+    if not paths.frame.ground:
+        return paths.lengths
+    points, offsets, _ = paths.lines()
+    owners = np.arange(len(paths)).repeat(np.diff(offsets))
+    legs = norms(np.diff(points[:, :2], axis=0)) * (owners[1:] == owners[:-1])
+    sums = np.bincount(owners[1:], legs, len(paths))
+    return np.where(np.isfinite(paths.lengths), sums, paths.lengths)
 
 
 def _best_time(job: Callable[[], Any]) -> float:

@@ -17,8 +17,8 @@ from ..grid.grid import Grid
 from ..index.build import build_index
 from ..jit.structs import Array
 from ..mesh.linework import bounds_of
-from ..mesh.outline import outline_of
 from ..regions.globe_outline import free_polygons
+from ..regions.grids import grid_of
 from ..scene.base_map import BuildOptions, make_base_map
 from ..scene.free_space import (
     FreeSpace,
@@ -32,7 +32,9 @@ from ..scene.query_context import context_for
 from ..scene.serialize import restore, state_of
 from ..scene.snapshot import Snapshot
 from ..search.graph_matrix import find_all_arcs
+from ..surface.floor_plan import plan_of
 from ..surface.frame import Upright
+from ..surface.shapes import Floor
 from .edits import Edits
 from .path_checks import PathChecks
 from .path_queries import PathQueries
@@ -382,20 +384,16 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
                 self._snapshot = replace(self._snapshot, prepared=prepared)
         return self
 
-    def rasterize(self, cell_size: float, *, radius: float = 0, avoid: Names = ()) -> Grid:
-        """A `Grid` in the same coordinates. A cell is walkable only if all of it is free."""
-        from ..grid.raster import rasterize
+    def rasterize(
+        self, cell_size: float, *, radius: float = 0, avoid: Names = (), floor: Floor = None
+    ) -> Grid:
+        """A `Grid` in the same coordinates. A cell is walkable only if all of it is free.
 
+        With heights, it is the flat map of one `floor`, which is as for `distance_field`.
+        """
         self.frame.refuse_on_globe("rasterize, and so any grid,")
-        snapshot = self._snapshot
-        walls = outline_of(context_for(snapshot, radius=radius, avoid=avoid).mesh).edges()
-        return rasterize(
-            walls,
-            snapshot.base_map.map_mesh.tolerance,
-            cell_size,
-            self.frame,
-            snapshot.base_map.extent,
-        )
+        context = context_for(self._snapshot, radius=radius, avoid=avoid)
+        return grid_of(context, cell_size, plan_of(self.frame, floor))
 
     def plot(
         self,

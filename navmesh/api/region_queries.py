@@ -36,6 +36,8 @@ from ..routing.options import checked
 from ..scene.query_context import QueryContext
 from ..scene.sight import Across, viewpoints
 from ..scene.sites import Sites, as_given
+from ..surface.floor_plan import FloorPlan, plan_of
+from ..surface.shapes import Floor
 from .holder import Holder
 
 Region: TypeAlias = shapely.Polygon | shapely.MultiPolygon
@@ -52,6 +54,7 @@ class RegionOptions(TypedDict, total=False):
     within: Distances
     outside: str
     inward: bool
+    floor: Floor
 
 
 class RegionQueries(Holder):
@@ -80,6 +83,9 @@ class RegionQueries(Holder):
             As for `find_paths`.
         inward : bool
             Measure the walks to the sources, not from them. Only one-way links tell these apart.
+        floor : float or (low, high), optional
+            With heights, the floor to show from above: the ground that points at that height belong
+            to, or that within a range. Walks may use every floor. A terrain needs none.
 
         Examples
         --------
@@ -88,13 +94,13 @@ class RegionQueries(Holder):
         [[0.0, nan, 2.41], [1.0, 1.41, 2.29]]
         """
         size, limit = as_positive(cell_size, "cell_size"), _limit(max_distance)
-        context, sites, inward = self._sources(sources, options)
+        context, sites, inward, plan = self._sources(sources, options)
         if context.mesh.globe:
             from ..regions.globe_fields import field_on_globe  # which needs pyproj
 
             return field_on_globe(context, sites, _box(context, bounds), size, limit, inward=inward)
-        extent = in_whole_cells(_extent(context, bounds), size, context.mesh.tolerance)
-        return distance_field(context, sites, extent, size, limit, inward=inward)
+        extent = in_whole_cells(_extent(context, bounds, plan), size, context.mesh.tolerance)
+        return distance_field(context, sites, extent, size, limit, inward=inward, plan=plan)
 
     @overload
     def isochrone(
@@ -116,8 +122,8 @@ class RegionQueries(Holder):
         limits = as_distance_rows(distance, "distance")
         if np.size(limits) > MAX_DISTANCES:
             raise NavMeshError(f"distance is past the limit of {MAX_DISTANCES:,} values")
-        context, sites, inward = self._sources(sources, options)
-        found = isochrones(context, sites, np.atleast_1d(limits), inward=inward)
+        context, sites, inward, plan = self._sources(sources, options)
+        found = isochrones(context, sites, np.atleast_1d(limits), inward=inward, plan=plan)
         found = context.frame.regions_to_user(found)
         return list(found) if np.ndim(limits) else found[0]
 
@@ -129,20 +135,22 @@ class RegionQueries(Holder):
         Together they tile what can be reached. The options are those of `distance_field`.
         """
         limit = _limit(max_distance)
-        context, sites, inward = self._sources(sources, options)
-        return list(
-            context.frame.regions_to_user(service_areas(context, sites, limit, inward=inward))
-        )
+        context, sites, inward, plan = self._sources(sources, options)
+        found = service_areas(context, sites, limit, inward=inward, plan=plan)
+        return list(context.frame.regions_to_user(found))
 
-    def _sources(self, sources: Any, given: Mapping[str, Any]) -> tuple[QueryContext, Sites, bool]:
+    def _sources(
+        self, sources: Any, given: Mapping[str, Any]
+    ) -> tuple[QueryContext, Sites, bool, FloorPlan | None]:
         for name in given.keys() - RegionOptions.__optional_keys__:
             known = ", ".join(RegionOptions.__annotations__)
             raise TypeError(f"there is no option {name!r}; the options are {known}")
-        shared = {name: value for name, value in given.items() if name != "inward"}
+        shared = {name: value for name, value in given.items() if name not in ("inward", "floor")}
         context, options = checked(self._snapshot, shared)
+        plan = plan_of(context.frame, given.get("floor"))
         shapes = as_given(context.frame, sources, "sources", gaps=options.skip)
         sites = place_sources(context, shapes, options, "source")
-        return context, sites, as_switch(given.get("inward"), "inward")
+        return context, sites, as_switch(given.get("inward"), "inward"), plan
 
     @overload
     def visible_from(
@@ -184,7 +192,8 @@ class RegionQueries(Holder):
         Sight stops at the real walls, whatever the `agent_radius`, and at the areas in `avoid`.
         With a `radius`, it is where a disc can go in a straight line. It passes `across` the areas
         named and the obstacles whose handles are given, and out of an added obstacle that holds
-        the point. With `outside="skip"`, a point off the mesh sees an empty polygon.
+        the point. With `outside="skip"`, a point off the mesh sees an empty polygon. With heights,
+        sight follows the ground as `raycast` does, and the polygon is in plan.
 
         >>> mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 0, 6, 5)])
         >>> mesh.visible_from((2, 5)).area
@@ -205,7 +214,7 @@ def _limit(max_distance: Any) -> float:
     return as_distance(max_distance, "max_distance", infinite=True)
 
 
-def _extent(context: QueryContext, bounds: Any) -> Extent:
+def _extent(context: QueryContext, bounds: Any, plan: FloorPlan | None) -> Extent:
     if bounds is None:
         base_map = context.snapshot.base_map
         if base_map.extent:
@@ -213,7 +222,8 @@ def _extent(context: QueryContext, bounds: Any) -> Extent:
         boxes = (context.mesh if len(context.mesh.polygons) else base_map.map_mesh).tree.nodes
         return box_around(np.reshape(boxes[0].tolist(), (2, 2)))
     x0, y0, x1, y1 = _box(context, bounds)
-    return box_around(context.frame.points([(x0, y0), (x1, y0), (x0, y1), (x1, y1)], "bounds"))
+    frame = plan.frame if plan else context.frame
+    return box_around(frame.points([(x0, y0), (x1, y0), (x0, y1), (x1, y1)], "bounds"))
 
 
 def _box(context: QueryContext, bounds: Any) -> Sequence[float]:

@@ -1,28 +1,25 @@
 """The `isochrone`, `field` and `matrix` commands."""
 
+import contextlib
 import csv
 import functools
 import json
 import math
+import re
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
+from ..core.errors import NavMeshError
 from .options import Command, MapFile, map_options
 from .output import as_picture_name, note_units, picture, spare, until_closed, working
+from .points import WithPoints, check_flat, point_option
 
-_PLACES = "a CSV file with columns x and y, or a GIS file of points or shapes"
+_PLACES = "a CSV file with columns x, y and perhaps z, or a GIS file of points or shapes"
 _OPTIONS = [
-    click.option(
-        "--source",
-        "points",
-        metavar="X Y",
-        nargs=2,
-        type=float,
-        multiple=True,
-        help="May be repeated.",
-    ),
+    point_option("--source", "points", multiple=True, help="May be repeated."),
     click.option("--sources", metavar="FILE", help=f"Or else {_PLACES}."),
     click.option("--radius", metavar="R", default=0.0, help="Keep this far from every wall."),
     click.option("--avoid", metavar="NAME", multiple=True, help="An area or link to keep out of."),
@@ -34,32 +31,63 @@ _LIMIT = click.option("--max-distance", metavar="D", default=math.inf, help="Loo
 _PLOT = click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw the result.")
 
 
+def _as_floor(_context: Any, _option: Any, text: str | None) -> Any:
+    try:
+        heights = [float(word) for word in text.split(",")] if text is not None else [None]
+    except ValueError:
+        raise click.BadParameter(f"must be a height or LOW,HIGH, not {text!r}") from None
+    return heights[0] if len(heights) == 1 else tuple(heights)
+
+
+_FLOOR = click.option(
+    "--floor",
+    metavar="H|LOW,HIGH",
+    callback=_as_floor,
+    help="The floor to show: a height, or a range of them.",
+)
+
+
+@contextlib.contextmanager
+def _flooding() -> Iterator[None]:
+    """Show a clock, and spell `floor` in an error as it is typed here."""
+    try:
+        with working("flooding"):
+            yield
+    except NavMeshError as error:
+        text = re.sub(r"floor=\((.+?), (.+?)\)", r"floor=\1,\2", str(error))
+        raise NavMeshError(text.replace(" floor=", " --floor ").rstrip()) from None
+
+
 def _from_sources(command: Command) -> Command:
     """Give a command the map, and the options that say where walks begin."""
     return map_options()(functools.reduce(lambda run, add: add(run), _OPTIONS[::-1], command))
 
 
-def _sources(
-    source: MapFile, points: Any, file: str | None, *outputs: str | None
-) -> tuple[Any, list[str]]:
+def _check_names(source: MapFile, points: Any, file: str | None, *outputs: str | None) -> None:
     if bool(points) == bool(file):
         raise click.UsageError("give --source or --sources")
     source.spare(*outputs)
     for output in outputs:
         spare(output, file)
+
+
+def _places(mesh: Any, points: Any, file: str | None) -> tuple[Any, list[str]]:
+    """The places that were typed or are in a file, and their names."""
     if file is None:
+        check_flat(mesh, *points)
         return list(points), [str(row) for row in range(len(points))]
     from ..formats.places import read_places
 
-    return read_places(file)
+    return read_places(file, heights=bool(mesh.frame.ground))
 
 
-@click.command()
+@click.command(cls=WithPoints)
 @_from_sources
 @click.option(
     "--distance", metavar="D", type=float, multiple=True, required=True, help="May be repeated."
 )
 @click.option("-o", "--output", metavar="OUT.geojson", help="By default, standard output.")
+@_FLOOR
 @_PLOT
 def isochrone(
     source: MapFile,
@@ -71,9 +99,10 @@ def isochrone(
     **options: Any,
 ) -> None:
     """Write what is within a walk, as GeoJSON."""
-    places, _ = _sources(source, points, sources, output, plot)
-    mesh = source.mesh()
-    with working("flooding"):
+    _check_names(source, points, sources, output, plot)
+    mesh, suited = source.mesh_and_cell_size()
+    places, _ = _places(mesh, points, sources)
+    with _flooding():
         from ..formats.export import regions_to_geojson
 
         shapes = mesh.isochrone(places, distance, **options)
@@ -85,7 +114,10 @@ def isochrone(
         from ..plot.style import FRONT
 
         with picture(plot) as ax:
-            mesh.plot(ax, polygons=False)
+            if mesh.frame.ground:  # the cells show just the ground that the shapes are of
+                mesh.rasterize(suited / 4, floor=options["floor"]).plot(ax)
+            else:
+                mesh.plot(ax, polygons=False)
             for shape in shapes:
                 fill_region(ax, shape, facecolor=FRONT, alpha=0.3, zorder=2)
     if output is None:
@@ -93,11 +125,12 @@ def isochrone(
             click.echo(json.dumps(document))
 
 
-@click.command()
+@click.command(cls=WithPoints)
 @_from_sources
 @click.option("--cell-size", metavar="SIZE", type=float, help="By default, one that suits the map.")
 @_LIMIT
 @click.option("-o", "--output", metavar="OUT.tif", help="Write a GeoTIFF.")
+@_FLOOR
 @_PLOT
 def field(
     source: MapFile,
@@ -111,9 +144,10 @@ def field(
     """Map the walk from the nearest source."""
     if not (output or plot):
         raise click.UsageError("give -o or --plot, or both")
-    places, _ = _sources(source, points, sources, output, plot)
+    _check_names(source, points, sources, output, plot)
     mesh, suited = source.mesh_and_cell_size()
-    with working("flooding"):
+    places, _ = _places(mesh, points, sources)
+    with _flooding():
         found = mesh.distance_field(places, suited if cell_size is None else cell_size, **options)
         if output:
             found.save(output)
@@ -122,7 +156,7 @@ def field(
             found.plot(ax)
 
 
-@click.command()
+@click.command(cls=WithPoints)
 @_from_sources
 @click.option("--targets", metavar="FILE", help="As --sources; by default, the sources.")
 @_LIMIT
@@ -133,9 +167,10 @@ def matrix(
     """Write every source's distance to every target, as CSV."""
     from .table import as_text
 
-    places, names = _sources(source, points, sources)
-    aims, columns = _sources(source, (), targets) if targets else (places, names)
+    _check_names(source, points, sources)
     mesh = source.mesh()
+    places, names = _places(mesh, points, sources)
+    aims, columns = _places(mesh, (), targets) if targets else (places, names)
     with working("flooding"):
         costs = mesh.distance_matrix(places, aims, **options)
     with until_closed():

@@ -11,6 +11,7 @@ from ..crs.projection import is_planar
 from ..grid.grid import Grid
 from ..scene.base_map import BuildOptions
 from ..scene.free_space import FreeSpace, free_space_of_grid
+from ..surface.shapes import Floor
 from .cells import LandAndWater
 from .features import Features, free_space_of_features
 from .files import as_path, reading
@@ -91,12 +92,16 @@ def load_with_cell_size(
 
 
 def load_grid(
-    path: str | os.PathLike[str], *, cell_size: float | None = None, **options: Any
+    path: str | os.PathLike[str],
+    *,
+    cell_size: float | None = None,
+    floor: Floor = None,
+    **options: Any,
 ) -> Grid:
     """Open any file that `load` does, with the same options, as a grid.
 
     `cell_size` defaults to the file's own pixels, cells or tiles, and other files need it. A cell
-    is walkable only if all of it is free.
+    is walkable only if all of it is free. `floor` is as for `NavMesh.rasterize`.
     """
     path, chosen = as_path(path), LoadOptions(**options)
     size = None if cell_size is None else as_positive(cell_size, "cell_size")
@@ -106,7 +111,7 @@ def load_grid(
             found = found.land
         own = getattr(found, "cell_size", None)
         is_as_read = set(chosen.given()) <= {"obstacles", "walkable", "unknown"}
-        if isinstance(found, Grid) and size in (None, own) and is_as_read:
+        if isinstance(found, Grid) and size in (None, own) and is_as_read and floor is None:
             return found
         if size is None and own is None:
             raise NavMeshError(
@@ -115,7 +120,7 @@ def load_grid(
         mesh = _mesh_of(found, chosen)
         if size is None and not _keeps_cells(mesh):
             raise NavMeshError("its cells are not metres in that crs, so give cell_size")
-        grid = mesh.rasterize(size or own or 0)
+        grid = mesh.rasterize(size or own or 0, floor=floor)
         return grid if chosen.areas is None else with_costs(grid, mesh)
 
 

@@ -11,22 +11,29 @@ from .files import reading
 from .gis import read_table
 
 
-def read_places(name: str) -> tuple[Any, list[str]]:
-    """The places in a CSV file with columns x and y, or in a GIS file, and their names."""
+def read_places(name: str, *, heights: bool = False) -> tuple[Any, list[str]]:
+    """The places in a CSV file with columns x and y, or in a GIS file, and their names.
+
+    With `heights`, the CSV file's column z is read too, if it has one.
+    """
     path = Path(name)
     with reading(path):
-        places, rows = _read_csv(path) if path.suffix.lower() == ".csv" else _read_features(path)
+        is_csv = path.suffix.lower() == ".csv"
+        places, rows = _read_csv(path, heights) if is_csv else _read_features(path)
     return places, [str(row.get("name") or row.get("id") or i) for i, row in enumerate(rows)]
 
 
-def _read_csv(path: Path) -> tuple[Any, list[dict[str, Any]]]:
+def _read_csv(path: Path, heights: bool) -> tuple[Any, list[dict[str, Any]]]:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
         reader = csv.DictReader(stream, skipinitialspace=True)
+        axes = "xy"
         try:
             rows = [{str(key).strip().lower(): cell for key, cell in row.items()} for row in reader]
-            return [shapely.Point(float(row["x"]), float(row["y"])) for row in rows], rows
+            axes += "z" if heights and rows and "z" in rows[0] else ""
+            return [shapely.Point([float(row[axis]) for axis in axes]) for row in rows], rows
         except (KeyError, TypeError, ValueError, csv.Error):
-            raise NavMeshError("it must have columns x and y, with a number in each row") from None
+            names = f"{', '.join(axes[:-1])} and {axes[-1]}"
+            raise NavMeshError(f"it must have columns {names}, with a number in each row") from None
 
 
 def _read_features(path: Path) -> tuple[Any, list[dict[str, Any]]]:

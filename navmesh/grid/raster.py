@@ -1,6 +1,7 @@
 """From a mesh's walls to a grid in which a cell is walkable only if all of it is free."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,15 +25,22 @@ class _Canvas(Struct):
     width: int
     height: int
     margin: float  # a wall this near a cell's border only touches the cell
+    has_loops: int  # or else every cell that no wall cuts is left walkable
 
 
 def rasterize(
-    walls: Array, tolerance: float, cell_size: Any, frame: Frame, extent: Extent | None = None
+    walls: Array,
+    tolerance: float,
+    cell_size: Any,
+    frame: Frame,
+    extent: Extent | None = None,
+    free_centres: Callable[[Extent, float, tuple[int, int]], Array] | None = None,
 ) -> Grid:
     """The grid over `extent`, or else over the box round the walls.
 
     `walls` holds rows of x0, y0, x1, y1 in the plane. They form closed loops with free space on
-    their left, so a thin wall appears once in each direction.
+    their left, so a thin wall appears once in each direction. They need form no loops if
+    `free_centres` says, for an extent, cell size and shape, which cells' centres are free.
     """
     size = as_positive(cell_size, "cell_size")
     ends = np.asarray(walls, np.float64).reshape(-1, 2)
@@ -42,8 +50,11 @@ def rasterize(
     margin = min(max(tolerance / size, rounding(extent, size)), 0.05)
     canvas = _Canvas(walls=local, width=width, height=height, margin=margin)
     canvas.cells = np.zeros(canvas.width * canvas.height, np.uint8)
+    canvas.has_loops = free_centres is None
     _paint(canvas)
     walkable = canvas.cells.view(bool).reshape(canvas.height, canvas.width)
+    if free_centres:
+        walkable &= free_centres(extent, size, (height, width))
     return Grid._from_parts(walkable, size, extent[:3], frame, None, local + 0.5)
 
 
@@ -116,14 +127,15 @@ def _cut_cells(canvas: _Canvas, au: float, av: float, bu: float, bv: float, stee
 def _paint(canvas: _Canvas) -> None:
     for i in range(len(canvas.walls)):
         wall = canvas.walls[i]
-        _flip_rows(canvas, wall.ax, wall.ay, wall.bx, wall.by)
+        if canvas.has_loops:
+            _flip_rows(canvas, wall.ax, wall.ay, wall.bx, wall.by)
         if abs(wall.by - wall.ay) > abs(wall.bx - wall.ax):
             _cut_cells(canvas, wall.ay, wall.ax, wall.by, wall.bx, True)
         elif wall.ax != wall.bx:
             _cut_cells(canvas, wall.ax, wall.ay, wall.bx, wall.by, False)
     cells = canvas.cells
     for y in range(canvas.height):
-        inside = 0
+        inside = 1 - canvas.has_loops
         for cell in range(y * canvas.width, (y + 1) * canvas.width):
             inside ^= cells[cell] & _FLIP
             cells[cell] = inside & (cells[cell] < _CUT)

@@ -43,10 +43,11 @@ STROKE = record(
 class Contours(Struct):
     limit: float
     by_source: int
-    floor: float  # smaller costs get the triangles of this one
+    least: float  # smaller costs get the triangles of this one
+    polygons: Array = array(np.int64)  # to draw in, of those that the flood reached
     strokes: List = growing(STROKE)
     walls: List = growing(np.int64)  # of the polygons that the limit reaches
-    done: int  # how many of the flood's polygons have been begun
+    done: int  # how many of the polygons have been begun
     reached: int  # whether the current one's walls are listed
 
 
@@ -59,7 +60,7 @@ class Labelling(Struct):
 def _label_at(job: Contours, own: Facets, x: float, y: float) -> tuple[int, float]:
     """A point's source, or -1 beyond the limit, and the longest side that may end there."""
     cost, owner = cheapest_at(own, x, y)
-    step = _STEP * max(min(cost, job.limit), job.floor) / own.price
+    step = _STEP * max(min(cost, job.limit), job.least) / own.price
     return owner * job.by_source if cost <= job.limit else -1, max(step, 64 * own.slack)
 
 
@@ -137,16 +138,16 @@ def draw_contours(flood: Spread, work: SpreadWorkspace, job: Contours, own: Face
     effort, mesh = 0, flood.mesh
     while effort < SLICE_WORK:
         if not len(own.triangles):
-            if job.done == len(work.touched):
+            if job.done == len(job.polygons):
                 return True
-            start_triangles(flood, work, own, work.touched[job.done])
+            start_triangles(flood, work, own, job.polygons[job.done])
             job.done, job.reached = job.done + 1, 0
         corners, walls = next_triangle(own, job.limit)
         effort += 1 + len(own.chosen) - own.first
         if len(own.chosen) == own.first:
             continue
         if not job.reached:
-            job.reached, polygon = 1, mesh.polygons[work.touched[job.done - 1]]
+            job.reached, polygon = 1, mesh.polygons[job.polygons[job.done - 1]]
             for edge in range(polygon.first, polygon.end):
                 if is_rim(mesh.edges[edge], mesh.edges[mesh.edges[edge].next]):
                     job.walls.append(edge)

@@ -1,6 +1,7 @@
 """A flood's costs at the centres of cells."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,13 @@ from ..grid.field import Field
 from ..jit.decorators import inline, inner, kernel
 from ..jit.structs import Array, Struct, array
 from ..mesh.boxes import next_leaf
+from ..mesh.layout import sheet_of
 from ..routing.floods import flood_from
 from ..scene.query_context import QueryContext
 from ..scene.sites import Sites
 from ..search.spread import Spread, SpreadWorkspace, run_spread
+from ..surface.choice import chosen_sheets
+from ..surface.floor_plan import FloorPlan
 from .facets import Facets, halve, next_triangle, start_triangles
 
 _FEW_FACETS, _FEW_CELLS = 4, 64  # with either, painting a triangle is quicker than halving it
@@ -30,6 +34,10 @@ class _Canvas(Struct):
     limit: float
     box: Array = array(np.float64)  # round the cells, in the plane
     node: int  # of the mesh's tree: the polygon that is being painted
+    # To show one floor: the sheet of each cell, and which sheets have any. Else they are empty.
+    sheets: Array = array(np.int32)
+    shown: Array = array(np.bool_)
+    sheet: int  # of that polygon
 
 
 def distance_field(
@@ -40,8 +48,9 @@ def distance_field(
     limit: float,
     *,
     inward: bool,
+    plan: FloorPlan | None,
 ) -> Field:
-    """The field over an extent that is a whole number of cells."""
+    """The field over an extent that is a whole number of cells; with heights, on one floor."""
     flood = flood_from(context, sites, limit, inward=inward)
     work, own = run_spread(flood), Facets.of_thread()
     shape = round(extent.height / size), round(extent.width / size)
@@ -49,6 +58,9 @@ def distance_field(
     canvas = _Canvas(values=values, roots=roots, height=shape[0], width=shape[1], size=size)
     corners = extent.to_plane(np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * extent[3:])
     canvas.box, canvas.limit = np.append(corners.min(axis=0), corners.max(axis=0)), limit
+    if plan and not plan.is_whole_map:
+        canvas.sheets = chosen_sheets(plan.choice, context.mesh, extent, size, shape)
+        canvas.shown = plan.has(np.arange(context.mesh.layout.sheets.max(initial=0) + 1))
     own.x, own.y, own.bias = extent.x, extent.y, 0.0
     own.cos, own.sin = extent.axis()
     own.triangles.clear()
@@ -57,12 +69,14 @@ def distance_field(
     aims = np.column_stack([work.roots.view()["x"], work.roots.view()["y"]])
     owners = flood.seeds["owner"][work.origins.view()["seed"]]
     for row in sites.shape_rows[::-1]:
-        _clear_inside(sites.take(np.array([row])), extent, size, values, roots, len(aims) + row)
+        for cells in _cells_inside(sites.take(np.array([row])), plan, extent, size, values):
+            values[cells], roots[cells] = 0.0, len(aims) + row
     # Cells in a shape have a root of their own, which leads nowhere.
     count = len(sites.shapes)
     aims = np.vstack([aims, np.full((count + 1, 2), np.nan)])
     owners = np.concatenate([owners, np.arange(count), [-1]]).astype(np.int32)
-    return Field(context.frame, extent, size, values, _Leads(roots, owners, aims, extent, size))
+    frame = plan.frame if plan else context.frame
+    return Field(frame, extent, size, values, _Leads(roots, owners, aims, extent, size))
 
 
 class _Leads:
@@ -81,10 +95,12 @@ class _Leads:
         return np.nan_to_num(steps, copy=False)
 
 
-def _clear_inside(
-    site: Sites, extent: Extent, size: float, values: Array, roots: Array, root: int
-) -> None:
-    """Make the cost zero in a shape."""
+def _cells_inside(
+    site: Sites, plan: FloorPlan | None, extent: Extent, size: float, values: Array
+) -> Iterator[tuple[Array, Array]]:
+    """The rows and columns of the map's cells that are in a shape, a band at a time."""
+    if site.shapes[0].is_empty:
+        return
     x0, y0, x1, y1 = site.shapes[0].bounds
     corners = extent.to_local(np.array([(x0, y0), (x1, y0), (x0, y1), (x1, y1)]))
     reach = site.reaches[0] + size
@@ -94,8 +110,9 @@ def _clear_inside(
     for first in range(low, high, band):
         y, x = np.nonzero(~np.isnan(values[first : min(first + band, high), left:right]))
         y, x = y + first, x + left
-        inside = site.holding(extent.to_plane((np.column_stack([x, y]) + 0.5) * size), 0.0) >= 0
-        values[y[inside], x[inside]], roots[y[inside], x[inside]] = 0.0, root
+        centres = extent.to_plane((np.column_stack([x, y]) + 0.5) * size)
+        inside = site.holding(plan.lifted(centres) if plan else centres, 0.0) >= 0
+        yield y[inside], x[inside]
 
 
 @inline
@@ -133,6 +150,25 @@ def _paint_facet(
         roots[offset + column] = root if better else roots[offset + column]
 
 
+@inline
+def _paint_run(own: Facets, canvas: _Canvas, row: int, low: float, high: float) -> None:
+    values, (first, end) = canvas.values, _cells(low, high, canvas.size, canvas.width)
+    for cell in range(row * canvas.width + first, row * canvas.width + end):
+        values[cell] = values[cell] if values[cell] < math.inf else math.inf
+    for i in range(own.first, len(own.chosen)):
+        _paint_facet(own, canvas, own.chosen[i], row, low, high)
+
+
+@inner
+def _paint_own_runs(own: Facets, canvas: _Canvas, row: int, first: int, end: int) -> None:
+    """Paint those of some cells in a row that show the current sheet."""
+    for column in range(first, end + 1):
+        if column == end or canvas.sheets[row * canvas.width + column] != canvas.sheet:
+            if first < column:
+                _paint_run(own, canvas, row, first * canvas.size, column * canvas.size)
+            first = column + 1
+
+
 @inner
 def _paint_triangle(own: Facets, canvas: _Canvas, corners: Any, lengths: Any) -> int:
     """Paint the cells within the tolerance of a triangle, and count the work."""
@@ -148,12 +184,10 @@ def _paint_triangle(own: Facets, canvas: _Canvas, corners: Any, lengths: Any) ->
             low, high = _narrowed(low, high, p[1] - q[1], least)
         first, end = _cells(low, high, size, canvas.width)
         effort += 1 + max(end - first, 0) // 8
-        if first < end:
-            values = canvas.values
-            for cell in range(row * canvas.width + first, row * canvas.width + end):
-                values[cell] = values[cell] if values[cell] < math.inf else math.inf
-            for i in range(own.first, len(own.chosen)):
-                _paint_facet(own, canvas, own.chosen[i], row, low, high)
+        if first < end and len(canvas.sheets):
+            _paint_own_runs(own, canvas, row, first, end)
+        elif first < end:
+            _paint_run(own, canvas, row, low, high)
     return effort
 
 
@@ -166,7 +200,11 @@ def _paint(flood: Spread, work: SpreadWorkspace, own: Facets, canvas: _Canvas) -
             canvas.node = next_leaf(tree, canvas.node, box[0], box[1], box[2], box[3])
             if canvas.node == 0:
                 return True
-            start_triangles(flood, work, own, tree.items[canvas.node - tree.branches])
+            polygon = tree.items[canvas.node - tree.branches]
+            canvas.sheet = sheet_of(flood.mesh.layout, polygon)
+            if len(canvas.shown) and not canvas.shown[canvas.sheet]:
+                continue
+            start_triangles(flood, work, own, polygon)
         corners, walls = next_triangle(own, canvas.limit)
         (ax, ay), (bx, by), (cx, cy) = corners
         lengths = distance(ax, ay, bx, by), distance(bx, by, cx, cy), distance(cx, cy, ax, ay)

@@ -12,7 +12,8 @@ from ..routing.floods import ways_to
 from ..scene.off_mesh import off_mesh_error
 from ..scene.query_context import QueryContext
 from ..scene.sites import Given, place_sites
-from .zones import isochrones
+from ..surface.ground import heights_on
+from .zones import isochrones_by_sheet
 
 _TRIES = 20  # an isochrone is so nearly exact that each try keeps almost every point
 
@@ -46,13 +47,18 @@ def points_within(
     site = place_sites(context.placer, Given(centre))
     if site.ends.states[0] == LOST:
         raise off_mesh_error(context.placer, "reachable_from", centre[0], None, ())
-    (region,) = isochrones(context, site, np.array([limit]), inward=False)
-    triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(region))
-    corners, found = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], np.zeros((0, 2))
+    sheets, regions = isochrones_by_sheet(context, site, limit)
+    triangles, owners = shapely.get_parts(
+        shapely.constrained_delaunay_triangles(regions), return_index=True
+    )
+    corners, found = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], centre[:0]
     for _ in range(_TRIES if len(triangles) else 0):
-        points = points_on(
+        points, chosen = points_on(
             context.mesh, corners, shapely.area(triangles), count - len(found) + 8, random
-        )[0]
+        )
+        if ground := context.frame.ground:
+            points = np.column_stack([points, heights_on(ground, sheets[owners[chosen]], points)])
+            points = points[~np.isnan(points[:, 2])]
         located = context.placer.place(points).located
         costs = ways_to(context, located, site, lines=False, limit=limit, inward=False).rows["cost"]
         found = np.vstack([found, points[costs <= limit]])

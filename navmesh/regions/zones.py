@@ -8,12 +8,15 @@ import shapely
 
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
-from ..mesh.outline import wall_ends, walls_near
+from ..mesh.layout import sheets_of
+from ..mesh.outline import sheets_of_edges, wall_ends, walls_near
 from ..mesh.query.places import places_of
 from ..routing.floods import flood_from
 from ..scene.query_context import QueryContext
 from ..scene.sites import Sites
 from ..search.spread import Spread, SpreadWorkspace, run_spread
+from ..surface.floor_plan import FloorPlan, plan_of_sheet
+from ..surface.ground import OnGround
 from .chains import chained
 from .contours import PLAIN, Contours, Labelling, draw_contours, highest_cost, label_places
 from .facets import Facets
@@ -23,8 +26,10 @@ _UNROUND = 1 + 3e-7  # keeps a limit off the round distances of a map's own corn
 _SMOOTHING = 0.04  # how far a contour may move to shed points, in sides of its triangles
 
 
-def isochrones(context: QueryContext, sites: Sites, limits: Array, *, inward: bool) -> Array:
-    """For each limit, the shape within that cost of any site."""
+def isochrones(
+    context: QueryContext, sites: Sites, limits: Array, *, inward: bool, plan: FloorPlan | None
+) -> Array:
+    """For each limit, the shape within that cost of any site; with heights, on one floor."""
     found = np.empty(len(limits), object)
     flooded = inf
     for row in np.argsort(-limits):
@@ -33,18 +38,36 @@ def isochrones(context: QueryContext, sites: Sites, limits: Array, *, inward: bo
             flooded = limits[row]
             flood = flood_from(context, sites, 1.001 * flooded, inward=inward)
             work = run_spread(flood)
-        found[row] = _zones(sites, flood, work, limits[row], by_source=False)[0]
+        found[row] = _zones(sites, flood, work, limits[row], plan, by_source=False)[0]
     return found
 
 
-def service_areas(context: QueryContext, sites: Sites, limit: float, *, inward: bool) -> Array:
+def isochrones_by_sheet(context: QueryContext, sites: Sites, limit: float) -> tuple[Array, Array]:
+    """The sheets that a walk from some sites comes to, and what is within a cost on each."""
+    flood = flood_from(context, sites, 1.001 * limit, inward=False)
+    work, frame = run_spread(flood), context.frame
+    sheets = np.unique(sheets_of(flood.mesh.layout, work.touched.view()))
+    plans = (frame.ground and plan_of_sheet(frame, sheet) for sheet in sheets.tolist())
+    shapes = (_zones(sites, flood, work, limit, plan, by_source=False)[0] for plan in plans)
+    return sheets, np.fromiter(shapes, object)
+
+
+def service_areas(
+    context: QueryContext, sites: Sites, limit: float, *, inward: bool, plan: FloorPlan | None
+) -> Array:
     """For each site, the shape that it is the cheapest for."""
     flood = flood_from(context, sites, 1.001 * limit, inward=inward)
-    return _zones(sites, flood, run_spread(flood), limit, by_source=True)
+    return _zones(sites, flood, run_spread(flood), limit, plan, by_source=True)
 
 
 def _zones(
-    sites: Sites, flood: Spread, work: SpreadWorkspace, limit: float, *, by_source: bool
+    sites: Sites,
+    flood: Spread,
+    work: SpreadWorkspace,
+    limit: float,
+    plan: FloorPlan | None,
+    *,
+    by_source: bool,
 ) -> Array:
     mesh, own = flood.mesh, Facets.of_thread()
     own.x, own.y = (0.0, 0.0) if mesh.globe else mesh.layout.bounds[:2].tolist()
@@ -52,8 +75,9 @@ def _zones(
     own.triangles.clear()
     scale = min(limit, highest_cost(flood, work, own)) if by_source else 0.0
     own.bias = 1e-6 * scale
-    job = Contours(limit=min(limit * _UNROUND, 1e300), by_source=by_source, floor=0.01 * scale)
-    job.floor = job.floor or job.limit
+    job = Contours(limit=min(limit * _UNROUND, 1e300), by_source=by_source, least=0.01 * scale)
+    job.least, reached = job.least or job.limit, work.touched.copy()
+    job.polygons = reached[plan.has(sheets_of(mesh.layout, reached))] if plan else reached
     _check_size(flood, limit)
     while limit and not draw_contours(flood, work, job, own):
         pass
@@ -61,12 +85,19 @@ def _zones(
     edges = sites.edges()
     boxes = shapely.bounds(edges).reshape(-1, 4)
     walls = np.union1d(job.walls.view(), walls_near(mesh, boxes))
+    walls = walls[plan.has(sheets_of_edges(mesh, walls))] if plan else walls
     starts, ends = wall_ends(mesh, walls).view(np.complex128).T
     lines = np.concatenate([chained(starts, ends, np.ones(len(walls), bool))[0], contours, edges])
+    if plan:
+        covered = mesh.layout.boxes[job.polygons].view(np.float64).reshape(-1, 4)
+        lines = np.append(shapely.force_2d(lines), plan.outlines(np.vstack([boxes, covered])))
     faces = shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
 
     points = _inner_points(faces, contours, steps)
-    located = places_of(mesh, points)
+    if plan:
+        inside = plan.encloses(points)
+        faces, points = faces[inside], plan.lifted(points[inside])
+    located = places_of(OnGround(mesh=mesh, ground=plan.ground) if plan else mesh, points)
     asked = Labelling(places=located.places, labels=np.empty(len(located.places), np.int64))
     label_places(flood, work, job, own, asked)
     labels = np.full(len(faces), -1)
@@ -75,7 +106,8 @@ def _zones(
     labels[holders >= 0] = holders[holders >= 0] * by_source
     order = np.argsort(labels, kind="stable")
     cuts = np.searchsorted(labels[order], np.arange(len(sites.shapes) if by_source else 1))
-    return np.fromiter(map(_united, np.split(faces[order], cuts)[1:]), object)
+    shapes = np.fromiter(map(_united, np.split(faces[order], cuts)[1:]), object)
+    return plan.filled_out(shapes) if plan else shapes
 
 
 def _check_size(flood: Spread, limit: float) -> None:

@@ -27,6 +27,7 @@ from ..surface.ears import triangles_of
 from ..surface.faces import Faces, Limits
 from ..surface.frame import AXES, Upright
 from ..surface.ground import Ground
+from ..surface.plan_view import PlanView
 from ..surface.storeys import build_storeys
 
 
@@ -96,8 +97,9 @@ def free_space_of_grid(grid: Any, crs: Any) -> FreeSpace:
     """The free space for `NavMesh.from_grid`."""
     grid = grid if isinstance(grid, Grid) else Grid(grid)
     if crs is None:
+        own = Frame(grid.frame.y_down) if isinstance(grid.frame, PlanView) else grid.frame
         return FreeSpace(
-            partial(layout_of_cells, grid.walkable, grid.cells_to_plane), grid.frame, grid.extent
+            partial(layout_of_cells, grid.walkable, grid.cells_to_plane), own, grid.extent
         )
     lay_out = partial(
         layout_of_cells, grid.walkable, lambda xy: grid.frame.to_user(grid.cells_to_plane(xy))

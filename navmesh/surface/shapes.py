@@ -20,6 +20,7 @@ from .planes import above, heights_in, planes_of, where_between
 from .stacks import pairs_near, widened
 
 Floor = float | tuple[float, float] | None  # a height, or a range of them
+_LOT = 256  # pieces whose overlaps are found at a time
 
 
 class Pieces(NamedTuple):
@@ -151,29 +152,63 @@ def pieces_of(
     shapes = where_between(pieces.rises, pieces.shapes, low - slack, high + slack)
     pieces = pieces._replace(shapes=shapes)
     pieces = pieces.take(_sizes(shapes, dimension, ground.mesh.tolerance) > 0)
-    sheets = sheets_of(ground.mesh.layout, pieces.polygons)
-    if isinstance(floor, tuple) or len(np.unique(sheets)) < 2:
+    if isinstance(floor, tuple):
         return pieces
-
-    # Where two floors are left, the nearer has the shape.
-    one, other = shapely.STRtree(pieces.shapes).query(pieces.shapes)
-    one, other = (each[sheets[one] != sheets[other]] for each in (one, other))
-    shared = shapely.intersection(pieces.shapes[one], pieces.shapes[other])
-    one, other, shared = (
-        each[_sizes(shared, dimension, slack) > 0] for each in (one, other, shared)
-    )
-    points = shapely.get_coordinates(shapely.point_on_surface(shared))
-    own, theirs = (heights_in(pieces.rises[each], points) for each in (one, other))
-    stacked = np.abs(own - theirs) > ABOVE * ground.agent_height
-    if planes is None and stacked.any():
+    apart = ABOVE * ground.agent_height
+    if planes is not None:
+        if not len(give_way(ground, pieces, dimension, slack, apart)):
+            return pieces
+        return pieces.take(_sizes(pieces.shapes, dimension, slack) > 0)
+    stacked = [np.zeros(0)]
+    for one, other, shared in overlaps_of(ground, pieces, dimension, slack):
+        own, theirs = _rises_at(pieces, one, other, shared)
+        stacked.append(own[np.abs(own - theirs) > apart])
+    if len(heights := np.concatenate(stacked)):
         raise NavMeshError(
-            f"{name} could be on any of the floors at heights {listed(own[stacked].round(2))}; "
-            "give its points three coordinates, or choose with floor="
+            f"{name} could be on any of the floors at heights {listed(heights.round(2))}; "
+            "give its points three coordinates, or in an edit choose with floor="
         )
-    loses = stacked & ((np.abs(own) - np.abs(theirs) + 1e-9 * (own - theirs)) > 0)
-    for loser, taken in zip(one[loses], shapely.buffer(shared[loses], slack), strict=True):
-        pieces.shapes[loser] -= taken
-    return pieces.take(_sizes(pieces.shapes, dimension, slack) > 0)
+    return pieces
+
+
+def overlaps_of(
+    ground: Ground, pieces: Pieces, dimension: int, thin: float
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Pieces, those of other sheets that they overlap, and where; in lots, the largest first."""
+    sheets = sheets_of(ground.mesh.layout, pieces.polygons)
+    if len(np.unique(sheets)) < 2:
+        return
+    tree, order = shapely.STRtree(pieces.shapes), np.argsort(-shapely.area(pieces.shapes))
+    for first in range(0, len(order), _LOT):
+        rows = order[first : first + _LOT]
+        one, other = tree.query(pieces.shapes[rows])
+        one, other = (each[sheets[rows[one]] != sheets[other]] for each in (rows[one], other))
+        shared = shapely.intersection(pieces.shapes[one], pieces.shapes[other])
+        if (real := _sizes(shared, dimension, thin) > 0).any():
+            yield one[real], other[real], shared[real]
+
+
+def _rises_at(pieces: Pieces, one: Array, other: Array, shared: Array) -> tuple[Array, Array]:
+    points = shapely.get_coordinates(shapely.point_on_surface(shared))
+    return heights_in(pieces.rises[one], points), heights_in(pieces.rises[other], points)
+
+
+def give_way(ground: Ground, pieces: Pieces, dimension: int, thin: float, apart: float) -> Array:
+    """Cut from each piece what a nearer floor has, if over `apart` from it. Lists those cut."""
+    losers = [np.zeros(0, np.int64)]
+    for one, other, shared in list(overlaps_of(ground, pieces, dimension, thin)):
+        own, theirs = _rises_at(pieces, one, other, shared)
+        # The upper one loses where the middle of the two is above the shape, and wins elsewhere.
+        middles = above(pieces.rises[one], pieces.rises[other] * (1, 1, -1, -1, -1, 1, 1))
+        middles[:, 2] += ground.slack
+        middles[own < theirs, 2:5] *= -1
+        lost = where_between(middles, shared, 0.0, np.inf)
+        loses = (np.abs(own - theirs) > apart) & (_sizes(lost, dimension, thin) > 0)
+        lost = shapely.buffer(lost[loses], thin, join_style="mitre", mitre_limit=2)
+        for loser, taken in zip(one[loses], lost, strict=True):
+            pieces.shapes[loser] -= taken
+        losers.append(one[loses])
+    return np.concatenate(losers)
 
 
 def _by_sheet(ground: Ground, plan: Any, pieces: Pieces) -> Iterator[tuple[Any, int]]:

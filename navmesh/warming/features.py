@@ -166,6 +166,12 @@ def _floors() -> None:
         mesh.find_path((*_START, 0), (*_GOAL, 9))
 
 
+def _floor_plans() -> None:
+    mesh = NavMesh.from_floors({0: box(0, 0, 10, 10), 3: box(0, 0, 10, 10)})
+    mesh.rasterize(1, floor=3)
+    mesh.isochrone((*_START, 0), 2, floor=0)
+
+
 def _baking() -> None:
     NavMesh.bake(
         [(0, 0, 0), (3, 0, 0), (3, 3, 0), (0, 3, 0)], [range(4)], max_drop=1, progress=False
@@ -221,6 +227,7 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "prepare"}, partial(_searches, prepare=True)),
     ({"mesh", "prepare"}, _pillars),
     ({"mesh", "floors"}, _floors),
+    ({"mesh", "floors", "regions"}, _floor_plans),
     ({"mesh", "floors", "bake"}, _baking),
     ({"mesh", "crowd"}, _crowd),
     ({"mesh", "crowd", "links"}, _crowd_on_link),

@@ -145,6 +145,8 @@ def floors():
     for options in {}, {"method": "funnel"}, {"radius": 0.2}, {"max_expansions": 1}:
         mesh.find_path(*ends, **options), mesh.find_paths(*ends, **options)
     mesh.raycast(*ends), mesh.wall_distance(ends), mesh.height_at(ends), mesh.agent_height
+    mesh.distance_field(ends, 1, floor=3), mesh.service_areas(ends, floor=(2, 4))
+    mesh.rasterize(1, floor=0), mesh.random_points(1, reachable_from=ends[0], max_distance=3)
     NavMesh.from_surface(stair, [[0, 1, 2, 3]]).locate((3, 1))
     NavMesh.bake(stair, [[0, 1, 2, 3]], max_jump=1, explain=True).bake_report.plot()
 

@@ -1,0 +1,38 @@
+"""The frame of a grid or a field that shows one floor from above."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.arguments import as_points, plain_point
+from ..core.errors import NavMeshError
+from ..crs.frame import Frame
+from ..jit.structs import Array
+from .frame import AXES
+
+
+class PlanView(Frame):
+    """Points are pairs. A triple stands for its pair, if its height is from `low` to `high`."""
+
+    def __init__(self, up: str, low: float, high: float) -> None:
+        super().__init__(y_down=up == "y")
+        self.up, self.low, self.high = up, low, high
+
+    def point(self, value: Any, name: str) -> Any:
+        if pair := plain_point(value):
+            return pair
+        points = self.points(value, name)
+        if len(points) != 1:
+            raise NavMeshError(f"{name} must be one point, not {len(points)} points")
+        return tuple(points[0].tolist())
+
+    def points(self, value: Any, name: str, *, gaps: bool = False) -> Array:
+        given = as_points(value, name, gaps=gaps, heights=True)
+        points = np.where(np.isnan(given[:, 2:]), given, given.take(AXES[self.up], axis=1))
+        for row in np.flatnonzero((points[:, 2] < self.low) | (points[:, 2] > self.high))[:1]:
+            where = f" in row {row}" if len(given) > 1 else ""
+            raise NavMeshError(
+                f"{name} {tuple(given[row].tolist())}{where} is not on the floor that these cells "
+                f"show, whose points have heights from {self.low:.5g} to {self.high:.5g}"
+            )
+        return np.ascontiguousarray(points[:, :2])
