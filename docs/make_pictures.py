@@ -91,6 +91,12 @@ def crowd():
     return figure
 
 
+def evacuation():
+    figure = example("evacuation", 1, 2, (11, 6))
+    figure.axes[1].set_axis_on()  # the chart
+    return figure
+
+
 def regions():
     mesh, sources = demo_mesh(), [START, GOAL, (50, 55)]
     figure, axes = pyplot.subplots(2, 2, figsize=(9, 6.4), layout="constrained")
@@ -132,7 +138,19 @@ if __name__ == "__main__":
     matplotlib.use("Agg")
     folder = pathlib.Path(sys.argv[1]) if len(sys.argv) > 1 else DOCS / "images"
     folder.mkdir(parents=True, exist_ok=True)
-    for draw in hero, methods, world, tiled, comparison, crowd, regions, floor_plan, baking, viewer:
+    for draw in (
+        hero,
+        methods,
+        world,
+        tiled,
+        comparison,
+        crowd,
+        evacuation,
+        regions,
+        floor_plan,
+        baking,
+        viewer,
+    ):
         save(draw(), folder / f"{draw.__name__}.png")
     trace = demo_mesh().rasterize(1).trace(START, GOAL, method="bstar")
     trace.save_gif(folder / "bstar.gif", frames=60, seconds=5, size=600)

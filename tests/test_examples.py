@@ -125,6 +125,14 @@ def tiled_level(out, file, axes):
     assert_shows(file, axes[0], START=(200, 148), GOAL=(554, 255), BLOCKED=(416, 160))
 
 
+def evacuation(out, file, axes):
+    both, closed = numbers(r"144 of 144 out in (\d+) s", out)
+    assert 40 < both < closed - 10 < 80
+    assert_shows(file, axes[0].floor_panels[1], BLOCKED=(26, 0.7), FREE=(29, 10))
+    drawn = sum(len(panel.collections[-1].get_offsets()) for panel in axes[0].floor_panels)
+    assert drawn == np.interp(15, *axes[1].lines[1].get_data())
+
+
 def run(script, folder, monkeypatch, *arguments):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "argv", [str(script), *arguments])
@@ -143,7 +151,7 @@ def test_example(name, tmp_path, monkeypatch, capsys, saved_figures):
 def test_the_manual_s_pictures_can_be_made_again(tmp_path, monkeypatch):
     run(ROOT / "docs" / "make_pictures.py", tmp_path, monkeypatch, ".")
     made = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
-    assert len(made) == 11 and max(made.values()) < 200_000
+    assert len(made) == 12 and max(made.values()) < 200_000
     for name in made:
         with Image.open(name) as new, Image.open(ROOT / "docs" / "images" / name) as old:
             assert new.size == pytest.approx(old.size, rel=0.02)

@@ -20,6 +20,7 @@ from ..core.arguments import (
 )
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
+from ..surface.shapes import Floor
 from .floors import vectors
 from .orders import join, order_follow, order_go, order_stop, remove
 from .recording import Recording
@@ -218,11 +219,21 @@ class Crowd:
         self._recordings.append(recording)
         return recording
 
-    def plot(self, ax: "Axes | None" = None, *, routes: bool = False) -> "Axes":
-        """Draw the map and the agents, and return the Axes. `routes` adds where they are going."""
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        routes: bool = False,
+        floor: Floor = None,
+        projection: str | None = None,
+    ) -> "Axes":
+        """Draw the map and the agents, and return the Axes. `routes` adds where they are going.
+
+        `floor` and `projection` are as for `NavMesh.plot`.
+        """
         from ..plot.crowd import plot_crowd
 
-        return plot_crowd(self, ax, routes=routes)
+        return plot_crowd(self, ax, routes=routes, floor=floor, projection=projection)
 
     def _rows(self, ids: Any, name: str = "ids") -> Array:
         return rows_of(self._simulation.state, ids, name)

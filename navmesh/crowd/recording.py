@@ -7,6 +7,7 @@ import numpy as np
 
 from ..jit.structs import Array, record
 from ..scene.snapshot import Snapshot
+from ..surface.shapes import Floor
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,6 +34,10 @@ class Moment(NamedTuple):
         return Moment(
             crowd.time, *arrays, state.agents["bearing"][state.rows], crowd.mesh._snapshot
         )
+
+    def take(self, rows: Array) -> "Moment":
+        """The moment of some of the agents."""
+        return self._make(each[rows] if isinstance(each, np.ndarray) else each for each in self)
 
 
 class Recording:
@@ -80,18 +85,26 @@ class Recording:
             np.savetxt(file, table, row, header=",".join(names), comments="")
 
     def save_gif(
-        self, path: str | os.PathLike[str], *, speed: float = 1, fps: float = 20, size: int = 640
+        self,
+        path: str | os.PathLike[str],
+        *,
+        speed: float = 1,
+        fps: float = 20,
+        size: int = 640,
+        floor: Floor = None,
     ) -> None:
         """Write an animation at `speed` times real time, whose longer side has `size` pixels."""
         from ..plot.crowd import save_crowd_gif
 
-        save_crowd_gif(path, self.moments, speed, fps, size)
+        save_crowd_gif(path, self.moments, speed, fps, size, floor)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(
+        self, ax: "Axes | None" = None, *, floor: Floor = None, projection: str | None = None
+    ) -> "Axes":
         """Draw every agent's trail and the last moment, and return the Axes."""
         from ..plot.crowd import plot_recording
 
-        return plot_recording(self, ax)
+        return plot_recording(self, ax, floor=floor, projection=projection)
 
     def __enter__(self) -> Self:
         return self

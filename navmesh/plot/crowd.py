@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.colors import hsv_to_rgb, to_rgb
+from mpl_toolkits.mplot3d.art3d import Line3DCollection
 from PIL import Image
 
 from ..core.arguments import as_positive
@@ -17,6 +18,9 @@ from ..crowd.recording import Moment, Recording
 from ..formats.files import as_path
 from ..jit.structs import Array
 from ..scene.query_context import context_for
+from ..surface.shapes import Floor
+from ..surface.slices import Slices
+from .floors import FloorViews
 from .gif import Film, write_gif
 from .mesh import plot_mesh
 from .shapes import draw_segments
@@ -24,6 +28,7 @@ from .style import EDGE, FREE, PATH, WALL
 
 MOST_FRAMES = 5000
 _SMALLEST = 1 / 500  # of the view's width; a smaller agent is drawn larger than it is
+_SPAN_3D = 0.6  # about the share of 3D Axes that the map's longer side takes
 
 
 def _colors(bearings: Array) -> Array:
@@ -32,13 +37,42 @@ def _colors(bearings: Array) -> Array:
     return np.where(np.isnan(bearings)[:, None], to_rgb(EDGE), colors)
 
 
-def _draw_map(moment: Moment, ax: Axes | None) -> Axes:
-    snapshot = moment.snapshot
-    return plot_mesh(context_for(snapshot), ax, polygons=False)
+def _faces_and_rims(moment: Moment) -> tuple[Array, Array]:
+    colors, arrived = _colors(moment.bearings), moment.states == "arrived"
+    colors[arrived] += 0.45 * (to_rgb(FREE) - colors[arrived])
+    rims = np.where((moment.states == "no_way")[:, None], to_rgb(PATH), to_rgb(WALL))
+    return np.column_stack([colors, np.where(moment.states == "on_link", 0.4, 1)]), rims
+
+
+def _draw_map(moment: Moment, ax: Axes | None, **view: Any) -> Axes:
+    return plot_mesh(context_for(moment.snapshot), ax, polygons=False, **view)
 
 
 def draw_agents(ax: Axes, moment: Moment) -> None:
     """Discs with a stroke for the velocity: pale once arrived, ringed in red with no way."""
+    frame = moment.snapshot.base_map.frame
+    if not frame.ground:
+        return _draw_discs(ax, moment)
+    points, velocities = frame.to_plane(moment.positions), frame.to_plane(moment.velocities)
+    in_plan = moment._replace(positions=points[:, :2], velocities=velocities[:, :2])
+    for view in FloorViews.on(ax):
+        rows = view.holds(points)
+        if view.is_3d:
+            _draw_dots(view.ax, moment.take(rows), points[rows])
+        else:
+            _draw_discs(view.ax, in_plan.take(rows))
+
+
+def _draw_dots(ax: Any, moment: Moment, points: Array) -> None:
+    """Markers of about the agents' size, in 3D."""
+    shares = np.maximum(2 * moment.radii / moment.snapshot.base_map.side, 3 * _SMALLEST)
+    widths = _SPAN_3D * shares * min(ax.bbox.size) * 72 / ax.figure.dpi
+    faces, rims = _faces_and_rims(moment)
+    style = {"edgecolors": rims, "linewidths": 0.4, "depthshade": False, "zorder": 6}
+    ax.scatter(*points.T, s=widths**2, facecolors=faces, **style)
+
+
+def _draw_discs(ax: Axes, moment: Moment) -> None:
     if not len(moment.ids):
         return
     frame, radii = moment.snapshot.base_map.frame, moment.radii
@@ -50,8 +84,7 @@ def draw_agents(ax: Axes, moment: Moment) -> None:
         ).T
     )
     widths = np.maximum(widths, _SMALLEST * abs(ax.viewLim.width))
-    colors, is_lost = _colors(moment.bearings), moment.states == "no_way"
-    colors[moment.states == "arrived"] += 0.45 * (to_rgb(FREE) - colors[moment.states == "arrived"])
+    (faces, rims), is_lost = _faces_and_rims(moment), moment.states == "no_way"
     thickness = float(np.clip(40 * np.median(widths) / abs(ax.viewLim.width), 0.1, 0.9))
     discs = EllipseCollection(
         widths,
@@ -60,8 +93,8 @@ def draw_agents(ax: Axes, moment: Moment) -> None:
         units="xy",
         offsets=moment.positions,
         offset_transform=ax.transData,
-        facecolors=np.column_stack([colors, np.where(moment.states == "on_link", 0.4, 1)]),
-        edgecolors=np.where(is_lost[:, None], to_rgb(PATH), to_rgb(WALL)),
+        facecolors=faces,
+        edgecolors=rims,
         linewidths=np.where(is_lost, 3 * thickness, 0.6 * thickness),
         zorder=6,
     )
@@ -83,24 +116,41 @@ def draw_agents(ax: Axes, moment: Moment) -> None:
 
 def draw_routes(ax: Axes, crowd: Crowd) -> None:
     """Where the agents have still to go."""
-    style: dict[str, Any] = {"colors": PATH, "linewidths": 0.6, "alpha": 0.35, "zorder": 5}
-    ax.add_collection(LineCollection(crowd.routes, **style), autolim=False)
+    style: dict[str, Any] = {"color": PATH, "linewidth": 0.6, "alpha": 0.35, "zorder": 5}
+    frame, routes = crowd.mesh.frame, crowd.routes
+    if not frame.ground:
+        ax.add_collection(LineCollection(routes, **style), autolim=False)
+    elif routes:
+        ends = (np.vstack([route[part] for route in routes]) for part in np.s_[:-1, 1:])
+        FloorViews.on(ax).lines(Slices.of_segments(*map(frame.to_plane, ends)), **style)
 
 
-def plot_crowd(crowd: Crowd, ax: Axes | None, *, routes: bool) -> Axes:
+def plot_crowd(crowd: Crowd, ax: Axes | None, *, routes: bool, **view: Any) -> Axes:
     """The map and the agents."""
     moment = Moment.of(crowd)
-    ax = _draw_map(moment, ax)
+    ax = _draw_map(moment, ax, **view)
     if routes:
         draw_routes(ax, crowd)
     draw_agents(ax, moment)
     return ax
 
 
-def plot_recording(recording: Recording, ax: Axes | None) -> Axes:
+def _draw_trails(ax: Axes, frame: Any, points: Array, cuts: Array, colors: Array) -> None:
+    style: dict[str, Any] = {"colors": colors, "linewidths": 0.7, "alpha": 0.6, "zorder": 5}
+    if not frame.ground:
+        ax.add_collection(LineCollection(np.split(points, cuts), **style), autolim=False)
+        return
+    points = frame.to_plane(points)
+    for view in FloorViews.on(ax):
+        shown = np.where(view.holds(points), view.columns(points), np.nan).T
+        kind = Line3DCollection if view.is_3d else LineCollection
+        view.ax.add_collection(kind(np.split(shown, cuts), **style), autolim=False)
+
+
+def plot_recording(recording: Recording, ax: Axes | None, **view: Any) -> Axes:
     """The trails, under the last moment."""
     moments = recording.moments
-    ax = _draw_map(moments[-1], ax)
+    ax = _draw_map(moments[-1], ax, **view)
     ids, points, bearings = (
         np.concatenate([getattr(moment, name) for moment in moments])
         for name in ("ids", "positions", "bearings")
@@ -108,15 +158,14 @@ def plot_recording(recording: Recording, ax: Axes | None) -> Axes:
     if len(ids):
         order = np.argsort(ids, kind="stable")
         ends = np.flatnonzero(np.diff(ids[order], append=-1)) + 1
-        trails, colors = np.split(points[order], ends[:-1]), _colors(bearings[order][ends - 1])
-        lines = LineCollection(trails, colors=colors, linewidths=0.7, alpha=0.6, zorder=5)
-        ax.add_collection(lines, autolim=False)
+        frame, colors = moments[-1].snapshot.base_map.frame, _colors(bearings[order][ends - 1])
+        _draw_trails(ax, frame, points[order], ends[:-1], colors)
     draw_agents(ax, moments[-1])
     return ax
 
 
 def save_crowd_gif(
-    path: Any, moments: Sequence[Moment], speed: float, fps: float, size: int
+    path: Any, moments: Sequence[Moment], speed: float, fps: float, size: int, floor: Floor
 ) -> None:
     """Write the moments that are nearest to evenly spaced times."""
     path, pause = as_path(path), 1 / min(as_positive(fps, "fps"), 50)
@@ -133,7 +182,7 @@ def save_crowd_gif(
         nonlocal shown
         if moment.snapshot is not shown:
             shown = moment.snapshot
-            film.set_map(partial(_draw_map, moment, film.ax))
+            film.set_map(partial(_draw_map, moment, film.ax, floor=floor))
         return film.picture(partial(draw_agents, film.ax, moment))
 
     write_gif(path, picture, [moments[round(index)] for index in chosen], pause)
