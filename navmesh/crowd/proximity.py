@@ -17,9 +17,7 @@ from .state import BODY, CrowdState, Senses
 
 MOST_CELLS = 12  # that a search reaches each way; the table is wide enough for no cell to repeat
 _ARM = 1.5  # sums of two radii, within which agents could touch round a corner in one step
-_SPREAD = (
-    0.618  # of the table from one sheet to the next; the golden ratio spaces any number evenly
-)
+_SPREAD = 0.618  # of the table between sheets; the golden ratio spaces any number evenly
 
 
 def size_grid(state: CrowdState, mean_radius: float) -> None:

@@ -37,7 +37,8 @@ class Moment(NamedTuple):
 
     def take(self, rows: Array) -> "Moment":
         """The moment of some of the agents."""
-        return self._make(each[rows] if isinstance(each, np.ndarray) else each for each in self)
+        time, *arrays, snapshot = self
+        return Moment._make([time, *(np.asarray(each)[rows] for each in arrays), snapshot])
 
 
 class Recording:
