@@ -404,16 +404,23 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         neighbors: bool = False,
         radius: float = 0,
         avoid: Names = (),
+        floor: Floor = None,
+        projection: str | None = None,
     ) -> "Axes":
         """Draw obstacles, areas, links and `polygons`, and return the Axes.
 
         `indices` numbers the polygons, `neighbors` joins their centres, and `radius` and
         `avoid` draw the mesh that such an agent has.
+
+        Each of several `floors` gets a panel in the place of the Axes, and paths that are then
+        drawn on those Axes go to the panels. `floor` draws only the floor that has the ground at
+        a height, or a range (low, high). 3D Axes, or `projection="3d"`, show the whole in 3D.
         """
         from ..plot.mesh import plot_mesh
 
         context = context_for(self._snapshot, radius=radius, avoid=avoid)
-        return plot_mesh(context, ax, polygons=polygons, indices=indices, neighbors=neighbors)
+        layers = {"polygons": polygons, "indices": indices, "neighbors": neighbors}
+        return plot_mesh(context, ax, floor=floor, projection=projection, **layers)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the mesh, with its edits and indexes, to one file that `navmesh.load` opens."""

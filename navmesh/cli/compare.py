@@ -1,8 +1,10 @@
 """The `compare` command."""
 
+from typing import Any
+
 import click
 
-from .options import CELLS_ACROSS, MapFile, map_options
+from .options import CELLS_ACROSS, FLOOR, MapFile, map_options
 from .output import DONE, as_picture_name, picture, working
 
 
@@ -19,6 +21,7 @@ from .output import DONE, as_picture_name, picture, working
 )
 @click.option("--method", "methods", metavar="M", multiple=True, help="Run only these methods.")
 @click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw each search.")
+@FLOOR
 def compare(
     source: MapFile,
     queries: str | None,
@@ -27,6 +30,7 @@ def compare(
     cell_size: float | None,
     methods: tuple[str, ...],
     plot: str | None,
+    floor: Any,
 ) -> int:
     """Run every mesh and grid method on the same queries."""
     source.spare(plot)
@@ -37,7 +41,7 @@ def compare(
     table = read_table(queries) if queries else None
     (mesh, own_size), code = source.mesh_and_cell_size(), DONE
     if table is None:
-        points = mesh.random_points(2 * count, seed=seed)
+        points = _random_points(mesh, 2 * count, seed, floor)
         starts, goals = points[:count], points[count:]
     else:
         read_ends(table, mesh.frame)
@@ -46,9 +50,26 @@ def compare(
         starts, goals = ends_of([row for row in table.rows if not row.problem])
     size = own_size if cell_size is None else cell_size
     with working("comparing"):
-        result = comparison.compare(mesh, starts, goals, cell_size=size, methods=methods or None)
+        result = comparison.compare(
+            mesh, starts, goals, cell_size=size, methods=methods or None, floor=floor
+        )
     click.echo(result)
     if plot:
         with picture(plot, (15, 11)) as ax:
             result.plot(ax)
     return code
+
+
+def _random_points(mesh: Any, count: int, seed: int, floor: Any) -> Any:
+    """On a map with heights, points of the chosen floor. They repeat if it is a tiny part."""
+    import numpy as np
+
+    from ..surface.floor_plan import plan_of
+
+    if not (plan := plan_of(mesh.frame, floor)):
+        return mesh.random_points(count, seed=seed)
+    points = mesh.random_points(min(8 * count * len(mesh.floors), 4 * 10**6), seed=seed)
+    points = points[plan.holds(mesh.frame.to_plane(points))]
+    if not len(points):
+        raise click.UsageError("no random point fell on that floor; give --queries")
+    return np.resize(points, (count, 3))

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from .options import MapFile, map_options
-from .output import as_picture_name, picture, working
+from .options import FLOOR, IN_3D, MapFile, map_options
+from .output import as_picture_name, is_model_name, map_picture, picture, working, write_model
 
 
 def _picture_option(default: str) -> Any:
@@ -46,6 +46,7 @@ def info(source: MapFile, as_json: bool) -> None:
         "vertices": len(mesh.vertices),
         "components": mesh.components,
         "bounds": mesh.bounds,
+        **({"floors": mesh.floors} if mesh.floors else {}),
         "crs": "planar" if mesh.crs is None else mesh.crs.to_string(),
         "unit": "map unit" if mesh.crs is None else "metre",
         "y_down": mesh.frame.y_down,
@@ -67,7 +68,7 @@ def info(source: MapFile, as_json: bool) -> None:
     "-o",
     "--output",
     metavar="FILE",
-    help="By default MAP's name with .navmesh. A name that ends in .geojson exports that.",
+    help="By default MAP's name with .navmesh. One with .geojson, .obj, .gltf or .glb exports.",
 )
 @click.option("--prepare", is_flag=True, help="Add the index that makes queries quicker.")
 @click.option(
@@ -80,8 +81,8 @@ def build(source: MapFile, output: str | None, prepare: bool, explain: str | Non
     """Build a map's mesh and save it."""
     output = output or f"{Path(source.name).stem}.navmesh"
     source.spare(output, explain)
-    if prepare and _is_geojson(output):
-        raise click.UsageError("GeoJSON cannot hold the index that --prepare builds")
+    if prepare and (_is_geojson(output) or is_model_name(output)):
+        raise click.UsageError("GeoJSON, OBJ and glTF cannot hold the index that --prepare builds")
     mesh = source.mesh(explain=bool(explain))
     _write(mesh.prepare() if prepare else mesh, output)
     if explain:
@@ -96,7 +97,10 @@ def _is_geojson(name: str) -> bool:
 
 def _write(mesh: Any, name: str) -> None:
     with working("saving"):
-        (mesh.to_geojson if _is_geojson(name) else mesh.save)(name)
+        if is_model_name(name):
+            write_model(mesh, name)
+        else:
+            (mesh.to_geojson if _is_geojson(name) else mesh.save)(name)
     click.echo(f"Saved {len(mesh.polygons):,} polygons in {name}")
 
 
@@ -106,10 +110,12 @@ def _write(mesh: Any, name: str) -> None:
 @click.option("--radius", metavar="R", default=0.0, help="Show the room for an agent this size.")
 @click.option("--indices", is_flag=True, help="Number the polygons.")
 @click.option("--neighbors", is_flag=True, help="Join the centres of neighbours.")
+@FLOOR
+@IN_3D
 def plot(source: MapFile, output: str, **style: Any) -> None:
     """Draw a map's mesh."""
     source.spare(output)
     mesh = source.mesh()
-    with picture(output) as ax:
-        mesh.plot(ax, **style)
+    with map_picture(output, mesh, **style):
+        pass
     click.echo(f"Drew {len(mesh.polygons):,} polygons in {output}")

@@ -29,6 +29,21 @@ def _as_islands(_context: Any, _option: Any, text: str) -> Any:
     raise click.BadParameter(f"must be all, largest, X,Y or X,Y,Z, not {text!r}")
 
 
+def _as_floor(_context: Any, _option: Any, text: str | None) -> Any:
+    try:
+        heights = [float(word) for word in text.split(",")] if text is not None else [None]
+    except ValueError:
+        raise click.BadParameter(f"must be a height or LOW,HIGH, not {text!r}") from None
+    return heights[0] if len(heights) == 1 else tuple(heights)
+
+
+FLOOR = click.option(
+    "--floor",
+    metavar="H|LOW,HIGH",
+    callback=_as_floor,
+    help="The floor to show: a height, or a range of them.",
+)
+IN_3D = click.option("--3d", "in_3d", is_flag=True, help="Draw a map with heights in 3D.")
 _WHAT = "a layer, a pixel value, or a Tiled terrain, class, property, object or tile id"
 _OPTIONS = [
     click.option("--boundary", metavar="FILE", help="The area that GIS features are obstacles in."),

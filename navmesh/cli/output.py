@@ -15,6 +15,7 @@ from ..crs.names import crs_name
 
 DONE, NO_PATH, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 _PICTURES = ".png", ".svg", ".pdf", ".jpg", ".jpeg"
+_MODELS = ".obj", ".gltf", ".glb"
 
 
 def complain(problem: Any, code: int) -> int:
@@ -63,6 +64,23 @@ def as_picture_name(_context: Any, _option: Any, name: str | None) -> str | None
     return name
 
 
+def is_model_name(name: str) -> bool:
+    """Whether a file is to be OBJ or glTF."""
+    return Path(name).suffix.lower() in _MODELS
+
+
+def as_model_name(_context: Any, _option: Any, name: str | None) -> str | None:
+    """Check a model's name before any long work."""
+    if name is not None and not is_model_name(name):
+        raise click.BadParameter(f"{name!r} must end in one of {', '.join(_MODELS)}")
+    return name
+
+
+def write_model(mesh: Any, name: str, paths: Any = None) -> None:
+    """Export a mesh and any paths in the format that a name asks for."""
+    (mesh.to_obj if name.lower().endswith(".obj") else mesh.to_gltf)(name, paths=paths)
+
+
 def spare(output: str | None, *inputs: str | None) -> None:
     """Refuse to write over a file that the command reads."""
     for name in inputs:
@@ -72,7 +90,7 @@ def spare(output: str | None, *inputs: str | None) -> None:
 
 
 @contextlib.contextmanager
-def picture(name: str, size: tuple[float, float] = (9, 9)) -> Iterator[Any]:
+def picture(name: str, size: tuple[float, float] = (9, 9), in_3d: bool = False) -> Iterator[Any]:
     """Axes that need no display, and are saved afterwards."""
     from matplotlib.figure import Figure
 
@@ -80,9 +98,20 @@ def picture(name: str, size: tuple[float, float] = (9, 9)) -> Iterator[Any]:
 
     figure = Figure(figsize=size, layout="constrained")
     with working("drawing"):
-        yield figure.subplots()
+        yield figure.add_subplot(projection="3d" if in_3d else None)
         with replacing(name) as file:
             figure.savefig(file, format=Path(name).suffix[1:].lower(), dpi=130, bbox_inches="tight")
+
+
+@contextlib.contextmanager
+def map_picture(name: str, mesh: Any, floor: Any, in_3d: bool, **style: Any) -> Iterator[Any]:
+    """As `picture`, with a mesh drawn, and with room for the panels of its floors."""
+    if not mesh.floors and (in_3d or floor is not None):
+        raise click.UsageError("--floor and --3d are for a map with heights")
+    panels = len(mesh.floors) if floor is None and not in_3d else 1
+    inches = min(6 + 3 * max(panels, 1) ** 0.5, 24)
+    with picture(name, (inches, 9 if panels < 2 else 0.75 * inches), in_3d) as ax:
+        yield mesh.plot(ax, floor=floor, **style)
 
 
 def unit_facts(crs: Any) -> dict[str, str]:

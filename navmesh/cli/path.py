@@ -6,12 +6,14 @@ from typing import Any
 
 import click
 
-from .options import MapFile, map_options
+from .options import FLOOR, IN_3D, MapFile, map_options
 from .output import (
     DONE,
     NO_PATH,
+    as_model_name,
     as_picture_name,
     complain,
+    map_picture,
     note_units,
     picture,
     spare,
@@ -19,6 +21,7 @@ from .output import (
     unit_words,
     until_closed,
     working,
+    write_model,
 )
 from .points import Point, WithPoints, check_flat, point_option
 
@@ -53,6 +56,14 @@ _GRID_METHODS = "auto", "jps", "astar", "dijkstra", "theta", "hierarchical", "be
 @click.option("--snap", metavar="D", default=0.0, help="Move an end onto the map from this far.")
 @click.option("--workers", metavar="N", default=1, help="Threads for --queries; -1 is all cores.")
 @click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw the result.")
+@FLOOR
+@IN_3D
+@click.option(
+    "--model",
+    metavar="OUT.glb",
+    callback=as_model_name,
+    help="Export the mesh and the result as OBJ or glTF.",
+)
 @click.option("--geojson", metavar="OUT.geojson", help="Export the result.")
 @click.option("--json", "as_json", is_flag=True, help="Write length and points as JSON.")
 def path(
@@ -70,6 +81,9 @@ def path(
     snap: float,
     workers: int,
     plot: str | None,
+    floor: Any,
+    in_3d: bool,
+    model: str | None,
     geojson: str | None,
     as_json: bool,
 ) -> int:
@@ -81,10 +95,14 @@ def path(
         raise click.UsageError("give --start and --goal (and perhaps --json), or else --queries")
     if cell_size is not None and method in _MESH_METHODS:
         raise click.UsageError("--cell-size is for a grid method, such as --method jps")
-    if (avoid or via) and method not in _MESH_METHODS:
-        raise click.UsageError(f"--{'avoid' if avoid else 'via'} is for a mesh method")
-    source.spare(plot, geojson)
-    for output in plot, geojson:
+    given = {"avoid": avoid, "via": via, "model": model, "floor": floor is not None, "3d": in_3d}
+    for flag in filter(given.get, given):
+        if method not in _MESH_METHODS:
+            raise click.UsageError(f"--{flag} is for a mesh method")
+        if flag in ("floor", "3d") and not plot:
+            raise click.UsageError(f"--{flag} is for --plot")
+    source.spare(plot, geojson, model)
+    for output in plot, geojson, model:
         spare(output, queries)
     from ..formats.export import paths_to_geojson
     from .batch import answer, read_ends, report
@@ -106,7 +124,7 @@ def path(
         paths, code = [found], _show(found, space.crs, as_json)
     else:
         read_ends(table, space.frame)
-        answer(space, table.rows, options | view, workers, keep=bool(plot or geojson))
+        answer(space, table.rows, options | view, workers, keep=bool(plot or geojson or model))
         with until_closed():
             write_table(table, sys.stdout.buffer)
         note_units(space.crs)
@@ -116,11 +134,14 @@ def path(
             [dict(zip(table.header, r.cells, strict=False)) for r in table.rows] if table else []
         )
         paths_to_geojson(paths, space.frame, geojson, cells)
+    if model:
+        write_model(space, model, paths)
     if plot:
         from ..plot.paths import plot_paths
 
-        with picture(plot) as ax:
-            space.plot(ax, **view)
+        with map_picture(plot, space, floor, in_3d, **view) if view else picture(plot) as ax:
+            if not view:
+                space.plot(ax)
             if drawn := [one for one in paths if one is not None]:
                 plot_paths(drawn, ax)
     return code

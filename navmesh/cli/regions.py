@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from ..core.errors import NavMeshError
-from .options import Command, MapFile, map_options
+from .options import FLOOR, Command, MapFile, map_options
 from .output import as_picture_name, note_units, picture, spare, until_closed, working
 from .points import WithPoints, check_flat, point_option
 
@@ -29,22 +29,6 @@ _OPTIONS = [
 ]
 _LIMIT = click.option("--max-distance", metavar="D", default=math.inf, help="Look no further.")
 _PLOT = click.option("--plot", metavar="OUT.png", callback=as_picture_name, help="Draw the result.")
-
-
-def _as_floor(_context: Any, _option: Any, text: str | None) -> Any:
-    try:
-        heights = [float(word) for word in text.split(",")] if text is not None else [None]
-    except ValueError:
-        raise click.BadParameter(f"must be a height or LOW,HIGH, not {text!r}") from None
-    return heights[0] if len(heights) == 1 else tuple(heights)
-
-
-_FLOOR = click.option(
-    "--floor",
-    metavar="H|LOW,HIGH",
-    callback=_as_floor,
-    help="The floor to show: a height, or a range of them.",
-)
 
 
 @contextlib.contextmanager
@@ -87,7 +71,7 @@ def _places(mesh: Any, points: Any, file: str | None) -> tuple[Any, list[str]]:
     "--distance", metavar="D", type=float, multiple=True, required=True, help="May be repeated."
 )
 @click.option("-o", "--output", metavar="OUT.geojson", help="By default, standard output.")
-@_FLOOR
+@FLOOR
 @_PLOT
 def isochrone(
     source: MapFile,
@@ -130,7 +114,7 @@ def isochrone(
 @click.option("--cell-size", metavar="SIZE", type=float, help="By default, one that suits the map.")
 @_LIMIT
 @click.option("-o", "--output", metavar="OUT.tif", help="Write a GeoTIFF.")
-@_FLOOR
+@FLOOR
 @_PLOT
 def field(
     source: MapFile,

@@ -18,8 +18,9 @@ _PANEL_INCHES = 3.4
 
 def plot_comparison(comparison: "Comparison", ax: Any, query: int) -> Array:
     """Draw each method's trace of a query, and return the panels."""
-    left, low, right, high = comparison.mesh.bounds
-    shape = (high - low) * comparison.mesh.frame.aspect / (right - left)
+    frame, corners = comparison.mesh.frame, np.reshape(comparison.mesh.bounds, (2, -1))
+    (left, low), (right, high) = frame.to_plane(corners)[:, :2] if frame.ground else corners
+    shape = (high - low) * frame.aspect / (right - left)
     panels = _panels(ax, len(comparison), min(max(shape, 0.3), 2.0))
     for panel, (method, result) in zip(panels, comparison.items(), strict=True):
         trace = comparison.trace(method, query)
@@ -27,12 +28,12 @@ def plot_comparison(comparison: "Comparison", ax: Any, query: int) -> Array:
             comparison.grid.plot(panel)
             outcome = "an end is off the grid"
         else:
-            trace.plot(panel)
+            trace.plot(panel, **{"floor": comparison.floor} if result.kind == "mesh" else {})
             length = "no path" if trace.path is None else f"length {trace.path.length:,.5g}"
             outcome = f"{length}, {trace.expanded:,} expanded"
         panel.set_title(f"{method} ({result.kind})\n{outcome}", fontsize=10)
         panel.set(xticks=[], yticks=[], xlim=(left, right))
-        panel.set_ylim((high, low) if comparison.mesh.frame.y_down else (low, high))
+        panel.set_ylim((high, low) if frame.y_down else (low, high))
     return panels
 
 

@@ -57,6 +57,7 @@ class CrowdMode:
         """The points of a lattice that are the shortest walk from a centre."""
         mesh, side = self._setup.mesh, 2 * math.isqrt(self.count) + 1
         offsets = _PITCH * radius * (np.indices((side, side)).reshape(2, -1).T - side // 2)
+        offsets = np.pad(offsets, [(0, 0), (0, mesh.frame.dimensions - 2)])
         points = mesh.frame.to_user(mesh.frame.point(centre, "centre") + offsets)
         points = points[mesh.locate(points, radius=radius) >= 0]
         walks = mesh.distances(points, centre)

@@ -87,7 +87,10 @@ def bindings(
             Binding("← →", "one step", {"left": back, "right": forward}),
             Binding("enter", "skip to the end", {"enter": replay(playback.finish)}),
         ]
+    higher, lower = (edit(setup.step_floor, up) for up in (True, False))
+    floors = Binding("page ↓ ↑", setup.storey.name, {"pagedown": lower, "pageup": higher})
     return [
+        *([floors] if setup.storey.count > 1 else []),
         Binding("a", f"crowd: {'on' if is_on else 'off'}", {"a": edit(toggle_crowd)}),
         *searching,
         Binding("- +", f"radius: {setup.radius:g}", {"-": narrower, "+": wider, "=": wider}),

@@ -11,7 +11,7 @@ from matplotlib.backend_bases import MouseButton
 from ..core.errors import NavMeshError
 from ..plot.style import WALL
 from .protocol import Window
-from .setup import Point
+from .storey import Point
 
 _REACH = 10  # pixels within which a press takes hold of something
 _ZOOM = 1.3  # for one notch of the wheel
@@ -109,7 +109,9 @@ class Mouse:
         return event.inaxes in self._window.axes.values() and not event.canvas.widgetlock.locked()
 
     def _end_under(self, event: Any) -> str | None:
-        ends = self._window.setup.ends
+        setup = self._window.setup
+        if not (ends := setup.storey.in_view(setup.ends)):
+            return None
         gaps = np.hypot(
             *(event.inaxes.transData.transform(list(ends.values())) - (event.x, event.y)).T
         )
@@ -124,4 +126,4 @@ def _point(ax: Axes, x: float, y: float) -> Point:
 
 
 def _box(one: Point, other: Point) -> Any:
-    return shapely.box(*one, *other)
+    return shapely.box(one[0], one[1], other[0], other[1])

@@ -16,6 +16,7 @@ from ..plot.field import draw_costs, fill_region
 from ..plot.paths import mark_ends
 from ..plot.style import PORTAL
 from .setup import Setup
+from .storey import Point
 
 _FIELD_CELLS = 300  # across the map: few enough to follow a drag
 
@@ -44,13 +45,20 @@ class Panel(ABC):
     def _query(self) -> tuple[Any, dict[str, Any]]:
         """The mesh or grid, and the options to search it with."""
 
+    def _ends(self) -> dict[str, Point]:
+        """The ends as this panel's search takes them, if it can."""
+        return self.setup.ends
+
     def next_method(self, step: int) -> None:
         """Go on to the next method, or back."""
         self.method = self.methods[(self.methods.index(self.method) + step) % len(self.methods)]
 
     def search(self) -> None:
         """Trace the search, and time it without the tracing."""
-        (space, options), ends = self._query(), self.setup.ends.values()
+        (space, options), ends = self._query(), self._ends().values()
+        if elsewhere := [end for end in self.setup.ends if end not in self._ends()]:
+            self.trace, self._problem = None, f"the {elsewhere[0]} is on another floor"
+            return
         options["method"] = self.method
         try:
             self.trace = space.trace(*ends, **options)
@@ -67,7 +75,8 @@ class Panel(ABC):
     def draw_search(self, ax: Axes, steps: int | None, layers: Collection[str]) -> None:
         """Draw the first `steps` expansions, or all."""
         if self.trace is None:
-            mark_ends(ax, *(np.array([end]) for end in self.setup.ends.values()))
+            ends, nowhere = self._ends(), (np.nan, np.nan)
+            mark_ends(ax, *(np.array([ends.get(end, nowhere)]) for end in self.setup.ends))
         else:
             self._draw_trace(ax, steps, layers)
 
@@ -86,7 +95,10 @@ class MeshPanel(Panel):
     kind, methods = "mesh", MESH_METHODS
 
     def draw_map(self, ax: Axes, layers: Collection[str]) -> None:
-        self.setup.mesh.plot(ax, polygons="polygons" in layers, radius=self.setup.radius)
+        setup = self.setup
+        setup.mesh.plot(
+            ax, polygons="polygons" in layers, radius=setup.radius, floor=setup.storey.height
+        )
 
     def _draw_trace(self, ax: Axes, steps: int | None, layers: Collection[str]) -> None:
         shown = {
@@ -95,11 +107,13 @@ class MeshPanel(Panel):
         on_mesh.draw_search(ax, self.trace, steps, **shown)
         setup, start = self.setup, self.setup.ends["start"]
         if "field" in layers:
-            field = setup.mesh.distance_field(start, setup.side / _FIELD_CELLS, radius=setup.radius)
+            field = setup.mesh.distance_field(
+                start, setup.side / _FIELD_CELLS, radius=setup.radius, **setup.storey.options
+            )
             view = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
             draw_costs(ax, field, 10, alpha=0.8)
             ax.set(**view)
-        if "sight" in layers:
+        if "sight" in layers and "start" in setup.storey.in_view(setup.ends):
             fill_region(ax, setup.mesh.visible_from(start), facecolor=PORTAL, alpha=0.4, zorder=2.3)
 
     def _query(self) -> tuple[Any, dict[str, Any]]:
@@ -114,6 +128,9 @@ class GridPanel(Panel):
 
     def _draw_trace(self, ax: Axes, steps: int | None, layers: Collection[str]) -> None:
         on_grid.draw_search(ax, self.trace, steps, explored="explored" in layers)
+
+    def _ends(self) -> dict[str, Point]:
+        return self.setup.storey.in_view(self.setup.ends)
 
     def _query(self) -> tuple[Any, dict[str, Any]]:
         return self.setup.grid, {"snap": CELL_SNAP * self.setup.cell_size}

@@ -1,10 +1,9 @@
-"""What the user has set up: the map, the two ends, the radius and the cell size."""
+"""What the user has set up: the map, the two ends, the floor, the radius and the cell size."""
 
 import math
 from typing import Any
 
 import numpy as np
-import shapely
 
 from ..api.nav_mesh import NavMesh
 from ..core.arguments import as_point, as_positive
@@ -12,8 +11,7 @@ from ..core.errors import NavMeshError
 from ..grid.grid import Grid
 from ..scene.off_mesh import off_mesh_error
 from ..scene.query_context import context_for
-
-Point = tuple[float, float]
+from .storey import Point, Storey
 
 _CELLS_ACROSS = 128  # by default
 _FEWEST_CELLS, _MOST_CELLS = 4, 4096  # along the longer side
@@ -36,11 +34,17 @@ class Setup:
         start, goal = self._checked(start, "start"), self._checked(goal, "goal")
         start = start or self._far_from(goal or self._in_largest_part())
         self.ends = {"start": start, "goal": goal or self._far_from(start)}
+        self.storey = Storey.under(mesh.frame, start)
 
     def _checked(self, point: Any, end: str) -> Point | None:
-        if point is not None and self.mesh.locate(point := as_point(point, end)) is None:
+        if point is None:
+            return None
+        frame = self.mesh.frame
+        in_plane = np.array([frame.point(point, end)])
+        point = tuple(frame.to_user(in_plane)[0].tolist()) if frame.ground else as_point(point, end)
+        if self.mesh.locate(point) is None:
             context = context_for(self.mesh._snapshot)
-            raise off_mesh_error(context.placer, end, context.frame.points(point, end)[0], None, ())
+            raise off_mesh_error(context.placer, end, in_plane[0], None, ())
         return point
 
     def _in_largest_part(self) -> Point:
@@ -56,23 +60,26 @@ class Setup:
     def grid(self) -> Grid:
         """The cells that the agent fits in."""
         if self._grid is None:
-            self._grid = self.mesh.rasterize(self.cell_size, radius=self.radius)
+            self._grid = self.mesh.rasterize(
+                self.cell_size, radius=self.radius, **self.storey.options
+            )
         return self._grid
 
     def place(self, end: str, point: Point) -> None:
-        """Put the "start" or the "goal" on a point of the mesh."""
-        if self.mesh.locate(point, radius=self.radius) is None:
+        """Put the "start" or the "goal" on a point of the floor that is shown."""
+        spot = self.storey.lifted(point)
+        if spot is None or self.mesh.locate(spot, radius=self.radius) is None:
             room = f" for radius {self.radius:g}" if self.radius else ""
             raise NavMeshError(f"that point is off the mesh{room}: click on open floor")
-        self.ends[end] = point
+        self.ends[end] = spot
 
     def pull(self, end: str, point: Point) -> None:
         """Put an end as near a point as the mesh allows."""
-        self.ends[end] = self.mesh.nearest_point(point, radius=self.radius)
+        self.ends[end] = self.mesh.nearest_point(self.storey.nearest(point), radius=self.radius)
 
     def add_obstacle(self, shape: Any) -> None:
         """Block a shape, and push the ends out of it."""
-        handle = self.mesh.add_obstacle(shape)
+        handle = self.mesh.add_obstacle(shape, floor=self.storey.band)
         try:
             self._changed(self.radius)
         except NavMeshError:
@@ -82,12 +89,16 @@ class Setup:
     def remove_obstacle(self, near: Any = None) -> None:
         """Remove the latest added obstacle, or the latest that touches the shape `near`."""
         added = self.mesh.obstacles.items()
-        handles = [key for key, shape in added if near is None or shapely.intersects(shape, near)]
+        handles = [key for key, shape in added if near is None or self.storey.meets(shape, near)]
         if not handles:
             where = "" if near is None else " there"
             raise NavMeshError(f"no drawn obstacle{where} to remove; the map's own walls stay")
         self.mesh.remove_obstacle(max(handles))
         self._changed(self.radius)
+
+    def step_floor(self, up: bool) -> None:
+        """Show the next floor."""
+        self.storey, self._grid = self.storey.next(up), None
 
     def step_radius(self, up: bool) -> None:
         """Go to the next round radius."""

@@ -183,11 +183,12 @@ class Viewer:
             self._limits = self._limits or self._view()
             ax.set(xticks=[], yticks=[], anchor="NW", facecolor=BLOCKED, **self._limits)
         self._boxes = layout.map_boxes(len(self.selection.shown), shape_of(ax))
+        where = f", {self.setup.storey.name}" if self.setup.storey.count > 1 else ""
         for (kind, ax), box in zip(self.axes.items(), self._boxes, strict=True):
             ax.set_position(box)
             ax.apply_aspect()
             shows = "crowd" if self._has_crowd(kind) else self.panels[kind].method
-            layout.write_title(self._page, box, f"{kind}: {shows}")
+            layout.write_title(self._page, box, f"{kind}: {shows}{where}")
         rows = [*self.mouse.meanings(), *(binding[:2] for binding in self.bindings())]
         layout.write_list(self._page, self._boxes, rows)
         self.refresh()

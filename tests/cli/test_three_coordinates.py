@@ -5,6 +5,8 @@ import pathlib
 
 import numpy as np
 import pytest
+import trimesh
+from pictures import colors_in
 from shapely import box
 
 from navmesh import NavMesh
@@ -88,3 +90,37 @@ def test_a_batch_with_y_up(run):
     NavMesh.from_surface(corners, [[0, 1, 2, 3]], up="y").save("ramp.navmesh")
     rows = "start_x,start_y,start_z,goal_x,goal_y,goal_z\n2,0,1,6,3,1\n"
     assert lengths(run("path ramp.navmesh", rows)[1]) == ["5.0"]
+
+
+def test_islands_and_info(run):
+    assert run("build house.navmesh -o house.obj")[0] == 0
+    code, out, _ = run("info house.obj --up z --islands 9,1,3 --json")
+    assert (code, json.loads(out)["floors"]) == (0, [0, 3])
+    assert "X,Y,Z" in run("info house.obj --islands 1,2,3,4")[2]
+
+
+@pytest.mark.parametrize(
+    "flags, axes", [("", 3), ("--floor 3", 1), ("--floor=-1,1", 1), ("--3d", 1)]
+)
+def test_pictures(run, saved_figures, flags, axes):
+    assert run(f"plot house.navmesh {flags}")[0] == 0
+    assert run(f"path house.navmesh {TRIP} --plot path.png {flags}")[0] == 0
+    assert [len(figure.axes) for figure in saved_figures] == [axes, axes]
+    assert "PATH" in colors_in("path.png")
+    assert run(f"plot flat.navmesh {flags}")[0] == (2 if flags else 0)
+
+
+def test_a_model_of_the_mesh_and_the_path(run):
+    assert run(f"path house.navmesh {TRIP} --model way.glb --geojson way.geojson")[0] == 0
+    assert set(trimesh.load_scene("way.glb").geometry) == {"navmesh", "path_0"}
+    assert run(f"path way.glb --up z {TRIP}")[1].startswith("length 9.0")
+    (feature,) = json.loads(pathlib.Path("way.geojson").read_text())["features"]
+    assert feature["geometry"]["coordinates"][-1] == [9, 1, 3]
+    assert "replace an input" in run(f"path way.glb --up z {TRIP} --model way.glb")[2]
+
+
+def test_comparing_on_a_floor(run):
+    line = "compare house.navmesh --count 5 --method shortest --method jps --plot both.png"
+    code, out, _ = run(f"{line} --floor 3")
+    assert code == 0 and out.startswith("5 queries") and "PATH" in colors_in("both.png")
+    assert "lie above one another" in run(line)[2]
