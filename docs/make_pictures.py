@@ -56,6 +56,10 @@ def world():
     return example("game_level", 2, 2, (10, 6.4))
 
 
+def globe():
+    return example("sea_routes", 1, 1, (11, 5.2))
+
+
 def floor_plan():
     return example("floor_plan", 1, 1, (8, 5))
 
@@ -140,6 +144,7 @@ if __name__ == "__main__":
     folder.mkdir(parents=True, exist_ok=True)
     for draw in (
         hero,
+        globe,
         methods,
         world,
         tiled,

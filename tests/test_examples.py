@@ -133,6 +133,12 @@ def evacuation(out, file, axes):
     assert drawn == np.interp(15, *axes[1].lines[1].get_data())
 
 
+def sea_routes(out, file, axes):
+    on_real_coasts = [8218, 10_471, 11_654, 14_283]
+    assert numbers(r"(\d+) nautical", out.replace(",", "")) == pytest.approx(on_real_coasts, 0.04)
+    assert_shows(file, *axes, BLOCKED=(20, 5), FREE=(-120, -30))
+
+
 def run(script, folder, monkeypatch, *arguments):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "argv", [str(script), *arguments])
@@ -151,7 +157,7 @@ def test_example(name, tmp_path, monkeypatch, capsys, saved_figures):
 def test_the_manual_s_pictures_can_be_made_again(tmp_path, monkeypatch):
     run(ROOT / "docs" / "make_pictures.py", tmp_path, monkeypatch, ".")
     made = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
-    assert len(made) == 12 and max(made.values()) < 200_000
+    assert len(made) == 13 and max(made.values()) < 200_000
     for name in made:
         with Image.open(name) as new, Image.open(ROOT / "docs" / "images" / name) as old:
             assert new.size == pytest.approx(old.size, rel=0.02)

@@ -10,7 +10,7 @@ from ..core.errors import NavMeshError
 def warm_up(features: tuple[str, ...]) -> None:
     """Compile everything now, so that no later run has to.
 
-    FEATURE limits it to some of: mesh, areas, links, prepare, regions, crowd, grid.
+    FEATURE limits it to some of: mesh, areas, links, prepare, regions, crowd, globe, grid.
     """
     from ..jit.cache import writable_folder
     from ..warming import warm_up as warming

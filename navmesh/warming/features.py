@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from shapely import MultiPoint, box, linestrings
+from shapely import MultiPoint, Point, box, linestrings
 
 from ..api.nav_mesh import NavMesh
 from ..core.arguments import as_choice
@@ -15,6 +15,7 @@ from ..core.errors import OutsideMeshError
 from ..crowd.crowd import Crowd
 from ..grid.grid import Grid
 from ..search.cones_first import LARGE_MAP
+from ..search.graph_matrix import find_all_arcs
 
 _START, _GOAL = (1.5, 5.5), (8.5, 5.5)
 
@@ -91,8 +92,9 @@ def _searches(
     links: bool = False,
     prepare: bool = False,
     large: bool = False,
+    globe: bool = False,
 ) -> None:
-    mesh = _room_among_cells() if large else _room()
+    mesh = _sea(large=large) if globe else _room_among_cells() if large else _room()
     if areas:
         mesh.add_area("mud", box(3, 0, 7, 2), cost=2)
     if links:
@@ -109,7 +111,35 @@ def _searches(
     mesh.find_paths(points[:2], points[2:4], method=method)
     mesh.distance_matrix(points[:2], points, method=method)
     mesh.find_nearest(points[:2], points[2:4], method=method)
-    mesh.find_path(_START, _GOAL, method=method, within=1)
+    if not globe:
+        mesh.find_path(_START, _GOAL, method=method, within=1)
+
+
+def _sea(*, large: bool = False) -> NavMesh:
+    """The room in degrees, and far from it another that may have many corners."""
+    island = Point(100, 0).buffer(0.5, quad_segs=LARGE_MAP // 4 if large else 1)
+    seas, land = [box(0, 0, 10, 10), box(99, -1, 101, 1)], [box(4, 3, 6, 8), island]
+    return NavMesh.from_shapes(seas, land, crs="EPSG:4326")
+
+
+def _sea_questions() -> None:
+    mesh = _sea(large=True)
+    mesh.add_obstacle(box(1, 1, 2, 2))
+    for start in _START, [_START]:
+        for ask in mesh.locate, mesh.nearest_point, mesh.wall_distance:
+            ask(start)
+        mesh.raycast(start, _GOAL)
+    path: Any = mesh.find_path((4.1, 5), _GOAL, snap=1e5, radius=1e4)
+    mesh.is_clear(path, after=1)
+    len(path.crossings)
+    points = mesh.random_points(64, seed=0)
+    mesh.distance_matrix(points, points)
+    find_all_arcs(mesh._snapshot.agent_mesh.corner_graph)  # as `prepare` does on an ocean
+    mesh.distance_matrix(points[:1], points[:1], max_distance=1)
+    mesh.distance_field(_START, 1e6)
+    mesh.service_areas([_START, _GOAL])
+    mesh.add_obstacle([(2, 0), (2, 4)])
+    mesh.find_path(_START, _GOAL, via=(2, 3))
 
 
 def _crowd() -> None:
@@ -232,6 +262,16 @@ EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh", "crowd"}, _crowd),
     ({"mesh", "crowd", "links"}, _crowd_on_link),
     ({"mesh", "crowd", "floors"}, _crowd_on_floors),
+    ({"mesh", "globe"}, partial(_searches, globe=True)),
+    ({"mesh", "globe"}, partial(_searches, globe=True, large=True)),
+    ({"mesh", "globe"}, _sea_questions),
+    ({"mesh", "globe", "links"}, partial(_searches, globe=True, links=True)),
+    ({"mesh", "globe", "links"}, partial(_searches, globe=True, links=True, large=True)),
+    ({"mesh", "globe", "prepare"}, partial(_searches, globe=True, prepare=True)),
+    (
+        {"mesh", "globe", "links", "prepare"},
+        partial(_searches, globe=True, links=True, prepare=True),
+    ),
     ({"grid"}, partial(_grid_searches, "theta")),
     ({"grid"}, partial(_grid_searches, "hierarchical")),
     ({"grid"}, partial(_grid_searches, "best-first")),

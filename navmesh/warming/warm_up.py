@@ -22,7 +22,7 @@ def warm_up(*features: str, progress: bool = True) -> None:
 
     Parameters
     ----------
-    *features : {"mesh", "areas", "links", "prepare", "regions", "crowd", "grid"}
+    *features : {"mesh", "areas", "links", "prepare", "regions", "crowd", "globe", "grid"}
         Only these. "areas", "links", "prepare" and "regions" include "mesh".
     """
     left = rows_for(features)

@@ -151,6 +151,23 @@ def floors():
     NavMesh.bake(stair, [[0, 1, 2, 3]], max_jump=1, explain=True).bake_report.plot()
 
 
+def globe():
+    for links, prepared in itertools.product(BOTH, repeat=2):
+        mesh = NavMesh.from_shapes(None, HOUSES[:12], crs="EPSG:4326")
+        if links:
+            mesh.add_link((1, 30), (30, 1), cost=5)
+        if prepared:
+            mesh.prepare()
+        for radius in 0, 1e4:
+            use_results(
+                mesh.find_path(A, B, radius=radius), mesh.find_paths(MANY, B, radius=radius)
+            )
+            mesh.find_path(A, IN_A_HOUSE, snap=2e5), mesh.trace(A, B)
+            mesh.distance_matrix(MANY, MANY, radius=radius), mesh.find_nearest(MANY, [A, B])
+        mesh.raycast(A, B), mesh.isochrone(A, 1e6), mesh.distance_field(A, 2e6), mesh.bounds
+        mesh.add_obstacle(box(50, 0, 60, 9)), pickle.loads(pickle.dumps(mesh)).find_path(A, B)
+
+
 def crowds():
     for areas, links in itertools.product(BOTH, repeat=2):
         mesh = mesh_of_houses()
@@ -211,7 +228,8 @@ def idle_kernels():
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)
     kernels = [cache._compiled for cache in gc.get_objects() if type(cache) is KernelCache]
-    return [kernel.__name__ for kernel in kernels if not kernel.overloads]
+    loaded = {kernel.py_func.__code__ for kernel in kernels if kernel.overloads}  # or for a globe
+    return [kernel.__name__ for kernel in kernels if kernel.py_func.__code__ not in loaded]
 
 
 class Stalls(event.Listener):
@@ -233,7 +251,7 @@ navmesh.warm_up()
 idle, called, stalls = idle_kernels(), set(), Stalls()
 with event.install_listener("numba:compiler_lock", stalls):
     sys.setprofile(lambda frame, _event, _argument: called.add(frame.f_code))
-    builders(), floors(), meshes(), crowds(), grids()
+    builders(), floors(), globe(), meshes(), crowds(), grids()
     sys.setprofile(None)
 uncalled = [name for name, code in public_code() if code not in called]
 print(json.dumps({"stalls": sorted(stalls.calls), "idle kernels": idle, "not called": uncalled}))
