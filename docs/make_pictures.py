@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib import pyplot
 from matplotlib.backend_bases import KeyEvent
 from PIL import Image
-from shapely import box
+from shapely import box, union_all
 
 import navmesh
 from navmesh.demo import GOAL, START, demo_mesh
@@ -120,6 +120,36 @@ def regions():
     return figure
 
 
+def _house():
+    """Three storeys with a stair at each end, and a path from the bottom to the top."""
+
+    def wall(y, *doors):
+        return box(0, y, 16, y + 0.25) - union_all([box(x, 0, x + 1.4, 12) for x in doors])
+
+    outline = box(0, 0, 16, 12)
+    floors = {
+        0: (outline, [wall(7, 2, 12), box(8, 7, 8.25, 12), box(9.5, 2.5, 13, 4.5)]),
+        3: (outline, [wall(4, 1.5), box(6, 4, 6.25, 9), box(8.5, 5.5, 11.5, 7)]),
+        6: (outline - box(0, 0, 5, 4), [wall(7.5, 1), box(10, 0, 10.25, 5.5)]),
+    }
+    stairs = [
+        [(8, 0, 0), (3, 0, 3), (3, 2, 3), (8, 2, 0)],
+        [(14, 10, 3), (9, 10, 6), (9, 12, 6), (14, 12, 3)],
+    ]
+    mesh = navmesh.NavMesh.from_floors(floors, stairs)
+    return mesh, mesh.find_path((10, 10, 0), (14, 2, 6), radius=0.3)
+
+
+def floors():
+    (mesh, path), figure = _house(), pyplot.figure(figsize=(12, 3.9), layout="constrained")
+    return path.plot(mesh.plot(figure.subplots(), polygons=False)).figure
+
+
+def floors_3d():
+    mesh, path = _house()
+    return path.plot(mesh.plot(projection="3d", polygons=False)).figure
+
+
 def viewer():
     figure = Viewer(demo_mesh(), START, GOAL, cell_size=1).figure
     figure.canvas.callbacks.process(
@@ -157,5 +187,7 @@ if __name__ == "__main__":
         viewer,
     ):
         save(draw(), folder / f"{draw.__name__}.png")
+    save(floors(), folder / "floors.png")
+    save(floors_3d(), folder / "floors-3d.png")
     trace = demo_mesh().rasterize(1).trace(START, GOAL, method="bstar")
     trace.save_gif(folder / "bstar.gif", frames=60, seconds=5, size=600)
