@@ -64,6 +64,10 @@ def floor_plan():
     return example("floor_plan", 1, 1, (8, 5))
 
 
+def floor_by_floor():
+    return example("floor_by_floor", 1, 3, (12, 2.4))
+
+
 def baking():
     return example("baked_level", 1, 2, (12, 4.2))
 
@@ -183,6 +187,7 @@ if __name__ == "__main__":
         evacuation,
         regions,
         floor_plan,
+        floor_by_floor,
         baking,
         viewer,
     ):

@@ -108,6 +108,15 @@ def floor_plan(out, file, axes):
     assert_shows(file, *axes, BLOCKED=(9000, 2400), FREE=(14000, 6000), MARGIN=(12950, 4500))
 
 
+def floor_by_floor(out, file, axes):
+    west, east = np.reshape(numbers(r"serves (\d+)", out), (3, 2)).T
+    assert west[0] == east[0] and west[2] == 0  # only the east stair goes to the top
+    assert west[2] + east[2] == 40 * 20 - 12 * 3
+    costs = [ax.images[-1].get_array().mean() for ax in axes[:3]]
+    assert costs[0] < costs[1] < costs[2]
+    assert_shows(file, axes[1], BLOCKED=(17, 10))
+
+
 def baked_level(out, file, axes):
     assert "the roof is out of reach" in out
     (walk,), (length,) = drawn_paths(axes[1]), numbers(r"([\d.]+) m long", out)
@@ -157,7 +166,7 @@ def test_example(name, tmp_path, monkeypatch, capsys, saved_figures):
 def test_the_manual_s_pictures_can_be_made_again(tmp_path, monkeypatch):
     run(ROOT / "docs" / "make_pictures.py", tmp_path, monkeypatch, ".")
     made = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
-    assert len(made) == 15 and max(made.values()) < 200_000
+    assert len(made) == 16 and max(made.values()) < 200_000
     for name in made:
         with Image.open(name) as new, Image.open(ROOT / "docs" / "images" / name) as old:
             assert new.size == pytest.approx(old.size, rel=0.02)

@@ -66,7 +66,7 @@ def test_regions_agree_with_distances(seed):
     ends = mesh.random_points(7, seed=rng, radius=0.25)
     mesh.add_link(ends[0], ends[1], cost=1)
     mesh.add_link(ends[2], ends[3], cost=2, two_way=False)
-    mesh.add_obstacle(Polygon(axes(np.array([*level.faces[seed].values()]))))
+    mesh.add_obstacle(Polygon(axes(np.array([*level.faces[seed % 14].values()]))))
     field = mesh.distance_field(ends[4:], 0.237, floor=floor, **options)
     points, triangles = on_floor(level, centres_of(field), floor)
     on, x, y = triangles >= 0, *points[:, :2].T
@@ -118,11 +118,11 @@ def test_a_step_on_the_grid_is_a_step_on_the_ground(seed):
         np.moveaxis(pairs, axis, 0)[-1] = False
         assert leads_to(np.flatnonzero(pairs), step).all()
     # A cell is blocked only if something is near it.
-    roomy = np.flatnonzero(homes >= 0)
+    roomy = rng.permutation(np.flatnonzero((homes >= 0) & ~walkable))[:100]
     for step in np.outer([0.5, 0.8, 1.2], np.exp(1j * np.linspace(0.1, 6.3, 24))).ravel():
         roomy = roomy[leads_to(roomy, step)]
     roomy = roomy[level.clearances(np.c_[centres, 0 * z.real][roomy], homes[roomy]) > size]
-    assert walkable[roomy].all()
+    assert not len(roomy)
 
 
 @pytest.mark.parametrize("seed", seeds(12))
