@@ -24,6 +24,7 @@ class Setup:
     def __init__(self, mesh: NavMesh, start: Any, goal: Any, cell_size: float | None) -> None:
         if not isinstance(mesh, NavMesh):
             raise NavMeshError(f"mesh must be a NavMesh, not {type(mesh).__name__}")
+        mesh.frame.refuse_on_globe("the viewer")
         self.mesh = NavMesh(mesh._snapshot)  # so that edits leave the caller's mesh alone
         self.side = mesh._snapshot.base_map.side
         self.radius = mesh.agent_radius
