@@ -151,8 +151,9 @@ def _paint_facet(
 
 
 @inline
-def _paint_run(own: Facets, canvas: _Canvas, row: int, low: float, high: float) -> None:
-    values, (first, end) = canvas.values, _cells(low, high, canvas.size, canvas.width)
+def _paint_run(own: Facets, canvas: _Canvas, row: int, cells: Any, span: Any) -> None:
+    """Paint a range of a row's cells, whose centres are those in a span of x."""
+    values, (first, end), (low, high) = canvas.values, cells, span
     for cell in range(row * canvas.width + first, row * canvas.width + end):
         values[cell] = values[cell] if values[cell] < math.inf else math.inf
     for i in range(own.first, len(own.chosen)):
@@ -165,7 +166,8 @@ def _paint_own_runs(own: Facets, canvas: _Canvas, row: int, first: int, end: int
     for column in range(first, end + 1):
         if column == end or canvas.sheets[row * canvas.width + column] != canvas.sheet:
             if first < column:
-                _paint_run(own, canvas, row, first * canvas.size, column * canvas.size)
+                span = first * canvas.size, column * canvas.size
+                _paint_run(own, canvas, row, (first, column), span)
             first = column + 1
 
 
@@ -187,7 +189,7 @@ def _paint_triangle(own: Facets, canvas: _Canvas, corners: Any, lengths: Any) ->
         if first < end and len(canvas.sheets):
             _paint_own_runs(own, canvas, row, first, end)
         elif first < end:
-            _paint_run(own, canvas, row, low, high)
+            _paint_run(own, canvas, row, (first, end), (low, high))
     return effort
 
 
