@@ -231,6 +231,7 @@ REFUSED = [
     ("a.ply", SAMPLES["polygon.ply"], "floor", "no named ones"),
     ("a.ply", ply_bytes(ELL, [(0, 1, 3, 4, 5), (1, 2, 3)], True), None, "several sizes"),
     ("a.ply", SAMPLES["polygon.ply"].replace(b"face 1", b"face 99999999"), None, "the limit is"),
+    ("a.ply", SAMPLES["polygon.ply"].replace(b"vertex_ind", b"my_ind"), None, "vertex_indices"),
     ("a.glb", changed(accessors=HUGE), None, "the limit is 10,000,000"),
     ("a.glb", changed(nodes=[{"children": [0]}]), None, "twice"),
     ("a.glb", changed(nodes=[{}]), None, "no faces"),

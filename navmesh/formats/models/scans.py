@@ -29,6 +29,8 @@ def read_ply(path: Path, objects: Any) -> Polygons:
     if b"vertex" not in counts:
         raise NavMeshError("it is not a PLY file: it has no header that counts its vertices")
     check_count(promised := int(counts.get(b"face", 0)))
+    if promised and not re.search(rb"property\s+list\s+\w+\s+\w+\s+vertex_ind(ex|ices)\s", header):
+        raise NavMeshError("its header must give faces a list that is named vertex_indices")
     is_text = re.search(rb"format\s+ascii", header)
     with using_trimesh("PLY") as trimesh:
         try:
