@@ -107,24 +107,32 @@ def _seed_square(tile: Tile, first: int, corner: int) -> None:
         other = tile.samples[tile.chain[i]]
         z = other.z - start.z - start.gx * (other.x - start.x) - start.gy * (other.y - start.y)
         least, most = min(least, z), max(most, z)
+    count = _faces_near(tile, first, y * tile.width + x, sample > 0, least, most)
+    for i in range(count):
+        _add_obstacle(tile, tile.near[i], first, x, y, least, most)
+    if len(tile.found):
+        _offer_hull(tile)
+
+
+@inline
+def _faces_near(
+    tile: Tile, sample: int, square: int, is_whole: bool, least: float, most: float
+) -> int:
+    """List the faces in a square that may be in the way of some samples, and count them."""
+    start = tile.samples[sample]
     tilt = abs(start.gx) + abs(start.gy) + abs(start.z) * _SINGLE
-    low, high = (
-        start.z + max(least + tile.agent.step, most) - tilt,
-        start.z + most + tile.agent.height + tilt,
-    )
-    index, count, near = tile.entries_at[y * tile.width + x], 0, whole(tile.near)
+    low = start.z + max(least + tile.agent.step, most) - tilt
+    high = start.z + most + tile.agent.height + tilt
+    index, count, near = tile.entries_at[square], 0, whole(tile.near)
     while index:  # without a branch, since most are out of reach
         entry = tile.entries[index]
         near[count], index = entry.face, entry.next
         count += (entry.high >= low) & (entry.low <= high)
-    hit = 0 if sample else tile.hits_at[start.y * tile.width + start.x]  # a ceiling may come down
+    hit = 0 if is_whole else tile.hits_at[start.y * tile.width + start.x]  # a ceiling comes down
     while hit and tile.hits[hit].z > start.z:
         near[count], hit = tile.hits[hit].face, tile.hits[hit].next
         count += tile.faces[near[count]].low <= high
-    for i in range(count):
-        _add_obstacle(tile, near[i], first, x, y, least, most)
-    if len(tile.found):
-        _offer_hull(tile)
+    return count
 
 
 @inline

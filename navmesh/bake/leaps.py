@@ -94,10 +94,10 @@ def _height_at(face: Any, ray: Any, t: float) -> float:
 
 
 @inner
-def _survey(job: _Job, ray: Any) -> None:
+def _survey(job: _Job, ray: Any, last_probe: int) -> None:
     """The highest gentle ground along a ray that is not overhead."""
-    face, length = job.face[0], (len(job.heights) - 1) / PROBES
-    for k in range(len(job.heights)):
+    face, length = job.face[0], last_probe / PROBES
+    for k in range(last_probe + 1):
         job.heights[k] = -math.inf
     node = _next_face(job, job.solid, 0, ray, length, 0.0)
     while node:
@@ -111,9 +111,11 @@ def _survey(job: _Job, ray: Any) -> None:
 
 
 @inner
-def _brink(job: _Job) -> int:
+def _brink(job: _Job, ray: Any) -> int:
     """The last probe before the ground falls away, or -1."""
-    for k in range(int(PROBES * (job.agent.outline + _PLAY))):
+    probes = int(PROBES * (job.agent.outline + _PLAY))
+    _survey(job, ray, probes)
+    for k in range(probes):
         if abs(job.heights[k + 1] - job.heights[k]) > job.agent.step + job.agent.rise / PROBES:
             return k if job.heights[k + 1] < job.heights[k] else -1
     return -1
@@ -195,12 +197,14 @@ def _leap(job: _Job, ray: Any, brink: int, is_jump: bool) -> None:
 @kernel
 def _leap_all(job: _Job, first: int, end: int) -> int:
     for i in range(first, end):
-        _survey(job, job.rays[i])
-        brink = _brink(job)
-        if brink >= 0 and job.max_drop > 0:
-            _leap(job, job.rays[i], brink, False)
-        if brink >= 0 and job.max_jump > 0:
-            _leap(job, job.rays[i], brink, True)
+        ray = job.rays[i]
+        brink = _brink(job, ray)
+        if brink >= 0:
+            _survey(job, ray, len(job.heights) - 1)
+            if job.max_drop > 0:
+                _leap(job, ray, brink, False)
+            if job.max_jump > 0:
+                _leap(job, ray, brink, True)
     return end
 
 

@@ -146,11 +146,31 @@ def _trace_square(tile: Tile, square: int, corners: tuple[int, ...]) -> None:
                 _add_edge(
                     tile, square, points[k], points[(k + 3) & 3], corners[k], corners[(k + 1) & 3]
                 )
+    elif walls and count == 4:
+        _trace_fork(tile, square, corners)
     else:
         hub = _add_hub(tile, corners, count, walls)
         for k in range(4):
             if points[k]:
                 _add_edge(tile, square, points[k], hub, corners[k], corners[(k + 1) & 3])
+
+
+@inner
+def _trace_fork(tile: Tile, square: int, corners: tuple[int, ...]) -> None:
+    """The plate across from a wall's corner ends between its borders, and does not reach it."""
+    k = 0
+    while tile.samples[corners[k]].plate:
+        k += 1
+    left, across, right = corners[(k + 1) & 3], corners[(k + 2) & 3], corners[(k + 3) & 3]
+    one, other = tile.chain[(k + 1) & 3], tile.chain[(k + 2) & 3]
+    a, b = tile.points[one], tile.points[other]
+    fork, hub = _add_point(tile, (a.x + b.x) / 2, (a.y + b.y) / 2), _add_hub(tile, corners, 4, 2)
+    _add_edge(tile, square, one, fork, left, across)
+    _add_edge(tile, square, other, fork, across, right)
+    _add_edge(tile, square, tile.chain[k], hub, corners[k], left)
+    _add_edge(tile, square, tile.chain[(k + 3) & 3], hub, right, corners[k])
+    if tile.samples[left].plate != tile.samples[right].plate:
+        _add_edge(tile, square, fork, hub, left, right)
 
 
 @inner

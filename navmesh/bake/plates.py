@@ -21,7 +21,7 @@ from .tile import (
 )
 
 OFF_NODE = 0.02  # outlines keep this far from nodes
-_FLAT, _ROUGH, _WORST = 1 / 64, 0.4, 0.8  # how far off: two kinds of plate, and any height
+_FLAT, _ROUGH, _WORST = 1 / 64, 0.4, 0.8  # off its plane: two kinds of plate, and any height
 _LARGE, _TINY = 64, 12  # samples
 _NEW, _LEFT_OVER = -1, -2
 

@@ -103,7 +103,7 @@ class Tile(Scratch):
     ring: Array = array(POINT)
     probes: Array = array(PROBE)
     found: List = growing(POINT)
-    near: List = growing(_I)
+    near: List = growing(_I)  # faces
     chain: List = growing(_I)
     stack: List = growing(_I)
 

@@ -90,9 +90,8 @@ def _measure(job: _Job) -> None:
     for i in range(len(job.tops)):
         face = job.level.faces[i]
         a, b, c = vertices[face.a], vertices[face.b], vertices[face.c]
-        job.places[i] = int((a.x + b.x + c.x) / 3 / _SIDE) << 32 | int(
-            (a.y + b.y + c.y) / 3 / _SIDE
-        )
+        x, y = (a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3
+        job.places[i] = int(x / _SIDE) << 32 | int(y / _SIDE)
         job.areas[i] = abs((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x)) / 2
         job.length += max(a.x, b.x, c.x) - min(a.x, b.x, c.x)
         job.length += max(a.y, b.y, c.y) - min(a.y, b.y, c.y)
