@@ -41,8 +41,7 @@ def draw(axes):
     leaping = NavMesh.bake(vertices, faces, agent_radius=0.3, max_drop=2.5, max_jump=1.5)
     path = leaping.find_path(GATE, CORNER, via=ROOF)
     print(f"With {len(leaping.links)} links, the way over it is {path.length:.1f} m long")
-    above = mesh.bake_report.plot(next(axes), heights=(0.1, 3))
-    above.plot(*path.points[:, :2].T, color="#d7263d", linewidth=2)
+    path.plot(mesh.bake_report.plot(next(axes), heights=(0.1, 3)))
 
 
 if __name__ == "__main__":

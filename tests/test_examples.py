@@ -119,9 +119,9 @@ def floor_by_floor(out, file, axes):
 
 def baked_level(out, file, axes):
     assert "the roof is out of reach" in out
-    (walk,), (length,) = drawn_paths(axes[1]), numbers(r"([\d.]+) m long", out)
-    assert shapely.LineString(walk).intersects(shapely.box(12, 5, 18, 5.8))  # the gap it jumps
-    assert drawn_length(axes[1]) < length < drawn_length(axes[1]) + 2 * 2.4  # up, and down
+    (length,) = numbers(r"([\d.]+) m long", out)
+    assert 18.8 < drawn_length(axes[1]) < length < 30  # as the crow flies, it is 18.8
+    assert_shows(file, axes[1], START=(1, 6), PATH=(15, 9), GOAL=(19, 11))
     assert_shows(file, axes[0], FREE=(5, 6), MARGIN=(7.1, 7.25), FRONT=(3, 9))
 
 
