@@ -80,21 +80,28 @@ def comparison():
     return navmesh.compare(demo_mesh(), START, GOAL, cell_size=1).plot()[0].figure
 
 
-def crowd():
+def _crossing(walls, turns, seconds):
+    """Columns of agents that head for the far side, after a while."""
+
     def column(turn, first, across):
         z = np.add.outer(-first - 0.7 * np.arange(8), 0.7j * (np.arange(across) - across / 2 + 0.5))
         return (z.ravel() * 1j**turn).view(float).reshape(-1, 2)
 
+    agents = navmesh.Crowd(navmesh.NavMesh.from_shapes(box(-20, -20, 20, 20), walls))
+    starts = np.vstack([column(turn, 9, 5) for turn in turns])
+    agents.go(agents.add(starts), -starts)
+    agents.step(seconds)
+    return agents
+
+
+def crowd():
     door = [box(-0.15, 0.8 * side, 0.15, 20 * side) for side in (-1, 1)]
     corners = [box(2.5 * x, 2.5 * y, 20 * x, 20 * y) for x in (-1, 1) for y in (-1, 1)]
     figure, axes = pyplot.subplots(1, 2, figsize=(12, 4.3), layout="constrained")
     for ax, walls, turns, seconds in zip(
         axes, (door, corners), ((0, 2), range(4)), (14, 15), strict=True
     ):
-        agents = navmesh.Crowd(navmesh.NavMesh.from_shapes(box(-20, -20, 20, 20), walls))
-        starts = np.vstack([column(turn, 9, 5) for turn in turns])
-        agents.go(agents.add(starts), -starts)
-        agents.step(seconds)
+        agents = _crossing(walls, turns, seconds)
         agents.plot(ax).set(xlim=(-10, 10), ylim=(-7, 7), xticks=[], yticks=[])
     return figure
 
@@ -154,6 +161,25 @@ def floors_3d():
     return path.plot(mesh.plot(projection="3d", polygons=False)).figure
 
 
+def gallery():
+    figure = pyplot.figure(figsize=(14, 2.9), layout="constrained")
+    grid = figure.add_gridspec(1, 4, width_ratios=(1, 1.6, 1.2, 1.9))
+    axes = [figure.add_subplot(grid[k], projection="3d" if k == 2 else None) for k in range(4)]
+    corners = [box(2.5 * x, 2.5 * y, 20 * x, 20 * y) for x in (-1, 1) for y in (-1, 1)]
+    _crossing(corners, range(4), 15).plot(axes[0]).set(xlim=(-8, 8), ylim=(-8, 8))
+    garden = demo_mesh()
+    garden.plot(axes[1], polygons=False).plot(*START, "ko", markersize=4, zorder=7)
+    for shape in garden.isochrone(START, [20, 40, 60, 80]):
+        fill_region(axes[1], shape, facecolor=FRONT, alpha=0.3, zorder=2)
+    house, path = _house()
+    path.plot(house.plot(axes[2], polygons=False)).set_box_aspect((4, 3, 3), zoom=1.1)
+    runpy.run_path(str(DOCS.parent / "examples" / "sea_routes.py"))["draw"](axes[3:])
+    axes[3].get_legend().remove()
+    for ax in axes:
+        ax.set_axis_off()
+    return figure
+
+
 def viewer():
     figure = Viewer(demo_mesh(), START, GOAL, cell_size=1).figure
     figure.canvas.callbacks.process(
@@ -178,6 +204,7 @@ if __name__ == "__main__":
     folder.mkdir(parents=True, exist_ok=True)
     for draw in (
         hero,
+        gallery,
         globe,
         methods,
         world,

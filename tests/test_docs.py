@@ -42,6 +42,11 @@ def test_the_readme_finds_and_draws_its_path(tmp_path, monkeypatch, saved_figure
     assert_shows("path.png", *saved_figures[0].axes, BLOCKED=(5, 5), PATH=(2.5, 4), GOAL=(9, 5))
 
 
+def test_the_site_lists_every_page():
+    listed = set((ROOT / "docs" / "index.md").read_text().split()) | {"index"}
+    assert {page.stem for page in PAGES[1:]} <= listed
+
+
 def test_ci_runs_the_readmes_test_command():
     (command,) = re.findall(r"^python3 .*pytest.*$", PAGES[0].read_text(), re.M)
     assert command in (ROOT / ".ci" / "run").read_text()

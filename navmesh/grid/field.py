@@ -47,9 +47,9 @@ class Field(Cells):
 
     @cached_property
     def directions(self) -> Array:
-        """The unit vector `[y, x, :]` along which to walk from each cell toward its source.
+        """The unit vector along which to walk from each cell toward its source.
 
-        It is zero at a source, and where there is no way.
+        It is indexed `[y, x]`, and is zero at a source, and where there is no way.
         """
         steps = self._leads.steps().view(np.complex128)[..., 0]
         lengths = np.abs(steps)

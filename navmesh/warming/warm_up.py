@@ -22,8 +22,9 @@ def warm_up(*features: str, progress: bool = True) -> None:
 
     Parameters
     ----------
-    *features : {"mesh", "areas", "links", "prepare", "regions", "crowd", "globe", "grid"}
-        Only these. "areas", "links", "prepare" and "regions" include "mesh".
+    *features : str
+        Only these, of "mesh", "areas", "links", "prepare", "regions", "crowd", "floors", "bake",
+        "globe" and "grid". All but the last include "mesh".
     """
     left = rows_for(features)
     with progress_bar("warming up", len(left), show=progress) as bar:
