@@ -13,8 +13,10 @@ import maps
 import numpy as np
 from matplotlib import pyplot
 from matplotlib.backend_bases import KeyEvent, MouseButton, MouseEvent
+from shapely import box
 from timing import race, run, table
 
+import navmesh
 from navmesh.viewer import Viewer
 
 FRAMES = 60
@@ -39,6 +41,29 @@ def pictures(args: Any) -> None:
         times = race(jobs, args.rounds).values()
         rows.append([name, len(mesh.vertices), *(time / 1e3 for time in times)])
     table("Drawing and saving a PNG", ["map", "vertices", "mesh ms", "trace ms"], rows)
+
+
+def _block(storeys: int) -> navmesh.NavMesh:
+    plan = box(0, 0, 40, 20), [box(x, 6, x + 0.3, 20) for x in range(4, 40, 4)]
+    stairs = [
+        [(2, 0, z), (7, 0, z + 3), (7, 2, z + 3), (2, 2, z)] for z in range(0, 3 * storeys, 3)
+    ]
+    return navmesh.NavMesh.from_floors({3 * k: plan for k in range(storeys)}, stairs[:-1])
+
+
+def floors(args: Any) -> None:
+    pyplot.switch_backend("Agg")
+    meshes = {f"{count} storeys": _block(count) for count in (5, 50)}
+    meshes["Tower"], rows = navmesh.load(args.data / "surfaces" / "Tower.obj"), []
+    for name, mesh in meshes.items():
+        jobs = {
+            "panels": partial(_save, mesh.plot),
+            "3D": partial(_save, partial(mesh.plot, projection="3d")),
+            "GLB": mesh.to_gltf,
+        }
+        times = race(jobs, min(args.rounds, 2)).values()
+        rows.append([name, len(mesh.floors), *(time / 1e3 for time in times)])
+    table("Drawing and exporting floors", ["map", "floors", "panels ms", "3D ms", "GLB ms"], rows)
 
 
 def _drag(viewer: Viewer, points: Any) -> None:
@@ -71,4 +96,4 @@ def dragging(args: Any) -> None:
 
 
 if __name__ == "__main__":
-    run([pictures, dragging], backend={"default": "Agg"})
+    run([pictures, floors, dragging], backend={"default": "Agg"})

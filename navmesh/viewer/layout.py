@@ -17,6 +17,7 @@ _HEADING = 0.075  # above each map
 _GAP = 0.01
 _ROW = 0.033  # of the list
 _ROWS_BELOW = 5
+_LIST = 0.71  # the most that the list beside the maps may take, with the colours under it
 _COLORS = {
     "start": style.START,
     "goal": style.GOAL,
@@ -55,14 +56,15 @@ def write_list(page: Axes, boxes: Sequence[Box], rows: Sequence[tuple[str, str]]
     """List what the mouse and the keys do, and what the colours mean, clear of the maps."""
     is_below = boxes[-1][1] == _MAPS[1][1]
     left, top, per_column = (0.07, 0.255, _ROWS_BELOW) if is_below else (0.845, 0.97, len(rows))
+    row = min(_ROW, _LIST / per_column)
     for i, (label, meaning) in enumerate(rows):
-        x, y = left + 0.19 * (i // per_column), top - _ROW * (i % per_column)
+        x, y = left + 0.19 * (i // per_column), top - row * (i % per_column)
         page.text(x, y, label, size=9, ha="right", weight="bold", color=style.WALL)
         page.text(x + 0.01, y, meaning, size=9, color=style.WALL)
     page.legend(
         handles=[Patch(color=color, label=label) for label, color in _COLORS.items()],
         loc="upper left",
-        bbox_to_anchor=(left - 0.03, top - _ROW * (per_column - 0.6)),
+        bbox_to_anchor=(left - 0.03, top - row * (per_column - 0.6)),
         ncols=len(_COLORS) if is_below else 1,
         fontsize=9,
         frameon=False,

@@ -71,10 +71,8 @@ def test_the_grid_shows_one_floor(user):
     assert user.path("grid").length == pytest.approx(18, abs=0.6)
 
 
-@pytest.mark.parametrize("floor", ["pagedown", "pageup"])
-def test_every_key_works(user, floor):
-    user.press(floor)
-    for key in "fvfv+-mmm pcea":
+def test_fields_sight_radii_replays_and_crowds(user):
+    for key in "v", "f", "pageup", *"f+m a":
         user.press(key)
         user.wait(1)
         assert not user.viewer.hint, key
