@@ -61,8 +61,11 @@ def _places(mesh: Any, points: Any, file: str | None) -> tuple[Any, list[str]]:
         check_flat(mesh, *points)
         return list(points), [str(row) for row in range(len(points))]
     from ..formats.places import read_places
+    from .table import read_points
 
-    return read_places(file, heights=bool(mesh.frame.ground))
+    if file.lower().endswith(".csv"):
+        return read_points(file, heights=bool(mesh.frame.ground))
+    return read_places(file)
 
 
 @click.command(cls=WithPoints)

@@ -1,4 +1,4 @@
-"""Queries in a CSV file, as people and spreadsheets save it, and the answers as CSV."""
+"""Queries or points in a CSV file, as people and spreadsheets save it, and the answers as CSV."""
 
 import codecs
 import csv
@@ -19,7 +19,6 @@ from .numbers import decimal_marks, is_number, read_number, respelt
 
 COLUMNS = "start_x", "start_y", "goal_x", "goal_y"
 _THIRDS = "start_z", "goal_z"
-_KEYS = [name.replace("_", "") for name in COLUMNS]
 _SEPARATORS = ",;\t| "  # each is tried: csv.Sniffer would split "Start X|Start Y" at its spaces
 # Cells that are not UTF-8, such as names in a Windows code page, pass through as they came.
 _TEXT: dict[str, Any] = {"encoding": "utf-8-sig", "errors": "surrogateescape", "newline": ""}
@@ -48,31 +47,51 @@ def read_table(name: str) -> Table:
     """The queries of a CSV or `.scen` file; "-" is standard input."""
     if name == "-":
         with open(sys.stdin.fileno(), closefd=False, **_TEXT) as stream:
-            return _table(list(stream))
+            return _table(list(stream), COLUMNS)
     if name.lower().endswith(".scen"):
         starts, goals, lengths, _ = (column.tolist() for column in load_scenarios(name))
         numbered = enumerate(zip(starts, goals, lengths, strict=True), 1)
         rows = [Row(i, list(map(repr, [*a, *b, d])), (*a, *b)) for i, (a, b, d) in numbered]
         return Table([*COLUMNS, "length"], rows)
+    return _from_file(name, COLUMNS)
+
+
+def read_points(name: str, *, heights: bool) -> tuple[list[tuple[float, ...]], list[str]]:
+    """The points of a CSV file with columns x and y, and their names. `heights` reads any z too."""
+    table = _from_file(name, ("x", "y"))
+    with reading(Path(name)):
+        keys = list(map(_key, table.header))
+        if heights and "z" in keys:
+            _read_more(table, ("z",))
+        for row in (row for row in table.rows if row.problem):
+            raise NavMeshError(f"line {row.number}: {row.problem}")
+    labels = [keys.index(key) for key in ("name", "id") if key in keys]
+    names = (next(filter(None, (row.cells[k] for k in labels)), "") for row in table.rows)
+    names = (own.encode(errors="surrogateescape").decode(errors="replace") for own in names)
+    return [row.ends for row in table.rows], [own or str(i) for i, own in enumerate(names)]
+
+
+def _from_file(name: str, names: tuple[str, ...]) -> Table:
     checked = nullcontext() if Path(name).is_fifo() else reading(Path(name))  # a pipe has no size
     with checked, open(name, **_TEXT) as stream:
-        return _table(list(stream))
+        return _table(list(stream), names)
 
 
 def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def _header(lines: list[str]) -> tuple[int, Any, list[str]]:
+def _header(lines: list[str], names: tuple[str, ...]) -> tuple[int, Any, list[str]]:
     """The first line that names the columns, the dialect in which it does, and its cells."""
-    likely = (place for place, line in enumerate(lines) if _KEYS[0] in _key(line))
+    keys = list(map(_key, names))
+    likely = (place for place, line in enumerate(lines) if keys[0] in _key(line))
     for place, separator in product(likely, _SEPARATORS):
         reader = csv.reader([lines[place]], delimiter=separator, skipinitialspace=True)
         with suppress(csv.Error):
             cells = [cell.strip() for cell in next(reader)]
-            if set(_KEYS) <= set(map(_key, cells)):
+            if set(keys) <= set(map(_key, cells)):
                 return place, reader.dialect, cells
-    raise NavMeshError(f"it must be UTF-8 text with a header that names {', '.join(COLUMNS)}")
+    raise NavMeshError(f"it must be UTF-8 text with a header that names {', '.join(names)}")
 
 
 def _records(lines: list[str], first: int, dialect: Any) -> Iterator[Row]:
@@ -90,9 +109,9 @@ def _records(lines: list[str], first: int, dialect: Any) -> Iterator[Row]:
             first += 1
 
 
-def _table(lines: list[str]) -> Table:
-    place, dialect, header = _header(lines)
-    columns = _columns(header, COLUMNS)
+def _table(lines: list[str], names: tuple[str, ...]) -> Table:
+    place, dialect, header = _header(lines, names)
+    columns = _columns(header, names)
     rows = [row for row in _records(lines, place + 1, dialect) if "".join(row.cells).strip()]
     while not header[-1] and not any("".join(row.cells[len(header) - 1 :]) for row in rows):
         header.pop()
@@ -113,13 +132,17 @@ def read_heights(table: Table) -> bool:
     if len(present) == 1:
         raise NavMeshError(f"the queries need both start_z and goal_z, but have only {present[0]}")
     if present:
-        columns = _columns(table.header, _THIRDS)
-        cells = (row.cells[i] for row in table.rows if not row.problem for i in columns)
-        table.marks |= decimal_marks(cells)
-        _read_numbers(table, columns)
+        _read_more(table, _THIRDS)
         for row in (row for row in table.rows if not row.problem):
             row.ends = tuple(row.ends[i] for i in (0, 1, 4, 2, 3, 5))
     return bool(present)
+
+
+def _read_more(table: Table, names: tuple[str, ...]) -> None:
+    columns = _columns(table.header, names)
+    cells = (row.cells[i] for row in table.rows if not row.problem for i in columns)
+    table.marks |= decimal_marks(cells)
+    _read_numbers(table, columns)
 
 
 def _columns(header: list[str], names: tuple[str, ...]) -> list[int]:

@@ -326,4 +326,10 @@ def test_matrix_keeps_names_as_text(run):
     out = run(f"matrix {MAP} --sources homes.csv --targets doors.geojson --max-distance 5")[1]
     assert out.split() == ["source,gate", "'=1+1,4.0", "bo,inf"]
     pathlib.Path("homes.csv").write_text("x,y\n1,north\n")
-    assert "columns x and y" in run(f"matrix {MAP} --sources homes.csv")[2]
+    assert "homes.csv: line 2: y" in run(f"matrix {MAP} --sources homes.csv")[2]
+    pathlib.Path("homes.csv").write_text("east,north\n1,1\n")
+    assert "header that names x, y" in run(f"matrix {MAP} --sources homes.csv")[2]
+    pathlib.Path("homes.csv").write_bytes(
+        b"Our homes\r\n\r\nName;X;Y\r\nJ\xf6;1,5;1\r\nbo;1,5;2\r\n;;\r\n"
+    )
+    assert run(f"matrix {MAP} --sources homes.csv")[1].split()[2] == "bo,1.0,0.0"

@@ -37,7 +37,7 @@ def test_places_in_a_file_have_heights(run):  # noqa: F811
     code, out, _ = run("matrix house.navmesh --source 9 1 3 --targets p.csv")
     assert (code, list(csv.reader(io.StringIO(out)))[1]) == (0, ["0", "8.0", "0.0"])
     pathlib.Path("p.csv").write_text("x,y,z\n1,1,cellar\n")
-    assert "columns x, y and z" in run("matrix house.navmesh --sources p.csv")[2]
+    assert "p.csv: line 2: z" in run("matrix house.navmesh --sources p.csv")[2]
     assert run("matrix flat.navmesh --sources p.csv")[0] == 0
 
 
