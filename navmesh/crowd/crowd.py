@@ -169,9 +169,9 @@ class Crowd:
 
     @property
     def velocities(self) -> NDArray[np.float64]:
-        """As `positions`. With a CRS they are in metres, along the axes of the map's plane."""
+        """How fast `positions` change. With a CRS they are in metres, along its plane's axes."""
         frame, found = self.mesh.frame, self._vectors("vx")
-        return frame.to_user(found) if frame.ground else found
+        return frame.to_user(found) if frame.ground else found / (1, frame.stretch)
 
     @property
     def radii(self) -> NDArray[np.float64]:

@@ -99,11 +99,10 @@ def _draw_discs(ax: Axes, moment: Moment) -> None:
         zorder=6,
     )
     ax.add_collection(discs, autolim=False)
-    speeds = np.hypot(*moment.velocities.T)
+    velocities = moment.velocities * (1, frame.stretch)  # on the ground
+    speeds = np.hypot(*velocities.T)
     if (moving := speeds > 0.05 * speeds.max()).any():
-        noses = (
-            centres[moving] + (radii[moving] / speeds[moving])[:, None] * moment.velocities[moving]
-        )
+        noses = centres[moving] + (radii[moving] / speeds[moving])[:, None] * velocities[moving]
         style = {
             "color": WALL,
             "linewidth": thickness,

@@ -279,8 +279,8 @@ def test_a_crowd_moves_and_is_drawn_in_pixels(write):
     crowd.step(2)
     before = crowd.positions
     crowd.step(0.1)
-    assert crowd.velocities[0] == pytest.approx((0, 20), abs=1e-6)
-    assert crowd.positions - before == pytest.approx(crowd.velocities * (0.1, 0.05), abs=1e-6)
+    assert crowd.velocities[0] == pytest.approx((0, 10), abs=1e-6)
+    assert crowd.positions - before == pytest.approx(crowd.velocities * 0.1, abs=1e-6)
     around = crowd.positions + [(-6, 0), (0, -3), (-10, 0), (0, -6)]
     assert [name == "FREE" for name in colors_at(crowd.plot(), *around)] == [0, 0, 1, 1]
 
