@@ -22,7 +22,6 @@ from ..regions.grids import grid_of
 from ..scene.base_map import BuildOptions, make_base_map
 from ..scene.free_space import (
     FreeSpace,
-    free_space_of_floors,
     free_space_of_grid,
     free_space_of_polygons,
     free_space_of_shapes,
@@ -40,6 +39,7 @@ from .path_checks import PathChecks
 from .path_queries import PathQueries
 from .region_queries import RegionQueries
 from .spatial_queries import SpatialQueries
+from .storeys import free_space_of_storeys
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -179,6 +179,8 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
 
         A stair is a polygon of (x, y, z) whose ends lie on floors, or on other stairs. It needs no
         hole in the plans: a floor loses what is within `agent_height` above or below a stair.
+        A storey may also be a flat mesh, such as a loaded plan. If that is a drawing which states
+        its units, the building is in metres.
 
         >>> plan = box(0, 0, 10, 10), []
         >>> stair = [(2, 0, 0), (6, 0, 3), (6, 2, 3), (2, 2, 0)]
@@ -186,7 +188,7 @@ class NavMesh(PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks):
         >>> list(mesh.find_path((1, 1, 0), (9, 1, 3)))
         [(1.0, 1.0, 0.0), (2.0, 1.0, 0.0), (6.0, 1.0, 3.0), (9.0, 1.0, 3.0)]
         """
-        source = partial(free_space_of_floors, floors, stairs, agent_height, tolerance)
+        source = partial(free_space_of_storeys, floors, stairs, agent_height, tolerance)
         return cls._built(source, BuildOptions(agent_radius, simplify, islands))
 
     @classmethod

@@ -8,16 +8,16 @@ import numpy as np
 import shapely
 from shapely.affinity import translate
 
-from ..core.geometry import rows
 from ..crs.frame import Frame
 from ..jit.structs import Array
 from ..mesh.layout import as_shapely
-from ..mesh.linework import first_copies, paired_edges, successors
 from ..mesh.outline import wall_ends
+from ..mesh.thin_walls import thin_segments
 from ..results.path import Path
 from ..results.paths import Paths
 from ..scene.snapshot import Snapshot
 from ..surface.drape import draped
+from ..surface.frame import Upright
 from ..surface.slices import polygons_on
 from .files import optional, replacing
 from .geojson import LON_LAT, OWN_MEMBER
@@ -51,11 +51,7 @@ def _mesh_rows(snapshot: Snapshot, frame: Frame) -> tuple[Array, list[Any]]:
     ]
     if frame.ground:
         return _rows_on_ground(snapshot, properties)
-    points = rows(layout.points)
-    starts = first_copies(points)[layout.starts]
-    ends = starts[successors(layout.offsets)]
-    thin = (mesh.edges["twin"] < 0) & (paired_edges(starts, ends) > np.arange(len(starts)))
-    walls = shapely.linestrings(np.stack([points[starts[thin]], points[ends[thin]]], axis=1))
+    walls = shapely.linestrings(thin_segments(mesh))
     polygons = as_shapely(layout, np.arange(len(layout.zones)))
     properties += [{"wall": True} for _ in walls]
     if frame.globe:
@@ -166,7 +162,7 @@ def _collection(
     }
     if frame.stretch != 1:
         facts["stretch"] = frame.stretch
-    if frame.ground and (frame.ground.mesh.layout.stride or frame.y_down):
+    if isinstance(frame, Upright) and (frame.ground.mesh.layout.stride or frame.up == "y"):
         facts["needs_heights"] = True  # its first two coordinates are no flat map
     document = {"type": "FeatureCollection", OWN_MEMBER: facts, "features": features}
     if file is not None:

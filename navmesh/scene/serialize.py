@@ -57,7 +57,9 @@ def state_of(
     """
     base_map, agent_mesh = snapshot.base_map, snapshot.agent_mesh
     facts: dict[str, Any] = {
-        "frame": frame_to_facts(Frame() if base_map.ground else base_map.frame),
+        "frame": frame_to_facts(
+            Frame(base_map.frame.y_down) if base_map.ground else base_map.frame
+        ),
         "extent": base_map.extent and list(base_map.extent),
         "bounds": base_map.map_mesh.layout.bounds.tolist(),
         "tolerance": base_map.map_mesh.tolerance,
@@ -177,7 +179,8 @@ def _restore(facts: dict[str, Any], arrays: dict[str, Array]) -> Snapshot:
     _require(inset <= radius, "inset")
     extent = facts["extent"] and Extent(*map(float, facts["extent"]))
     if "surface" in facts:
-        frame = _upright(arrays, map_mesh, *facts["surface"])
+        y_down, frame = frame.y_down, _upright(arrays, map_mesh, *facts["surface"])
+        frame.y_down |= y_down
         frame.storeys = [as_height(height, "storeys") for height in facts.get("storeys", ())]
     points = {name: as_point(xy, "named point") for name, xy in facts["named_points"].items()}
     base_map = BaseMap(

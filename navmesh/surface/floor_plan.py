@@ -32,7 +32,7 @@ _BLUR = 16  # the ground's tolerances: more than an outline is grown by, and tha
 class FloorPlan:
     """The `pieces` are what is chosen of the polygons that are chosen in part."""
 
-    def __init__(self, up: str, choice: Choice, pieces: dict[int, Any]) -> None:
+    def __init__(self, surface: Any, choice: Choice, pieces: dict[int, Any]) -> None:
         self.choice, self.ground, self._pieces = choice, choice.ground, pieces
         polygons, layout = np.flatnonzero(choice.shares), self.ground.mesh.layout
         self.sheets = np.unique(sheets_of(layout, polygons))
@@ -41,7 +41,8 @@ class FloorPlan:
         planes, reach = planes_on(self.ground)[polygons], self.ground.agent_height
         low, high = max(planes[:, 5].min(), choice.low), min(planes[:, 6].max(), choice.high)
         slack = self.ground.slack
-        self.frame = PlanView(up, float(low - ABOVE * reach - slack), float(high + reach + slack))
+        low, high = low - ABOVE * reach - slack, high + reach + slack
+        self.frame = PlanView(surface, float(low), float(high))
 
     def lifted(self, points: Array) -> Array:
         """Pairs with the floor's heights; rows of NaN where it has no ground."""
@@ -168,7 +169,7 @@ def plan_of_sheet(frame: Any, sheet: int) -> FloorPlan:
 def _remembered(frame: Any, key: Any, choose: Callable[[], tuple[Choice, Any]]) -> FloorPlan:
     plans = _PLANS.setdefault(frame, {})
     if (plan := plans.get(key)) is None:
-        plan = FloorPlan(frame.up, *choose())
+        plan = FloorPlan(frame, *choose())
         for old in list(plans)[: 1 - _REMEMBERED]:
             plans.pop(old, None)
         plans[key] = plan

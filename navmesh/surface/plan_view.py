@@ -8,15 +8,15 @@ from ..core.arguments import as_points, plain_point
 from ..core.errors import NavMeshError
 from ..crs.frame import Frame
 from ..jit.structs import Array
-from .frame import AXES
+from .frame import AXES, Upright
 
 
 class PlanView(Frame):
     """Points are pairs. A triple stands for its pair, if its height is from `low` to `high`."""
 
-    def __init__(self, up: str, low: float, high: float) -> None:
-        super().__init__(y_down=up == "y")
-        self.up, self.low, self.high = up, low, high
+    def __init__(self, surface: Upright, low: float, high: float) -> None:
+        super().__init__(surface.y_down)
+        self.up, self.low, self.high = surface.up, low, high
 
     def point(self, value: Any, name: str) -> Any:
         if pair := plain_point(value):
