@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap
 from ..core.runs import offsets_of
 from .grid import frame_cells, paint_cells
 from .shapes import fill_loops
-from .style import BLOCKED, FREE, WALL, fit_figure, map_axes
+from .style import BLOCKED, FREE, MAP, WALL, fit_figure, map_axes
 
 if TYPE_CHECKING:
     from ..grid.field import Field
@@ -36,7 +36,7 @@ def plot_field(field: "Field", ax: Axes | None, contours: Any, **style: Any) -> 
 def draw_costs(ax: Axes, field: "Field", contours: Any, **style: Any) -> Any:
     """Draw the costs that are finite, and return their image."""
     costs = np.ma.masked_invalid(field.values)
-    image = paint_cells(ax, field, costs, **{"cmap": "YlGnBu", "zorder": 2, **style})
+    image = paint_cells(ax, field, costs, **{"cmap": "YlGnBu", "zorder": MAP + 0.8, **style})
     every = -(-max(costs.shape) // _MOST_SAMPLES)
     costs = costs[::every, ::every]
     if np.size(contours) and np.any(contours) and min(costs.shape) > 1 and costs.count() > 1:

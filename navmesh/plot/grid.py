@@ -13,7 +13,7 @@ from ..jit.structs import Array
 from .paths import mark_ends
 from .shapes import fill_loops
 from .steps import shown_steps
-from .style import BLOCKED, EXPLORED, FREE, FRONT, LINK, PORTAL, fit_figure, map_axes
+from .style import BLOCKED, EXPLORED, FREE, FRONT, LINK, MAP, PORTAL, fit_figure, map_axes
 
 if TYPE_CHECKING:
     from ..grid.grid import Grid
@@ -38,7 +38,7 @@ def plot_grid(grid: "Grid", ax: Axes | None = None) -> Axes:
     paint_cells(ax, grid, grid.walkable.astype(np.uint8), cmap=_CELLS, vmin=0, vmax=1)
     if grid.costs is not None and grid.walkable.any():
         paint_cells(
-            ax, grid, np.ma.masked_array(grid.costs, ~grid.walkable), cmap=_PRICES, zorder=1.5
+            ax, grid, np.ma.masked_array(grid.costs, ~grid.walkable), cmap=_PRICES, zorder=MAP + 0.5
         )
     frame_cells(ax, grid)
     if is_new:
@@ -103,13 +103,15 @@ def _fill(ax: Axes, grid: "Grid", cells: Array, color: str) -> None:
     y, x = np.divmod(np.flatnonzero(flat[1:] != flat[:-1]), width + 2)
     if len(x) > 2 * _MOST_RUNS:
         values = np.ma.masked_equal(chosen[:, 1:-1].view(np.uint8), 0)
-        paint_cells(ax, grid, values, cmap=ListedColormap([color]), zorder=1)
+        paint_cells(ax, grid, values, cmap=ListedColormap([color]), zorder=MAP)
         return
     left, right, low = x[::2], x[1::2], y[::2]
     corners = np.column_stack([left, low, right, low, right, low + 1, left, low + 1]).reshape(-1, 2)
     offsets = np.arange(0, len(corners) + 1, 4)
     smooth = max(height, width) > _SMALL_CELLS  # as the cells below are, or a seam would show
-    fill_loops(ax, _to_user(grid, corners), offsets, facecolor=color, antialiased=smooth, zorder=1)
+    fill_loops(
+        ax, _to_user(grid, corners), offsets, facecolor=color, antialiased=smooth, zorder=MAP
+    )
 
 
 def _to_user(grid: Cells, xy: Any) -> Array:

@@ -15,6 +15,7 @@ from ..jit.structs import Array
 from ..mesh.layout import as_shapely, centres
 from ..mesh.linework import Loops, bounds_of
 from ..mesh.outline import outline_of
+from ..mesh.thin_walls import lines_and_posts
 from ..regions.globe_outline import free_polygons
 from ..scene.query_context import QueryContext
 from ..surface.shapes import Floor
@@ -28,6 +29,7 @@ from .style import (
     EDGE,
     FREE,
     LINK,
+    MAP,
     MARGIN,
     PORTAL,
     WALL,
@@ -153,13 +155,17 @@ def _draw_space(ax: Axes, context: QueryContext, width: float) -> None:
     x0, y0, x1, y1 = bounds_of(
         (real if whole is context.placer.real_mesh else outline(whole)).points
     )
-    ax.add_patch(Rectangle((x0, y0), x1 - x0, y1 - y0, color=BLOCKED, linewidth=0, zorder=1))
+    ax.add_patch(Rectangle((x0, y0), x1 - x0, y1 - y0, color=BLOCKED, linewidth=0, zorder=MAP))
     if context.placer.real_mesh is context.mesh:
-        fill_loops(ax, *real, facecolor=FREE, zorder=1.1)
+        fill_loops(ax, *real, facecolor=FREE, zorder=MAP + 0.1)
     else:
-        fill_loops(ax, *real, facecolor=MARGIN, zorder=1.1)
-        fill_loops(ax, *outline(context.mesh), facecolor=FREE, zorder=1.2)
+        fill_loops(ax, *real, facecolor=MARGIN, zorder=MAP + 0.1)
+        fill_loops(ax, *outline(context.mesh), facecolor=FREE, zorder=MAP + 0.2)
     fill_loops(ax, *real, fill=False, edgecolor=WALL, linewidth=1.6 * width, zorder=4)
+    if len(posts := lines_and_posts(context.placer.real_mesh)[1]):
+        ax.plot(
+            *context.frame.to_user(posts).T, ".", color=WALL, markersize=2 + 3 * width, zorder=4
+        )
     ax.margins(0.02)
     ax.autoscale_view()
 

@@ -7,7 +7,7 @@ from matplotlib.colors import to_rgb
 
 from ..surface.slices import Slices
 from .floors import FloorView
-from .style import ABOVE, BELOW, FLOOR_3D, FREE, WALL
+from .style import ABOVE, BELOW, FLOOR_3D, FREE, MAP, WALL
 
 _STEPS = 8  # in the agent's height
 _MOST_STEPS = 16  # on a floor
@@ -22,14 +22,14 @@ def draw_relief(view: FloorView, ground: Slices, agent_height: float, width: flo
     step = max(agent_height / _STEPS, np.ptp(rises) / _MOST_STEPS)
     first, last = (math.floor(rise / step + 0.5) for rise in (rises.min(), rises.max()))
     if not view.is_3d:  # or the background would show between the tints
-        view.fill(ground, facecolor=plain, zorder=1.2)
+        view.fill(ground, facecolor=plain, zorder=MAP + 0.2)
     contours = []
     for level in range(first, last + 1):
         low, high = (view.height + (level + half) * step for half in (-0.5, 0.5))
         part = ground.between(low, high)
         share = level and 0.25 + 0.75 * abs(level) / max(-first, last, _STEPS // 2)
         tint = np.array([1 - share, share]) @ [to_rgb(plain), to_rgb(ABOVE if level > 0 else BELOW)]
-        view.fill(part, facecolor=tuple(tint.clip(0, 1)), zorder=1.3)
+        view.fill(part, facecolor=tuple(tint.clip(0, 1)), zorder=MAP + 0.3)
         contours.append(_sides_at(part, high, step))
     view.draw(Slices.plus(*contours), color=WALL, alpha=0.45, linewidth=0.6 * width, zorder=2.5)
     for cut in () if view.is_3d else (view.low, view.high):

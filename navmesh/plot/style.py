@@ -24,6 +24,7 @@ START = "#1b9e57"
 GOAL = "#6f3bd1"
 LINK = "#008c95"
 AREAS = "#b08457", "#5aa9e6", "#7fc97f", "#e78ac3", "#f2c14e", "#9e9ac8"
+MAP = 0.1  # the lowest zorder. The ground stays under 1, where users' own shapes are drawn.
 
 
 def map_axes(ax: Axes | None, frame: Frame) -> Axes:
@@ -36,6 +37,7 @@ def map_axes(ax: Axes | None, frame: Frame) -> Axes:
     for axis in ax.xaxis, ax.yaxis:
         if isinstance(formatter := axis.get_major_formatter(), ScalarFormatter):
             formatter.set_useOffset(False)
+            formatter.set_powerlimits((-5, 8))  # northings in full
     if frame.y_down:
         ax.yaxis.set_inverted(True)
     return ax

@@ -13,19 +13,19 @@ from ..surface.slices import Slices, edges_on, laid_on, polygons_on
 from .floors import FloorViews
 from .relief import draw_relief
 from .shapes import draw_arrow
-from .style import BLOCKED, LINK, MARGIN, WALL
+from .style import BLOCKED, LINK, MAP, MARGIN, WALL
 
 
 def draw_ground(views: FloorViews, context: QueryContext, width: float) -> None:
     """The free space and the walls of each floor."""
     ground, real = context.frame.ground, context.placer.real_mesh
     if real is not context.mesh:
-        views.fill(polygons_on(ground, real), facecolor=MARGIN, zorder=1.1)
+        views.fill(polygons_on(ground, real), facecolor=MARGIN, zorder=MAP + 0.1)
     free = polygons_on(ground, context.mesh)
     x0, y0, x1, y1 = bounds_of(ground.mesh.layout.boxes.view(np.float64).reshape(-1, 2))
     for view in views:
         if not view.is_3d:
-            plate = Rectangle((x0, y0), x1 - x0, y1 - y0, color=BLOCKED, linewidth=0, zorder=1)
+            plate = Rectangle((x0, y0), x1 - x0, y1 - y0, color=BLOCKED, linewidth=0, zorder=MAP)
             view.ax.add_artist(plate)
         draw_relief(view, free, ground.agent_height, width)
     walls = edges_on(ground, real, np.flatnonzero(real.edges["twin"] < 0))
