@@ -2,14 +2,12 @@
 
 import contextlib
 import functools
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..core.errors import NavMeshError
 from .output import spare, working
 
 if TYPE_CHECKING:
@@ -88,19 +86,6 @@ _OPTIONS = [
 ]
 
 
-@contextlib.contextmanager
-def _loading() -> Iterator[None]:
-    """Show a clock, and spell the options that an error suggests as they are typed here."""
-    try:
-        with working("loading"):
-            yield
-    except NavMeshError as error:
-        text = re.sub(r"(?<= )crs='([\w:]+)'", r"--crs \1", str(error))
-        text = re.sub(r"(?<= )(crs|obstacles|walkable)=(?![^ ,;])", r"--\1", text)
-        text = re.sub(r"(?<= )(bake)=True", r"--\1", text)
-        raise NavMeshError(text.replace("give cell_size", "give --cell-size")) from None
-
-
 @dataclass
 class MapFile:
     """A map's name and how to open it."""
@@ -163,7 +148,7 @@ class MapFile:
             raise click.UsageError(
                 "--bake-cell-size does not apply to a grid; build the mesh first"
             )
-        with _loading():
+        with working("loading"):
             from ..core.arguments import as_distance
             from ..formats.loading import load_grid
 
@@ -172,7 +157,7 @@ class MapFile:
 
     def mesh_and_cell_size(self, *, explain: bool = False) -> tuple["NavMesh", float]:
         """The map as a mesh, and the size of its own cells or else one that suits it."""
-        with _loading():
+        with working("loading"):
             from ..formats.loading import load_with_cell_size
 
             mesh, own = load_with_cell_size(**self._options(), explain=explain)

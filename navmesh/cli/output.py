@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 import threading
 from collections.abc import Iterator
@@ -16,11 +17,24 @@ from ..crs.names import crs_name
 DONE, NO_PATH, BAD_INPUT, FAULT, INTERRUPTED = 0, 1, 2, 3, 130
 _PICTURES = ".png", ".svg", ".pdf", ".jpg", ".jpeg"
 _MODELS = ".obj", ".gltf", ".glb"
+# The options that the library's errors suggest, and how they are typed here.
+_FLAGS = {
+    r"crs='([\w:]+)'": r"--crs \1",
+    r"snap=(\S+) moves": r"--snap \1 moves",
+    r"(crs|obstacles|walkable|islands|simplify|floor|up)=(?![^ ,;])": r"--\1",
+    r"bake=True": "--bake",
+    r"bake with explain=True": "run navmesh build --bake --explain FILE",
+    r"give cell_size": "give --cell-size",
+}
+_NO_FLAGS = r'; (partial=True|outside="skip"|a GeoSeries is) [^;]*'
 
 
 def complain(problem: Any, code: int) -> int:
     """Write one line to standard error, and return the exit code."""
     line = "".join(letter if letter.isprintable() else " " for letter in str(problem))
+    for option, flag in _FLAGS.items():
+        line = re.sub(f"(?<= ){option}", flag, line)
+    line = re.sub(_NO_FLAGS, "", line)
     click.echo(f"navmesh: {line}", err=True)
     return code
 

@@ -14,7 +14,7 @@ class _PointType(click.ParamType):
     name = "point"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Point:
-        words = value.split()
+        words = value.split(None if " " in value else ",")
         if len(words) not in (2, 3) or not all(map(_is_number, words)):
             self.fail(f"must be two or three numbers, not {value!r}", param, ctx)
         return tuple(map(float, words))
@@ -29,7 +29,7 @@ def _is_number(word: str) -> bool:
 
 
 def point_option(*names: str, **settings: Any) -> Command:
-    """An option `X Y [Z]`, for a command of the class `WithPoints`."""
+    """An option `X Y [Z]` or `X,Y[,Z]`, for a command of the class `WithPoints`."""
     return click.option(*names, metavar="X Y [Z]", type=_PointType(), **settings)
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import shapely
 
 from ..core.errors import OutsideMeshError, outside_error
+from ..crs.names import crs_name
+from ..crs.units import can_be_degrees
 from ..jit.structs import Array
 from ..mesh.edit.tangents import BULGE
 from ..mesh.layout import BLOCKED
@@ -14,6 +16,7 @@ from ..mesh.query.places import given_points
 from ..mesh.query.settle import LOST, MARGIN
 from ..surface.frame import listed
 from ..surface.ground import ground_under, levels_under
+from .base_map import BaseMap
 from .placing import Endpoints, Placer, wall_distances
 
 
@@ -42,9 +45,26 @@ def off_mesh_error(
     distance = placer.base_map.frame.distance(point, found[0]) if len(found) else math.inf
     what = f"mesh for radius {placer.radius:g}" if placer.radius else "mesh"
     given, cause = to_user(points)[0], _cause(placer, points)
+    if mistake := _mistake(placer.base_map, given, distance):
+        cause, options = f"{cause}, and {mistake}", ()
     return outside_error(
         what, end, given, nearest, row, distance=distance, cause=cause, options=options
     )
+
+
+def _mistake(base_map: BaseMap, given: Array, distance: float) -> str | None:
+    """How a point that is far from a map with a CRS seems to have been written, if wrongly."""
+    frame = base_map.frame
+    if frame.crs is None or frame.crs.is_engineering or not base_map.side < distance < math.inf:
+        return None
+    if base_map.places_of(base_map.map_mesh, frame.to_plane(given[None, ::-1])).counts[0]:
+        return "its coordinates seem swapped: x is east and y is north"
+    if can_be_degrees([*given, *given]) != frame.crs.is_geographic:
+        return (
+            f"seems not to be in the map's {crs_name(frame.crs)}; "
+            f"a GeoSeries is converted, but a bare point is not"
+        )
+    return None
 
 
 def _cause(placer: Placer, points: Array) -> str:

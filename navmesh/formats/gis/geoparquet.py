@@ -18,8 +18,11 @@ MAX_ROWS = 10_000_000
 
 def read_geoparquet(path: Path) -> Features:
     """The shapes of the primary geometry column."""
+    from ...crs.systems import as_registered
+
     table = parquet_table(path, [])
-    return Features(plan_view(np.asarray(table.geometry)), crs=table.crs)
+    crs = None if table.crs is None else as_registered(table.crs)
+    return Features(plan_view(np.asarray(table.geometry)), crs=crs)
 
 
 def parquet_table(path: Path, columns: list[str]) -> Any:
