@@ -27,6 +27,7 @@ from ..core.arguments import (
 from ..core.errors import NavMeshError, rows_of
 from ..jit.decorators import entry_point
 from ..jit.structs import Array
+from ..mesh.layout import sheets_of
 from ..mesh.mesh import Mesh
 from ..mesh.query.motion import CLEAR, HIT, RESULT, Moves, cast, cast_all, slide_all
 from ..mesh.query.places import polygon_at
@@ -420,8 +421,10 @@ def _moved(placer: Placer, kernel: Any, starts: Endpoints, ends: Array) -> tuple
     """Run a kernel that takes Moves. Returns its results, and their points."""
     results, base_map = np.zeros(len(ends), RESULT), placer.base_map
     moves = Moves(starts=starts.located, ends=ends[:, :2], results=results)
-    if base_map.ground:
-        moves.sheets = ground_under(base_map.ground, ends)[0]
+    if ground := base_map.ground:
+        stops = base_map.places_of(ground.mesh, ends)
+        moves.sheets = sheets_of(ground.mesh.layout, stops.places["polygon"])
+        moves.offsets = stops.offsets
     kernel(placer.mesh, Probe.of_thread(), moves)
     points = np.column_stack([results["x"], results["y"]])
     if base_map.ground:

@@ -10,10 +10,12 @@ from ..core.scratch import Scratch
 from ..jit.decorators import inline, inner, kernel, shared
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array, growing
+from ..mesh.query.locate import INSIDE, add_place, exit_toward
 from ..mesh.query.probe import Probe
-from ..mesh.query.sight import extend_line, start_line
-from .ground import Ground, ground_at
+from ..mesh.query.sight import extend_line, start_line_from
+from .ground import Ground, ground_at, outside_by
 from .planes import POINT3, height_in
+from .stacks import next_block
 
 
 class Draping(Scratch):
@@ -97,12 +99,35 @@ def _share_at_edge(ground: Ground, polygon: int, beyond: int, p: Any, q: Any) ->
 
 
 @inner
+def _start_at(ground: Ground, probe: Probe, polygon: int, x: float, y: float) -> None:
+    """Start a line from a point in a polygon, and from its other sides if it is on a wall."""
+    probe.places.resize(0)
+    add_place(probe, x, y, polygon)
+    z, near, slack = (
+        height_in(ground.planes[polygon], x, y),
+        ground.mesh.tolerance,
+        4 * ground.slack,
+    )
+    stack, node, is_inside = ground.stack, 0, exit_toward(ground.mesh, polygon, x, y) == INSIDE
+    while not is_inside:
+        node = next_block(stack, node, x - near, y - near, z - slack, x + near, y + near, z + slack)
+        if node == 0:
+            break
+        other = stack.items[node - stack.branches]
+        is_level = abs(height_in(ground.planes[other], x, y) - z) <= slack
+        if other != polygon and is_level and outside_by(ground, other, x, y) <= near:
+            add_place(probe, x, y, other)
+    start_line_from(probe, part_of(probe.places, 0, len(probe.places)))
+
+
+@inner
 def _follow(ground: Ground, work: Draping, polygon: int, line: Array, z: float) -> int:
     """Leave the steps under a line in `work.chain`, last first. Returns the last point reached."""
     probe, reached, step = work.probe, 0, 0
-    start_line(probe, polygon)
-    work.legs.resize(1)
-    work.legs[0] = 0
+    _start_at(ground, probe, polygon, line[0].x, line[0].y)
+    work.legs.resize(0)
+    while len(work.legs) < len(probe.steps):
+        work.legs.append(0)
     for leg in range(len(line) - 1):
         a, b = line[leg], line[leg + 1]
         if not extend_line(ground.mesh, probe, a.x, a.y, b.x, b.y):

@@ -30,7 +30,9 @@ _MAX_SLIDES = 32
 class Moves(Struct):
     starts: Places
     ends: Array = array(POINT)
-    sheets: Array = array(np.int32)  # of the rays' ends, where those have one
+    # With heights, end i is in `sheets[offsets[i]:offsets[i + 1]]`: none, or more at a pinch.
+    sheets: Array = array(np.int32)
+    offsets: Array = array(np.int64)
     results: Array = array(RESULT)
 
 
@@ -79,6 +81,17 @@ def cast(
     return _cast_from(mesh, probe, part_of(probe.places, 0, count), x1, y1)
 
 
+@inner
+def _is_on_floor_of_end(mesh: Mesh, probe: Probe, moves: Moves, i: int) -> bool:
+    """As `ends_in`, for the sheets of a move's end. One that has none may be in any."""
+    if not len(moves.offsets) or moves.offsets[i] == moves.offsets[i + 1]:
+        return True
+    for k in range(moves.offsets[i], moves.offsets[i + 1]):
+        if ends_in(mesh, probe, moves.sheets[k]):
+            return True
+    return False
+
+
 @kernel
 def cast_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
     """Follow many rays."""
@@ -87,20 +100,21 @@ def cast_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
         found = _cast_from(mesh, probe, places_at(moves.starts, i), end.x, end.y)
         out.x, out.y, out.normal_x, out.normal_y, out.status = found
         out.polygon = probe.polygon
-        if out.status == CLEAR and len(moves.sheets) and moves.sheets[i] > 0:
-            if not ends_in(mesh, probe, moves.sheets[i]):  # it ends on another floor
-                out.x, out.y, out.normal_x, out.normal_y, out.status = end.x, end.y, 0.0, 0.0, HIT
-                out.polygon = probe.steps[probe.front[0]].polygon
+        if out.status == CLEAR and not _is_on_floor_of_end(mesh, probe, moves, i):
+            out.x, out.y, out.normal_x, out.normal_y, out.status = end.x, end.y, 0.0, 0.0, HIT
+            out.polygon = probe.steps[probe.front[0]].polygon
 
 
 @inner
-def _slide(mesh: Mesh, probe: Probe, sides: Array, x1: float, y1: float) -> tuple[float, float]:
-    """Head for (x1, y1), and at each wall for the point in line with it that is nearest to that."""
+def _slide(mesh: Mesh, probe: Probe, moves: Moves, i: int) -> tuple[float, float]:
+    """Head for a move's end, and at each wall for the nearest point to it in line with that."""
+    sides, x1, y1 = places_at(moves.starts, i), moves.ends[i].x, moves.ends[i].y
     x, y, polygon = sides[0].given_x, sides[0].given_y, sides[0].polygon
     aim_x, aim_y, stuck = x1, y1, 0
     start_line_from(probe, sides)
     for _ in range(_MAX_SLIDES):
         if extend_line(mesh, probe, x, y, aim_x, aim_y):
+            _is_on_floor_of_end(mesh, probe, moves, i)  # along the side of a ramp, it is on two
             x, y, polygon = aim_x, aim_y, probe.steps[probe.front[0]].polygon
             break
         stuck = stuck + 1 if distance(x, y, probe.x, probe.y) <= 16 * mesh.tolerance else 0
@@ -119,10 +133,10 @@ def _slide(mesh: Mesh, probe: Probe, sides: Array, x1: float, y1: float) -> tupl
 def slide_all(mesh: Mesh, probe: Probe, moves: Moves) -> None:
     """Make many moves, sliding along the walls that they meet."""
     for i in range(len(moves.results)):
-        sides, end, out = places_at(moves.starts, i), moves.ends[i], moves.results[i]
+        out = moves.results[i]
         out.x, out.y, out.status = math.nan, math.nan, OFF
-        if len(sides):
-            out.x, out.y = _slide(mesh, probe, sides, end.x, end.y)
+        if len(places_at(moves.starts, i)):
+            out.x, out.y = _slide(mesh, probe, moves, i)
             out.status, out.polygon = CLEAR, probe.polygon
 
 
