@@ -40,11 +40,12 @@ def build_surface(faces: Faces, limits: Limits) -> tuple[Layout, Ground]:
     faces, upright = sorted_out(faces, limits.gap)
     if not len(faces.triangles):
         raise NavMeshError("no face has any area seen from above; is up= the right axis?")
-    faces = without_walls(faces, upright, limits)
-    soup, rings = soup_of(faces, limits), rings_of(faces, upright, limits)
-    if (rest := carved(faces, soup, rings, limits)) is not faces:
-        limits = limits._replace(gap=2 * limits.gap)  # the slivers that were dropped leave cracks
-        faces, soup, rings = rest, soup_of(rest, limits), rings_of(rest, upright, limits)
+    return build_walkable(without_walls(faces, upright, limits), upright, limits)
+
+
+def build_walkable(faces: Faces, upright: Array, limits: Limits) -> tuple[Layout, Ground]:
+    """As `build_surface`, for faces that are sorted out already."""
+    faces, soup, rings, limits = fitted(faces, upright, limits)
     corners = faces.corners
     planes = planes_of(corners)
     facets, facet_planes = facets_of(corners, planes, rings, limits.gap)
@@ -67,6 +68,15 @@ def build_surface(faces: Faces, limits: Limits) -> tuple[Layout, Ground]:
         )
     under = facets[_triangles_under(facet_layout, soup, corners, sheets)]
     return layout, make_ground(facet_layout, facet_planes[under], limits.agent_height, limits.gap)
+
+
+def fitted(faces: Faces, upright: Array, limits: Limits) -> tuple[Faces, Soup, Rings, Limits]:
+    """The faces with none running into another, their tree and joins, and the limits for those."""
+    soup, rings = soup_of(faces, limits), rings_of(faces, upright, limits)
+    if (rest := carved(faces, soup, rings, limits)) is faces:
+        return faces, soup, rings, limits
+    limits = limits._replace(gap=2 * limits.gap)  # the slivers that were dropped leave cracks
+    return rest, soup_of(rest, limits), rings_of(rest, upright, limits), limits
 
 
 def linework_of(

@@ -63,8 +63,30 @@ def _is_ear(job: _Faces, a: Any, b: Any, c: Any, sense: float) -> bool:
 
 
 @inner
+def _riser(job: _Faces) -> int:
+    """A corner right below its neighbour, once all but one other are higher; or -1.
+
+    Its ear is upright, and the face goes on from the top of that.
+    """
+    count, lowest, found, ties = len(job.ring), math.inf, -1, 0
+    for i in range(count):
+        b = job.vertices[job.ring[i]]
+        if b.z < lowest:
+            lowest, found, ties = b.z, -1, 0
+        ties += b.z == lowest
+        for k in (count - 1, count + 1):
+            c = job.vertices[job.ring[(i + k) % count]]
+            if b.z == lowest and c.x == b.x and c.y == b.y and c.z > b.z:
+                found = i
+    return found if ties <= 2 else -1
+
+
+@inner
 def _best_ear(job: _Faces, sense: float) -> int:
     """The ear with the shortest cut, which on a stair is a rung."""
+    riser = _riser(job)
+    if riser >= 0:
+        return riser
     count, best, least, spare, shortest = len(job.ring), -1, math.inf, 0, math.inf
     for i in range(count):
         a, b = job.vertices[job.ring[(i + count - 1) % count]], job.vertices[job.ring[i]]

@@ -12,7 +12,8 @@ from .planes import heights_in, planes_of
 from .stacks import blocks_of, pairs_near, stack_of, widened
 
 _NOISE = 1e-6  # of the map's size: what modelling in float32 leaves between parts
-_DECIMALS = 4, 5, 6  # of text; numbers with fewer are taken as meant
+_FEWEST_DECIMALS, _MOST_DECIMALS = 3, 6  # of text; numbers with fewer are taken as meant
+_ODD_NUMBERS = 4  # so many that end in no 5 show that the fewest decimals are rounding too
 _LIP = 0.01  # of the agent's height: a step this low is no step
 _UPRIGHT = 30  # a face that rises by this many times its width is a riser or a wall
 _MOST_WALLS = 0.25  # their area, over that of the ground
@@ -44,9 +45,21 @@ class Limits(NamedTuple):
 
 def _rounding_of(vertices: Array) -> float:
     """How far apart writing them as text can have put two points."""
-    sample = vertices[:: len(vertices) // 1000 + 1, :2]
-    fits = [(np.round(sample, k) == sample).all() for k in (_DECIMALS[0] - 1, *_DECIMALS)]
-    return 1.5 * 10.0 ** -_DECIMALS[fits.index(True) - 1] if fits[-1] and not fits[0] else 0.0
+    values = np.unique(np.abs(vertices[:: len(vertices) // 1000 + 1, :2]))
+    fits = [np.round(values, k) == values for k in range(_MOST_DECIMALS + 1)]
+    if not fits[-1][values >= 1].all():
+        return 0.0
+    values, decimals = values[fits[-1]], np.argmax(fits, axis=0)[fits[-1]]
+    # With so many digits in all, as %g writes, larger numbers have fewer decimals.
+    sizes, gap = np.floor(np.log10(values.clip(min=1))), 0.0
+    for size in np.unique(sizes):
+        own, most = values[sizes == size], int(decimals[sizes == size].max())
+        odd = np.count_nonzero(np.rint(own * 10**most) % 5)
+        if most > _FEWEST_DECIMALS or (most == _FEWEST_DECIMALS and odd >= _ODD_NUMBERS):
+            single = own.astype(np.float32)  # most tools print these, whose own steps may be wider
+            was_single = (np.round(single.astype(float), most) == own).all()
+            gap = max(gap, 1.5 * 10.0**-most, was_single * 3 * float(np.spacing(single.max())))
+    return gap
 
 
 class Faces(NamedTuple):
@@ -106,12 +119,19 @@ def _normals(corners: Array) -> Array:
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
+def are_walls(corners: Array, limits: Limits) -> Array:
+    """Which triangles are all but upright, and too tall for risers."""
+    normals = _normals(corners)
+    is_steep = np.hypot(normals[:, 0], normals[:, 1]) > _UPRIGHT * np.abs(normals[:, 2])
+    is_real = np.linalg.norm(normals, axis=1) > 4 * limits.gap * np.ptp(corners, axis=1).max(axis=1)
+    return is_steep & is_real & (np.ptp(corners[:, :, 2], axis=1) > limits.riser)
+
+
 def without_walls(faces: Faces, upright: Array, limits: Limits) -> Faces:
     """The faces less those that are all but upright and too tall. Refuses a whole level."""
     corners = faces.corners
     planes, areas = planes_of(corners), np.abs(_normals(corners)[:, 2])
     is_steep = np.hypot(planes[:, 3], planes[:, 4]) > _UPRIGHT
-    is_wall = is_steep & (planes[:, 6] - planes[:, 5] > limits.riser)
     if not len(upright):
         return faces
     normals = _normals(upright)
@@ -122,7 +142,7 @@ def without_walls(faces: Faces, upright: Array, limits: Limits) -> Faces:
             "it is a whole level with walls, not a walkable surface; find its surface with "
             "NavMesh.bake, or load it with bake=True"
         )
-    return faces.take(~is_wall)
+    return faces.take(~are_walls(corners, limits))
 
 
 def _stand_on(upright: Array, corners: Array, limits: Limits) -> bool:
@@ -133,7 +153,7 @@ def _stand_on(upright: Array, corners: Array, limits: Limits) -> bool:
     reach = 4 * limits.gap + np.ptp(upright[:, :, 2], axis=1, keepdims=True) / _UPRIGHT
     stack, sides = stack_of(blocks_of(corners), limits.agent_height), []
     for probes in (middles + reach * normals, middles - reach * normals):
-        blocks = np.column_stack([probes[:, :2], lows - limits.gap, probes])
+        blocks = np.column_stack([probes[:, :2], lows - limits.lip, probes])
         probe, face = pairs_near(stack, widened(blocks, 0, 0))
         z = (corners[face] - probes[probe, None]) @ np.array([1, 1j, 0])
         holds = ((z.conj() * z[:, [1, 2, 0]]).imag >= 0).all(axis=1)

@@ -119,7 +119,12 @@ def carved(faces: Faces, soup: Soup, rings: Rings, limits: Limits) -> Faces:
     upper, lower, shared, planes = _clearances(corners, parts, upper, lower, limits.gap)
     least, most = ranges_over(planes, shared)
     is_level = (least >= -lip) & (most <= lip)
-    hangs = np.where(is_level, upper < lower, (most > lip) & (least < limits.agent_height))
+    # Of two that are level but for a step, the higher stays, or else the first.
+    rises = np.diff(np.rint(corners[[lower, upper], :, 2].max(axis=2) / (8 * limits.gap)), axis=0)[
+        0
+    ]
+    stays = np.where(rises == 0, upper < lower, rises > 0)
+    hangs = np.where(is_level, stays, (most > lip) & (least < limits.agent_height))
     # What hangs low counts if it is of a piece with a face that touches.
     hanging = np.unique(upper[hangs])
     links = faces.triangles[hanging].ravel(), len(faces.vertices) + hanging.repeat(3)

@@ -9,18 +9,19 @@ import shapely
 from ..core.arguments import as_height
 from ..core.errors import NavMeshError
 from ..core.geometry import rows
+from ..core.runs import offsets_of
 from ..jit.structs import Array
 from ..mesh.build.free_space import layout_of_shapes
-from ..mesh.build.shapes import as_shapes, parts_of, polygons_of
+from ..mesh.build.shapes import as_shapes, parts_of, polygons_of, repaired
 from ..mesh.layout import Layout
-from .build import build_surface
+from .build import build_walkable, fitted
 from .ears import triangles_of
-from .faces import Faces, Limits, sorted_out
+from .faces import Faces, Limits, are_walls, sorted_out
 from .frame import listed
 from .ground import Ground, ground_under
 from .planes import planes_of, where_between
 
-_SAMPLES = np.linspace(0.05, 0.95, 10)[:, None, None]  # along an edge of a stair
+_PROBES = np.array([0.001, 0.999])  # of the way along a stretch of a stair's edge
 
 Plan = tuple[Array, Array]  # the boundary and the obstacles
 
@@ -36,24 +37,24 @@ def build_storeys(
         raise NavMeshError(
             f"floors has two at about one height, among {listed(np.array([*plans]))}"
         )
-    flights = [_flight(ring, agent_height) for ring in rings]
-    corners = np.zeros((0, 3, 3))
-    if flights:
-        corners = sorted_out(Faces.plus(*flights), limits.gap)[0].corners
-    planes, shapes = planes_of(corners), shapely.polygons(corners[:, :, :2])
-    storeys, reach = [], agent_height - 2 * limits.gap
+    flights, risers, limits = _flights(rings, limits)
+    planes, shapes = planes_of(flights.corners), shapely.polygons(flights.corners[:, :, :2])
+    storeys = []
     for height, plan in plans.items():
-        near = (planes[:, 5] < height + reach) & (planes[:, 6] > height - reach)
-        wells = where_between(
-            planes[near], shapes[near], height - agent_height, height + agent_height
-        )
         try:
-            storeys.append(_storey(height, plan, polygons_of(parts_of(wells)), limits.gap))
+            wells = _wells(height, plans, planes, shapes, limits)
+            storeys.append(_storey(height, plan, wells, limits.gap))
         except NavMeshError as error:
             raise NavMeshError(f"on the floor at height {height:g}, {error}") from None
-    layout, ground = build_surface(Faces.plus(*storeys, *flights), limits)
+    faces = sorted_out(Faces.plus(*storeys, flights), limits.gap)[0]
+    if not len(faces.triangles):
+        raise NavMeshError("there is no free space: the obstacles cover every floor")
+    layout, ground = build_walkable(faces, risers, limits)
+    corners = shapely.STRtree(shapely.points(np.unique(rows(ground.mesh.layout.points), axis=0)))
+    sloped = [ring[:, 2] for ring in rings if _sloped_edges(ring, limits).any()]
+    tips = np.array([(heights.min(), heights.max()) for heights in sloped])
     for number, ring in enumerate(rings):
-        if (ends := _ends_on(ground, ring, limits)) < 2:
+        if (ends := _ends_on(ground, corners, ring, tips, limits)) < 2:
             raise NavMeshError(
                 f"stairs[{number}] meets a floor or another stair at {('no', 'only one')[ends]} "
                 f"end: it runs from height {ring[:, 2].min():g} to {ring[:, 2].max():g}, the "
@@ -85,9 +86,40 @@ def _as_rings(stairs: Any) -> list[Array]:
     return [shapely.get_coordinates(shape, include_z=True)[:-1] for shape in shapes]
 
 
-def _flight(ring: Array, agent_height: float) -> Faces:
-    face = np.arange(len(ring)), np.array([0, len(ring)])
-    return Faces.of(ring, triangles_of(ring, *face, agent_height / 2))
+def _flights(rings: list[Array], limits: Limits) -> tuple[Faces, Array, Limits]:
+    """The faces of the stairs, their risers, and the limits for those.
+
+    Stairs that run into each other give way here, where they can take nothing from a floor.
+    """
+    if not rings:
+        return Faces.of(np.zeros((0, 3)), np.zeros((0, 3), np.int64)), np.zeros((0, 3, 3)), limits
+    offsets, vertices = offsets_of(np.array([len(ring) for ring in rings])), np.vstack(rings)
+    triangles = triangles_of(vertices, np.arange(len(vertices)), offsets, limits.agent_height / 2)
+    faces = Faces.of(vertices, triangles)
+    for first in triangles[are_walls(faces.corners, limits), 0][:1]:
+        raise NavMeshError(
+            f"stairs[{offsets.searchsorted(first, 'right') - 1}] goes straight up by over half of "
+            f"agent_height, which is {limits.agent_height:g}; a ladder or a lift is a link"
+        )
+    faces, risers = sorted_out(faces, limits.gap)
+    if len(faces.triangles):
+        faces, _, _, limits = fitted(faces, risers, limits)
+    return faces, risers, limits
+
+
+def _wells(
+    height: float, plans: dict[float, Plan], planes: Array, shapes: Array, limits: Limits
+) -> Array:
+    """What the triangles of the stairs take from a floor, where no other floor lies between."""
+    reach = limits.agent_height - 2 * limits.gap
+    near = (planes[:, 5] < height + reach) & (planes[:, 6] > height - reach)
+    planes, limit = planes[near], limits.agent_height
+    wells = where_between(planes, shapes[near], height - limit, height + limit)
+    for other in (z for z in plans if 0 < abs(z - height) < reach):
+        beyond = planes[:, 5] - other if other > height else other - planes[:, 6]
+        cover = shapely.union_all(polygons_of(repaired(plans[other][0])))
+        wells[beyond >= -limits.lip] -= cover
+    return polygons_of(parts_of(wells))
 
 
 def _storey(height: float, plan: Plan, wells: Array, gap: float) -> Faces:
@@ -109,15 +141,38 @@ def _storey(height: float, plan: Plan, wells: Array, gap: float) -> Faces:
     return faces
 
 
-def _ends_on(ground: Ground, ring: Array, limits: Limits) -> int:
-    """How many edges of a stair have ground in front of them."""
-    steps = np.roll(ring, -1, axis=0) - ring
-    z = np.sign(steps[:, 0] + 1j * steps[:, 1])
-    aside = 4 * limits.gap * np.column_stack([z.imag, -z.real, 0 * z.real])
-    is_met = np.ones((len(_SAMPLES), len(ring)), bool)
-    for side in (aside, -aside):
-        points = (ring + _SAMPLES * steps + side).reshape(-1, 3)
-        is_met &= (np.abs(ground_under(ground, points)[1] - points[:, 2]) <= limits.lip).reshape(
-            is_met.shape
-        )
-    return int(is_met.any(axis=0).sum())
+def _ends_on(
+    ground: Ground, corners: shapely.STRtree, ring: Array, tips: Array, limits: Limits
+) -> int:
+    """How many ends of a stair have ground in front of them. `tips` are the heights of ends."""
+    edges, is_sloped = _met_edges(ground, corners, ring, limits), _sloped_edges(ring, limits)
+    if is_sloped.any():  # a run of level edges is one end
+        runs = np.cumsum(is_sloped | np.roll(is_sloped, 1))
+        return len(np.unique(runs[edges] % runs[-1]))
+    is_landing = (np.abs(tips - ring[0, 2]) <= limits.lip).any()  # its flights may share one edge
+    return len(edges) + int(is_landing and len(edges) > 0)
+
+
+def _sloped_edges(ring: Array, limits: Limits) -> Array:
+    return np.abs(np.roll(ring[:, 2], -1) - ring[:, 2]) > limits.lip
+
+
+def _met_edges(ground: Ground, corners: shapely.STRtree, ring: Array, limits: Limits) -> Array:
+    """The edges of a stair that have ground on both sides, between two corners of the ground."""
+    steps, reach = np.roll(ring, -1, axis=0) - ring, 4 * limits.gap
+    z = steps[:, 0] + 1j * steps[:, 1]
+    has_risers = (_sloped_edges(ring, limits) & (np.abs(z) <= reach)).any()
+    long = np.flatnonzero(np.abs(z) > reach)
+    lines = shapely.linestrings(np.stack([ring, ring + steps], axis=1)[long, :, :2])
+    line, near = corners.query(lines, "dwithin", reach)
+    shares = shapely.line_locate_point(lines[line], corners.geometries[near], normalized=True)
+    cuts = np.unique(np.concatenate([long[line] + 1j * shares, long, long + 1j]))
+    edges, low, high = cuts.real[:-1].astype(int), cuts.imag[:-1], cuts.imag[1:]
+    is_met = (high - low) * np.abs(z[edges]) > reach
+    aside = reach * np.column_stack([np.sign(z).imag, -np.sign(z).real, 0 * z.real])[edges]
+    for probe in _PROBES:
+        points = ring[edges] + (low + probe * (high - low))[:, None] * steps[edges]
+        for side in (aside, -aside):
+            rises = np.abs(ground_under(ground, points + side)[1] - points[:, 2])
+            is_met &= rises <= (limits.riser if has_risers else limits.lip)
+    return np.unique(edges[is_met])
