@@ -34,7 +34,7 @@ def free_space_of_storeys(floors: Any, stairs: Any, agent_height: Any, tolerance
         if all(frame.identity for frame in frames) or not str(error).startswith("stairs["):
             raise
         raise NavMeshError(
-            f"{error}; the plans' units became metres, so give stairs and heights in metres"
+            f"{error}; the building is in metres, not in the drawings' units"
         ) from None
     space.frame.y_down = any(frame.y_down for frame in frames)
     return space

@@ -133,6 +133,7 @@ def _explain(ax: Axes, trace: "GridTrace", colors: dict[str, str]) -> None:
 
 def paint_cells(ax: Axes, grid: Cells, values: Array, **colors: Any) -> Any:
     """Colour each cell by its value, and return the artist."""
+    colors.setdefault("zorder", 0)  # as an image has it; a mesh of quads would hide the ground
     height, width = values.shape
     if grid.frame.identity:
         placed = Affine2D().scale(grid.cell_size).rotate(grid.angle).translate(*grid.extent[:2])

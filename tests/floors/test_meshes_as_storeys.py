@@ -34,7 +34,7 @@ def test_a_drawing_gives_a_building_in_metres(tmp_path, units, scale):
 
 def test_stairs_in_millimetres_are_told_so(tmp_path):
     plan = drawn(tmp_path, 4, 1000)
-    with pytest.raises(NavMeshError, match="give stairs and heights in metres"):
+    with pytest.raises(NavMeshError, match="the building is in metres"):
         NavMesh.from_floors({0: plan, 3000: plan}, [1000 * np.array(STAIR)])
 
 

@@ -1,9 +1,12 @@
 import geopandas
+import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
 from pictures import colors_at, rgb_at
 from shapely import MultiPoint, box
 
-from navmesh import NavMesh
+from navmesh import Grid, NavMesh
+from navmesh.plot.style import FREE
 
 ROOM = box(0, 0, 10, 10)
 
@@ -35,3 +38,15 @@ def test_northings_are_written_in_full():
     ax = NavMesh.from_shapes(box(385000, 6672000, 386000, 6673000), crs=3067).plot()
     ax.figure.canvas.draw()
     assert "6672400" in [label.get_text() for label in ax.get_yticklabels()]
+
+
+@pytest.mark.parametrize("crs", [None, 4326])
+def test_a_field_and_a_grids_costs_show_over_their_cells(crs):
+    mesh = NavMesh.from_shapes(box(24.93, 60.16, 24.95, 60.18), crs=crs)
+    size, middle = 50 if crs else 0.001, (24.94, 60.17)
+    cells = mesh.rasterize(size)
+    costs = 1.0 + np.indices(cells.walkable.shape)[0]
+    grid = Grid(cells.walkable, size, cells.origin, costs=costs, frame=cells.frame)
+    field = mesh.distance_field((24.931, 60.161), size)
+    for ax in field.plot(contours=[]), grid.plot():
+        assert abs(rgb_at(ax, middle) - to_rgb(FREE)).max() > 0.1
