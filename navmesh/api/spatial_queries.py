@@ -42,7 +42,7 @@ from ..scene.placing import Endpoints, Placer, wall_distances
 from ..scene.query_context import QueryContext, context_for
 from ..scene.sight import Across, blockers, viewpoints
 from ..scene.snapshot import Snapshot
-from ..surface.ground import ground_under
+from ..surface.ground import ground_under, let_down
 from .holder import Holder
 
 MAX_RANDOM_POINTS = 100_000_000
@@ -422,7 +422,7 @@ def _moved(placer: Placer, kernel: Any, starts: Endpoints, ends: Array) -> tuple
     results, base_map = np.zeros(len(ends), RESULT), placer.base_map
     moves = Moves(starts=starts.located, ends=ends[:, :2], results=results)
     if ground := base_map.ground:
-        stops = base_map.places_of(ground.mesh, ends)
+        stops = base_map.places_of(ground.mesh, let_down(ground, ends))
         moves.sheets = sheets_of(ground.mesh.layout, stops.places["polygon"])
         moves.offsets = stops.offsets
     kernel(placer.mesh, Probe.of_thread(), moves)

@@ -230,3 +230,14 @@ def levels_under(ground: Ground, points: Array, limit: int) -> Array:
     job = _Points(plan=points[:, :2], heights=np.full(limit * len(points), np.nan))
     _find_levels(ground, job, limit)
     return job.heights.reshape(-1, limit)
+
+
+def let_down(ground: Ground, points: Array) -> Array:
+    """Points, with those that belong to no ground on the next floor below, or else the lowest."""
+    points, rows = points.copy(), np.flatnonzero(ground_under(ground, points)[0] < 0)
+    if len(rows) and ground.mesh.layout.stride:
+        levels = levels_under(ground, points[rows], int(ground.mesh.layout.sheets.max()))
+        below = np.fmax.reduce(np.where(levels <= points[rows, 2:], levels, np.nan), axis=1)
+        found = np.where(np.isnan(below), np.fmin.reduce(levels, axis=1), below)
+        points[rows, 2] = np.where(np.isnan(found), points[rows, 2], found)
+    return points

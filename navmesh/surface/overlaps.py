@@ -10,7 +10,7 @@ from ..core.geometry import cross, distance
 from ..core.groups import groups_of
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing
-from ..mesh.build.shapes import parts_of
+from ..mesh.build.shapes import parts_of, polygons_of
 from .faces import Faces, Limits, sorted_out
 from .joins import Rings
 from .planes import POINT3, above, heights_in, planes_of, ranges_over, where_between
@@ -86,6 +86,11 @@ def _overlaps(soup: Soup, chosen: Array, reach: float) -> tuple[Array, Array]:
     return np.divmod(job.pairs.view(), 2**32)
 
 
+def _grid(gap: float) -> float:
+    """Without one, an overlay can lose a whole triangle whose edge is a hair from another's."""
+    return float(2 ** np.floor(np.log2(gap / 1000)))
+
+
 def _clearances(
     corners: Array, parts: Array, upper: Array, lower: Array, gap: float
 ) -> tuple[Array, Array, Array, Array]:
@@ -93,7 +98,8 @@ def _clearances(
 
     A sliver between two faces of one connected part is rounding, and is left out.
     """
-    shared = shapely.intersection(*(shapely.polygons(corners[k, :, :2]) for k in (upper, lower)))
+    pairs = (shapely.polygons(corners[k, :, :2]) for k in (upper, lower))
+    shared = shapely.intersection(*pairs, grid_size=_grid(gap))
     real = (parts[upper] != parts[lower]) | (
         shapely.area(shared) > _SLIVER * gap * shapely.length(shared)
     )
@@ -142,7 +148,10 @@ def _less(faces: Faces, cut: Array, shapes: Array, gap: float) -> Faces:
     corners, pieces = faces.corners[cut], []
     planes = planes_of(corners)
     for row, own in enumerate(np.split(shapes[order], firsts)[1:]):
-        rest = shapely.polygons(corners[row, :, :2]) - shapely.union_all(own)
+        taken = shapely.union_all(polygons_of(parts_of(own)), grid_size=_grid(gap))
+        rest = shapely.difference(
+            shapely.polygons(corners[row, :, :2]), taken, grid_size=_grid(gap)
+        )
         triangles = parts_of(shapely.constrained_delaunay_triangles(rest))
         points = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
         vertices = np.column_stack([points, heights_in(planes[row : row + 1], points)])

@@ -40,6 +40,13 @@ def test_a_slide_along_the_side_of_a_ramp_ends_on_the_floor_of_its_goal():
             assert mesh.move_along((1, y, 0), end) == pytest.approx(end)
 
 
+def test_a_ray_into_the_air_passes_no_floor():
+    mesh, heights = NavMesh.from_floors({0: PLAN, 3: PLAN, 6: PLAN}), (-5, 2.2, 5.2, 30)
+    ends = [(16, 8, z) for z in heights]
+    assert mesh.raycast((15, 8, 0), ends).hit.tolist() == [False, False, True, True]
+    assert mesh.raycast((15, 8, 3), ends).hit.tolist() == [True, True, False, True]
+
+
 def test_flights_may_meet_a_landing_side_by_side():
     flights = square(20, 0, 24, 2, 0, 1.5), square(20, 2, 24, 4, 3, 1.5)
     mesh = NavMesh.from_floors({0: PLAN, 3: PLAN}, [*flights, square(24, 0, 26, 4, 1.5)])
@@ -132,3 +139,16 @@ def test_t_junctions_close_however_the_text_was_rounded(seed, form, kind, offset
     )
     found = mesh.distance_matrix(moved, moved, snap=0.01)
     assert found == pytest.approx(level.matrix(points, triangles), abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(2, 36, 3))
+def test_a_second_side_may_be_cut_up_in_another_way(seed):
+    rng, level = random_level(seed)
+    points, triangles = level.random_points(rng, 10)
+    a, b, c = level.corners.transpose(1, 0, 2)
+    p, q = (u + rng.uniform(0.2, 0.8, (len(a), 1)) * (v - u) for u, v in ((a, b), (b, c)))
+    parts = np.vstack([np.stack(each, axis=1) for each in ((a, p, c), (p, b, q), (p, q, c))])
+    mesh = surface(*parts, *level.corners[:, ::-1], *level.risers)
+    assert mesh.components == 1
+    expected = level.matrix(points, triangles)
+    assert mesh.distance_matrix(points, points) == pytest.approx(expected, abs=1e-3)
