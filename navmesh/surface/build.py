@@ -33,6 +33,8 @@ from .planes import planes_of
 from .sheets import facets_of, sheets_of_facets
 from .stacks import blocks_of, next_block, stack_of
 
+_NONE = np.zeros(0, np.int64)
+
 
 def build_surface(faces: Faces, limits: Limits) -> tuple[Layout, Ground]:
     """The free space of some faces, cut with no regard to their slopes, and their heights."""
@@ -40,12 +42,15 @@ def build_surface(faces: Faces, limits: Limits) -> tuple[Layout, Ground]:
     faces, upright = sorted_out(faces, limits.gap)
     if not len(faces.triangles):
         raise NavMeshError("no face has any area seen from above; is up= the right axis?")
-    return build_walkable(without_walls(faces, upright, limits), upright, limits)
+    faces, treads = without_walls(faces, upright, limits)
+    return build_walkable(faces, upright, limits, treads)
 
 
-def build_walkable(faces: Faces, upright: Array, limits: Limits) -> tuple[Layout, Ground]:
+def build_walkable(
+    faces: Faces, upright: Array, limits: Limits, treads: Array = _NONE
+) -> tuple[Layout, Ground]:
     """As `build_surface`, for faces that are sorted out already."""
-    faces, soup, rings, limits = fitted(faces, upright, limits)
+    faces, soup, rings, limits = fitted(faces, upright, limits, treads)
     corners = faces.corners
     planes = planes_of(corners)
     facets, facet_planes = facets_of(corners, planes, rings, limits.gap)
@@ -70,10 +75,12 @@ def build_walkable(faces: Faces, upright: Array, limits: Limits) -> tuple[Layout
     return layout, make_ground(facet_layout, facet_planes[under], limits.agent_height, limits.gap)
 
 
-def fitted(faces: Faces, upright: Array, limits: Limits) -> tuple[Faces, Soup, Rings, Limits]:
+def fitted(
+    faces: Faces, upright: Array, limits: Limits, treads: Array = _NONE
+) -> tuple[Faces, Soup, Rings, Limits]:
     """The faces with none running into another, their tree and joins, and the limits for those."""
     soup, rings = soup_of(faces, limits), rings_of(faces, upright, limits)
-    if (rest := carved(faces, soup, rings, limits)) is faces:
+    if (rest := carved(faces, soup, rings, limits, treads)) is faces:
         return faces, soup, rings, limits
     limits = limits._replace(gap=2 * limits.gap)  # the slivers that were dropped leave cracks
     return rest, soup_of(rest, limits), rings_of(rest, upright, limits), limits

@@ -127,26 +127,48 @@ def are_walls(corners: Array, limits: Limits) -> Array:
     return is_steep & is_real & (np.ptp(corners[:, :, 2], axis=1) > limits.riser)
 
 
-def without_walls(faces: Faces, upright: Array, limits: Limits) -> Faces:
-    """The faces less those that are all but upright and too tall. Refuses a whole level."""
-    corners = faces.corners
-    planes, areas = planes_of(corners), np.abs(_normals(corners)[:, 2])
-    is_steep = np.hypot(planes[:, 3], planes[:, 4]) > _UPRIGHT
+def without_walls(faces: Faces, upright: Array, limits: Limits) -> tuple[Faces, Array]:
+    """The faces less those that are all but upright and too tall. Refuses a whole level.
+
+    Also gives the first treads of the stairs that stand on other faces.
+    """
     if not len(upright):
-        return faces
-    normals = _normals(upright)
-    sizes = np.linalg.norm(normals, axis=1)
-    walls = sizes[np.ptp(upright[:, :, 2], axis=1) > limits.riser].sum()
-    if walls > _MOST_WALLS * areas.sum() or _stand_on(upright, corners[~is_steep], limits):
+        return faces, np.zeros(0, np.int64)
+    faces = faces.take(~are_walls(faces.corners, limits))
+    corners, is_tall = faces.corners, np.ptp(upright[:, :, 2], axis=1) > limits.riser
+    normals = _normals(corners)
+    flat = np.flatnonzero(np.hypot(*normals.T[:2]) <= _UPRIGHT * np.abs(normals[:, 2]))
+    standing = _standing(upright, corners[flat], limits)
+    risers, treads = _treads_on(upright[standing], corners[flat], upright[~is_tall], limits)
+    walls = np.linalg.norm(_normals(upright[is_tall]), axis=1).sum()
+    if (
+        walls > _MOST_WALLS * np.abs(normals[:, 2]).sum()
+        or is_tall[standing].any()
+        or len(np.unique(risers)) < len(standing)
+    ):
         raise NavMeshError(
             "it is a whole level with walls, not a walkable surface; find its surface with "
-            "NavMesh.bake, or load it with bake=True"
+            "NavMesh.bake, or load it with bake=True. Or else up= or agent_height= does not fit it"
         )
-    return faces.take(~are_walls(corners, limits))
+    return faces, flat[treads]
 
 
-def _stand_on(upright: Array, corners: Array, limits: Limits) -> bool:
-    """Whether any upright face sticks up out of ground that goes on beneath it."""
+def _treads_on(
+    upright: Array, corners: Array, risers: Array, limits: Limits
+) -> tuple[Array, Array]:
+    """Upright faces, each with the faces at its top from which one of `risers` goes on up."""
+    if not (len(upright) and len(risers)):
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    tops, feet, blocks = blocks_of(upright), blocks_of(risers), blocks_of(corners)
+    tops[:, 2], feet[:, 5] = tops[:, 5], feet[:, 2]
+    blocks, height = widened(blocks, limits.gap, limits.gap), limits.agent_height
+    rows, treads = pairs_near(stack_of(blocks, height), tops)
+    leads_on = np.isin(rows, rows[pairs_near(stack_of(feet, height), blocks[treads])[0]])
+    return rows[leads_on], treads[leads_on]
+
+
+def _standing(upright: Array, corners: Array, limits: Limits) -> Array:
+    """The upright faces that stick up out of ground that goes on beneath them."""
     middles, lows, normals = upright.mean(axis=1), upright[:, :, 2].min(axis=1), _normals(upright)
     normals[:, 2] = 0
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
@@ -160,4 +182,4 @@ def _stand_on(upright: Array, corners: Array, limits: Limits) -> bool:
         heights = heights_in(planes_of(corners[face]), probes[probe])
         holds &= (heights >= blocks[probe, 2]) & (heights < probes[probe, 2] - limits.lip)
         sides.append(probe[holds])
-    return bool(len(np.intersect1d(*sides)))
+    return np.intersect1d(*sides)

@@ -107,18 +107,22 @@ def _clearances(
     return upper, lower, shared[real], above(planes_of(corners[upper]), planes_of(corners[lower]))
 
 
-def carved(faces: Faces, soup: Soup, rings: Rings, limits: Limits) -> Faces:
-    """The faces with none running into another; the very same object if none did."""
+def carved(faces: Faces, soup: Soup, rings: Rings, limits: Limits, treads: Array) -> Faces:
+    """The faces with none running into another; the very same object if none did.
+
+    `treads` touch what is beneath them, by their risers.
+    """
     lip, corners = min(limits.lip, limits.agent_height / 4), faces.corners
     owners, joined = rings.owners, rings.twins >= 0
     one, other = _overlaps(soup, np.unique(owners[~joined]), lip)
-    if not len(one):
+    if not (len(one) or len(treads)):
         return faces
-    parts = groups_of(len(corners), owners[joined], owners[rings.twins[joined]])
+    neighbours = np.array([owners[joined], owners[rings.twins[joined]]])
+    parts = groups_of(len(corners), *neighbours)
     one, other, shared, planes = _clearances(corners, parts, one, other, limits.gap)
     least, most = ranges_over(planes, shared)
     touching = np.append(one, other)[np.tile((least <= lip) & (most >= -lip), 2)]
-    if not len(touching):
+    if not len(touching := np.append(touching, treads)):
         return faces
 
     upper, lower = _overlaps(soup, np.arange(len(corners)), limits.agent_height)
@@ -133,7 +137,9 @@ def carved(faces: Faces, soup: Soup, rings: Rings, limits: Limits) -> Faces:
     hangs = np.where(is_level, stays, (most > lip) & (least < limits.agent_height))
     # What hangs low counts if it is of a piece with a face that touches.
     hanging = np.unique(upper[hangs])
-    links = faces.triangles[hanging].ravel(), len(faces.vertices) + hanging.repeat(3)
+    links = np.array([faces.triangles[hanging].ravel(), len(faces.vertices) + hanging.repeat(3)])
+    neighbours = neighbours[:, np.isin(neighbours, hanging).all(axis=0)]
+    links = np.hstack([links, len(faces.vertices) + neighbours])
     groups = groups_of(len(faces.vertices) + len(corners), *links)[len(faces.vertices) :]
     chosen = np.flatnonzero(hangs & np.isin(groups[upper], groups[touching]))
     planes[is_level, 2:5] = 0

@@ -101,6 +101,9 @@ def _flights(rings: list[Array], limits: Limits) -> tuple[Faces, Array, Limits]:
             f"stairs[{offsets.searchsorted(first, 'right') - 1}] goes straight up by over half of "
             f"agent_height, which is {limits.agent_height:g}; a ladder or a lift is a link"
         )
+    for number, ring in enumerate(rings):
+        if np.linalg.matrix_rank(ring[:, :2] - ring[0, :2], limits.gap) < 2:
+            raise NavMeshError(f"stairs[{number}] has no area seen from above")
     faces, risers = sorted_out(faces, limits.gap)
     if len(faces.triangles):
         faces, _, _, limits = fitted(faces, risers, limits)

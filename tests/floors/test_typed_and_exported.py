@@ -96,6 +96,8 @@ def test_one_polygon_may_have_risers():
 
 
 def test_a_ladder_is_no_stair():
+    with pytest.raises(NavMeshError, match=r"stairs\[0\] has no area"):
+        NavMesh.from_floors({0: PLAN, 0.5: PLAN}, [square(9, 0, 9, 2, 0, 0.5)])
     with pytest.raises(NavMeshError, match=r"stairs\[1\] goes straight up.*link"):
         NavMesh.from_floors(
             {0: PLAN, 3: PLAN}, [square(4, 0, 8, 2, 0, 3), square(9, 0, 9, 2, 0, 3)]
@@ -152,3 +154,22 @@ def test_a_second_side_may_be_cut_up_in_another_way(seed):
     assert mesh.components == 1
     expected = level.matrix(points, triangles)
     assert mesh.distance_matrix(points, points) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("max_step", [0, 0.3])
+def test_steps_may_stand_on_a_floor_with_no_hole(max_step):
+    rings = [square(0, 0, 20, 10, 0), square(10, 0, 20, 10, 3)]
+    for k in range(12):
+        x, z = 4 + k / 2, k / 4
+        rings += [square(x, 4, x, 6, z, z + 0.25), square(x, 4, x + 0.5, 6, z + 0.25)]
+    mesh = surface(*rings, max_step=max_step)
+    assert mesh.find_path((1, 5, 0), (15, 5, 3)).length == pytest.approx(17)
+    assert mesh.find_path((9, 1, 0), (9, 9, 0)).cost == 8
+    assert mesh.find_path((6, 1, 0), (6, 9, 0)).cost == pytest.approx(2 + 2 * math.hypot(1.5, 3))
+
+
+def test_a_crate_is_no_stair():
+    top = square(4, 4, 5, 5, 0.5)
+    sides = [[a, b, (*b[:2], 0), (*a[:2], 0)] for a, b in zip(top, top[1:] + top[:1], strict=True)]
+    with pytest.raises(NavMeshError, match="whole level"):
+        surface(square(0, 0, 20, 10, 0), top, *sides)
