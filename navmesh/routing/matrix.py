@@ -19,6 +19,7 @@ from ..scene.sites import Given, Sites, place_sites
 from ..search.corner_graph import GraphWorkspace
 from ..search.flood import FloodWorkspace, make_targets, run_flood
 from ..search.graph_matrix import graph_rows, graph_table
+from ..search.table_targets import fitted
 from .batch import can_share, to_nearest
 from .endpoints import REMEDIES, margins, with_margins
 from .goals import to_sites
@@ -138,7 +139,7 @@ def _shared_costs(context: QueryContext, starts: Places, targets: Places, worker
     mesh, index, goals = context.mesh, context.agent_mesh.index, make_targets(context.mesh, targets)
     hubs = index and hub_table(index, starts, goals, costs)
     by_arcs = mesh.globe and not hubs and (index is not None or len(costs) >= _ROWS_FOR_ARCS)
-    arcs = graph_table(context.agent_mesh.corner_graph, starts, goals, costs) if by_arcs else None
+    arcs = by_arcs and fitted(graph_table(context.agent_mesh.corner_graph, starts, goals, costs))
 
     def run(first: int, end: int) -> tuple[int, None]:
         work = FloodWorkspace.of_thread()

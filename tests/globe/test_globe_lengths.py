@@ -126,6 +126,14 @@ def test_the_searches_agree_on_the_ellipsoid_too(seed):
     assert mesh.prepare().distances(ends[one], ends[other]) == expected
 
 
+def test_a_matrix_of_ports_that_stand_on_corners():
+    islands = sea.islands(np.random.default_rng(0), 25, 0.01)
+    mesh = NavMesh.from_shapes(None, [sea.places(corners) for corners in islands], crs=4326)
+    ports = mesh.vertices[:150]
+    by_floods = np.vstack([mesh.distance_matrix(port, ports) for port in ports])
+    assert mesh.distance_matrix(ports, ports) == pytest.approx(by_floods, rel=1e-9, abs=1e-3)
+
+
 @pytest.mark.parametrize("centre", [(10, 50), (180, -20), (31.564, 35.264), (0, 89.9)])
 def test_a_small_scene_agrees_with_the_plane(centre):
     """The third lies round a corner of the cube, and the last round the pole."""
