@@ -10,7 +10,8 @@ from ..core.errors import NavMeshError
 def warm_up(features: tuple[str, ...]) -> None:
     """Compile everything now, so that no later run has to.
 
-    FEATURE limits it to some of: mesh, areas, links, prepare, regions, crowd, globe, grid.
+    FEATURE limits it to some of: mesh, areas, links, prepare, regions, crowd, floors, bake,
+    globe, grid.
     """
     from ..jit.cache import writable_folder
     from ..warming import warm_up as warming

@@ -17,6 +17,7 @@ from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..scene.migrations import VERSION
 from ..scene.serialize import state_of
+from ..scene.snapshot import Snapshot
 from .files import MAX_FILE_BYTES, as_path, replacing
 
 _FACTS = "navmesh.json"
@@ -34,11 +35,11 @@ _DAMAGE = (
 )
 
 
-def save_mesh(mesh: NavMesh, path: Any) -> None:
+def save_mesh(snapshot: Snapshot, path: Any) -> None:
     """Write a mesh. A file that is there already stays as it is until the new one is whole."""
     if as_path(path).suffix.lower() in (".geojson", ".gpkg", ".shp", ".wkt"):
         raise NavMeshError(f"cannot save as {path}: name it .navmesh, or export it as GeoJSON")
-    facts, arrays = state_of(mesh._snapshot)
+    facts, arrays = state_of(snapshot)
     with replacing(path) as file:
         with zipfile.ZipFile(file, "w") as archive:
             names = [f"{name}.npy" for name in arrays]
