@@ -13,7 +13,7 @@ from ..jit.decorators import inline, inner, kernel
 from .ground import ground_ahead
 from .level import GENTLE, UPRIGHT, slice_between, whole
 from .settings import HAIR
-from .tile import SLOPE, Tile, heading, is_within, neighbour
+from .tile import SLOPE, Tile, bands_between, heading, is_surrounded, is_within, neighbour
 
 _RIVAL = 0.55  # a seed spreads on while its squared distance is this near the best
 _SINGLE = 1e-7  # the precision of the entries' heights
@@ -22,38 +22,62 @@ _SAME = 1e-3  # seeds this near each other are one
 
 @kernel
 def measure_room(tile: Tile) -> None:
-    """Give each sample near an obstacle its `room` and its nearest `seeds`."""
+    """Give each sample near an obstacle its room and its nearest seeds."""
     tile.seeds.resize(1)
     tile.near.resize(2 * len(tile.faces) + 1)
+    tile.rooms.resize(len(tile.samples))
+    rooms = whole(tile.rooms)
+    for sample in range(len(rooms)):
+        rooms[sample].squared, rooms[sample].seeds = np.inf, 0
     for sample in range(1, len(tile.samples)):
         here = tile.samples[sample]
         if here.kind == SLOPE or not is_within(tile, here.x, here.y, 2):
             continue
-        for direction in range(4):
+        for direction in range(0 if is_surrounded(tile, sample) else 4):
             if not neighbour(tile, sample, direction):
                 _seed_square(tile, sample, (direction + 3) & 3)
                 _seed_ledge(tile, sample, direction)
-        last = neighbour(tile, neighbour(tile, neighbour(tile, sample, 0), 1), 2)
-        again = neighbour(tile, last, 3)
-        if again and (again != sample or tile.entries_at[here.y * tile.width + here.x]):
+        b = neighbour(tile, sample, 0)
+        c = neighbour(tile, b, 1)
+        d = neighbour(tile, c, 2)
+        again = neighbour(tile, d, 3)
+        if again and (again != sample or _may_be_blocked(tile, sample, b, c, d)):
             _seed_square(tile, sample, 0)
     _spread(tile)
 
 
 @inline
-def _offer(tile: Tile, sample: int, x: float, y: float) -> None:
-    here = tile.samples[sample]
-    room = (x - here.x) ** 2 + (y - here.y) ** 2
-    if room > here.room + _RIVAL:
+def _may_be_blocked(tile: Tile, a: int, b: int, c: int, d: int) -> bool:
+    """A quick test of the square with these corners. Most have only edges of floors, if any."""
+    samples, here = tile.samples, tile.samples[a]
+    bands = tile.squares[here.y * tile.width + here.x].bands
+    if not bands:
+        return False
+    heights, tilt = (here.z, samples[b].z, samples[c].z, samples[d].z), 2 * _tilt(here)
+    low, high = min(heights) + tile.agent.step - tilt, max(heights) + tile.agent.height + tilt
+    return bands & bands_between(tile, low, high) != 0
+
+
+@inline
+def _tilt(sample: Any) -> float:
+    """The most that a sample's plane, or rounding, changes a height within a square."""
+    return abs(sample.gx) + abs(sample.gy) + abs(sample.z) * _SINGLE
+
+
+@inline
+def _offer(tile: Tile, sample: int, node_x: int, node_y: int, x: float, y: float) -> None:
+    room, squared = tile.rooms[sample], (x - node_x) ** 2 + (y - node_y) ** 2
+    if squared > room.squared + _RIVAL:
         return
-    seed = here.seeds
+    seed = room.seeds
     while seed:
         if abs(tile.seeds[seed].x - x) + abs(tile.seeds[seed].y - y) < _SAME:
             return
         seed = tile.seeds[seed].next
     new = tile.seeds.push()
-    new.x, new.y, new.sample, new.next = x, y, sample, here.seeds
-    here.seeds, here.room = len(tile.seeds) - 1, min(here.room, room)
+    new.x, new.y, new.sample, new.next = x, y, sample, room.seeds
+    new.node_x, new.node_y = node_x, node_y
+    room.seeds, room.squared = len(tile.seeds) - 1, min(room.squared, squared)
 
 
 @inner
@@ -61,15 +85,16 @@ def _spread(tile: Tile) -> None:
     """The list of seeds is its own queue."""
     reach, index = tile.agent.outline**2, 1
     while index < len(tile.seeds):
-        x, y, sample = tile.seeds[index].x, tile.seeds[index].y, tile.seeds[index].sample
+        seed = tile.seeds[index]
+        x, y, sample, node_x, node_y = seed.x, seed.y, seed.sample, seed.node_x, seed.node_y
         index += 1
-        dx, dy = tile.samples[sample].x - x, tile.samples[sample].y - y
-        if dx * dx + dy * dy > min(tile.samples[sample].room + _RIVAL, reach):
+        dx, dy = node_x - x, node_y - y
+        if dx * dx + dy * dy > min(tile.rooms[sample].squared + _RIVAL, reach):
             continue
         for direction in range(4):
             other, (east, north) = neighbour(tile, sample, direction), heading(direction)
             if other and dx * east + dy * north > -0.5:
-                _offer(tile, other, x, y)
+                _offer(tile, other, node_x + east, node_y + north, x, y)
 
 
 @inner
@@ -120,10 +145,10 @@ def _faces_near(
 ) -> int:
     """List the faces in a square that may be in the way of some samples, and count them."""
     start = tile.samples[sample]
-    tilt = abs(start.gx) + abs(start.gy) + abs(start.z) * _SINGLE
+    tilt = _tilt(start)
     low = start.z + max(least + tile.agent.step, most) - tilt
     high = start.z + most + tile.agent.height + tilt
-    index, count, near = tile.entries_at[square], 0, whole(tile.near)
+    index, count, near = tile.squares[square].entry, 0, whole(tile.near)
     while index:  # without a branch, since most are out of reach
         entry = tile.entries[index]
         near[count], index = entry.face, entry.next
@@ -180,7 +205,8 @@ def _add_within(tile: Tile, p: Any, q: Any, x: int, y: int) -> None:
 @inner
 def _offer_all(tile: Tile, x: float, y: float) -> None:
     for i in range(len(tile.chain)):
-        _offer(tile, tile.chain[i], x, y)
+        here = tile.samples[tile.chain[i]]
+        _offer(tile, tile.chain[i], here.x, here.y, x, y)
 
 
 @inline

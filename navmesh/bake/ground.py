@@ -34,7 +34,7 @@ def survey(tile: Tile, sample: int, direction: int) -> None:
     for k in range(PROBES + 1):
         tile.probes[k].z = -math.inf
     x, y = tile.samples[sample].x, tile.samples[sample].y
-    entry = tile.entries_at[(y - (direction == 3)) * tile.width + x - (direction == 2)]
+    entry = tile.squares[(y - (direction == 3)) * tile.width + x - (direction == 2)].entry
     while entry:
         _probe_face(tile, sample, direction, tile.entries[entry].face)
         entry = tile.entries[entry].next

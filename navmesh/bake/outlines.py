@@ -5,9 +5,12 @@ An outline is made of *walls*, of *borders* with other plates, and of the tile's
 
 import math
 
+import numpy as np
+
 from ..core.geometry import nearest_on_segment
 from ..jit.decorators import inline, inner, kernel
 from .ground import step_ahead
+from .level import refill
 from .plates import OFF_NODE, off_plane
 from .tile import BORDER_EDGE, RIM_EDGE, WALL_EDGE, Tile, heading, height_near, neighbour
 
@@ -20,6 +23,7 @@ def trace_outlines(tile: Tile) -> None:
     """Fill the tile's points and edges."""
     tile.points.resize(1)
     tile.edges.resize(1)
+    refill(tile.points_of, 3 * len(tile.samples))
     low, right, top = tile.apron, tile.width - tile.apron - 1, tile.height - tile.apron - 1
     for a in range(1, len(tile.samples)):
         here = tile.samples[a]
@@ -45,7 +49,7 @@ def _add_point(tile: Tile, x: float, y: float) -> int:
     new = tile.points.push()
     new.x, new.y = math.floor(x / GRAIN) * GRAIN, math.floor(y / GRAIN) * GRAIN
     new.wall = new.inner = new.outer = new.edge = new.wall_edge = new.is_wall_end = 0
-    new.first_edge = new.is_pinned = new.order = new.vertices = 0
+    new.first_edge = new.is_pinned = new.vertices = 0
     return len(tile.points) - 1
 
 
@@ -53,7 +57,7 @@ def _add_point(tile: Tile, x: float, y: float) -> int:
 def _room_ahead(tile: Tile, inside: int, direction: int, outer: int) -> float:
     """How far one can go toward a neighbour that has too little room."""
     here, (dx, dy), least = tile.samples[inside], heading(direction), math.inf
-    for seed in (here.seeds, tile.samples[outer].seeds):
+    for seed in (tile.rooms[inside].seeds, tile.rooms[outer].seeds):
         while seed:
             x, y = tile.seeds[seed].x - here.x, tile.seeds[seed].y - here.y
             ahead, depth = x * dx + y * dy, tile.agent.outline**2 - (x * dy - y * dx) ** 2
@@ -84,7 +88,7 @@ def _crossing(tile: Tile, sample: int, direction: int) -> int:
     if direction >= 2:
         sample, other, direction = other, sample, direction - 2
     here = tile.samples[sample]
-    point = here.north if direction else here.east
+    point = tile.points_of[3 * sample + direction]
     if point:
         return point
     inside, outer = (sample, other) if here.plate else (other, sample)
@@ -97,10 +101,7 @@ def _crossing(tile: Tile, sample: int, direction: int) -> int:
     t = min(max(t, OFF_NODE), 1 - OFF_NODE)
     point = _add_point(tile, here.x + t * (1 - direction), here.y + t * direction)
     tile.points[point].inner, tile.points[point].outer = inside, outer
-    if direction:
-        here.north = point
-    else:
-        here.east = point
+    tile.points_of[3 * sample + direction] = point
     return point
 
 
@@ -112,15 +113,17 @@ def _add_edge(tile: Tile, square: int, a: int, b: int, left: int, right: int) ->
         a, b, left, right = b, a, right, left
     new = tile.edges.push()
     new.a, new.b, new.left, new.right, new.is_done = a, b, left, right, 0
-    new.kind = BORDER_EDGE if samples[right].plate else WALL_EDGE if right else RIM_EDGE
+    new.left_plate, new.right_plate = samples[left].plate, samples[right].plate
+    new.y, new.x = divmod(np.uint32(square), np.uint32(tile.width))
+    new.kind = BORDER_EDGE if new.right_plate else WALL_EDGE if right else RIM_EDGE
     new.next, tile.edges_at[square] = tile.edges_at[square], index
     for end in (a, b):
         point = tile.points[end]
         point.first_edge = point.first_edge or index
         first = tile.edges[point.first_edge]
-        if first.kind != new.kind or samples[first.left].plate != samples[left].plate:
+        if first.kind != new.kind or first.left_plate != new.left_plate:
             point.is_pinned = 1
-        if samples[first.right].plate != samples[right].plate or (end == a and point.edge):
+        if first.right_plate != new.right_plate or (end == a and point.edge):
             point.is_pinned = 1
     tile.points[a].edge = index
     if new.kind == WALL_EDGE:
@@ -194,9 +197,9 @@ def _add_hub(tile: Tile, corners: tuple[int, ...], count: int, walls: int) -> in
 @inner
 def _node_point(tile: Tile, sample: int) -> int:
     here = tile.samples[sample]
-    if not here.own:
-        here.own = _add_point(tile, here.x, here.y)
-    return here.own
+    if not tile.points_of[3 * sample + 2]:
+        tile.points_of[3 * sample + 2] = _add_point(tile, here.x, here.y)
+    return tile.points_of[3 * sample + 2]
 
 
 @inner

@@ -34,8 +34,8 @@ def find_plates(tile: Tile) -> None:
     room = (tile.agent.clearance + OFF_NODE) ** 2
     for sample in range(1, len(tile.samples)):
         here = tile.samples[sample]
-        if here.room >= room and here.kind != SLOPE and is_within(tile, here.x, here.y, tile.apron):
-            here.plate = _NEW
+        if tile.rooms[sample].squared >= room and here.kind != SLOPE:
+            here.plate = _NEW if is_within(tile, here.x, here.y, tile.apron) else 0
         if tile.mark_every:
             _mark_sample(tile, sample)
     for sample in range(1, len(tile.samples)):
@@ -96,21 +96,33 @@ def _refit(tile: Tile, first: int) -> None:
 @inner
 def _grow(tile: Tile, first: int) -> None:
     """Spread the last plate from a sample, and list its samples on the stack."""
-    start, number = tile.samples[first], len(tile.plates) - 1
-    plate = tile.plates[number]
-    slack = plate.slack
-    free, start.plate, done, size = start.plate, number, 0, 1
+    free, done = tile.samples[first].plate, 0
+    plate = tile.plates[len(tile.plates) - 1]
     tile.stack.resize(len(tile.samples))
     queue, samples = whole(tile.stack), whole(tile.samples)
-    queue[0] = first
+    size = _take_row(tile, first, 0)
     while done < size:
-        for direction in range(4):
+        for direction in (1, 3):
             index = neighbour(tile, queue[done], direction)
-            if samples[index].plate == free and off_plane(plate, samples[index]) <= slack:
-                samples[index].plate, queue[size], size = number, index, size + 1
+            if samples[index].plate == free and off_plane(plate, samples[index]) <= plate.slack:
+                size = _take_row(tile, index, size)
         done += 1
     plate.size, plate.first = size, 0
     tile.stack.resize(size)
+
+
+@inline
+def _take_row(tile: Tile, first: int, size: int) -> int:
+    """Add a sample to the last plate with those east and west of it, which are near in memory."""
+    queue, samples, number = whole(tile.stack), whole(tile.samples), len(tile.plates) - 1
+    plate, free = tile.plates[number], samples[first].plate
+    samples[first].plate, queue[size], size = number, first, size + 1
+    for direction in (0, 2):
+        index = neighbour(tile, first, direction)
+        while samples[index].plate == free and off_plane(plate, samples[index]) <= plate.slack:
+            samples[index].plate, queue[size], size = number, index, size + 1
+            index = neighbour(tile, index, direction)
+    return size
 
 
 @inner

@@ -3,9 +3,11 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from ..jit.decorators import inline, inner, kernel
-from .level import GENTLE, UPRIGHT, fill_face, height_on, refill
-from .tile import FLOOR, SEALED, SLOPE, TOO_LOW, Tile, mark
+from .level import GENTLE, UPRIGHT, fill_face, height_on, refill, whole
+from .tile import FLOOR, SEALED, SLOPE, TOO_LOW, Tile, bands_between, mark
 
 _STEEPEST = 3.0  # a steeper gradient says nothing about the ground a cell away
 
@@ -14,8 +16,12 @@ _STEEPEST = 3.0  # a steeper gradient says nothing about the ground a cell away
 def find_samples(tile: Tile) -> None:
     """Start on a tile."""
     nodes = tile.width * tile.height
-    for firsts in (tile.hits_at, tile.entries_at, tile.samples_at, tile.edges_at):
+    for firsts in (tile.hits_at, tile.samples_at, tile.edges_at):
         refill(firsts, nodes)
+    tile.squares.resize(nodes)
+    squares = whole(tile.squares)
+    for i in range(nodes):
+        squares[i].entry = squares[i].bands = 0
     tile.hits.resize(1)
     tile.entries.resize(1)
     tile.samples.resize(1)
@@ -40,37 +46,37 @@ def _bounded(value: float, size: int) -> float:
 
 
 @inline
-def _enter(tile: Tile, face: int, y: int, left: float, right: float) -> None:
-    first = max(math.floor(_bounded(left, tile.width)), 0)
-    last = min(math.floor(_bounded(right, tile.width)), tile.width - 1)
-    for square in range(y * tile.width + first, y * tile.width + last + 1):
-        head = tile.entries_at[square]
-        if not head or tile.entries[head].face != face:
-            tile.entries_at[square], new = len(tile.entries), tile.entries.push()
-            new.face, new.next = face, head
-            new.low, new.high = tile.faces[face].low, tile.faces[face].high
-
-
-@inline
-def _enter_edge(tile: Tile, face: int, ax: float, ay: float, bx: float, by: float) -> None:
+def _enter_edge(
+    tile: Tile, index: int, own: int, bands: int, ax: float, ay: float, bx: float, by: float
+) -> None:
+    """The triangle's entries are those from `own` on."""
+    width, face, squares = tile.width, tile.faces[index], whole(tile.squares)
     first = max(math.floor(_bounded(ay, tile.height)), 0)
     last = min(math.floor(_bounded(by, tile.height)), tile.height - 1)
-    run = (bx - ax) / (by - ay + 1e-30)
-    x = ax + max(first - ay, 0.0) * run
+    run, low, high = (bx - ax) / (by - ay + 1e-30), np.float32(face.low), np.float32(face.high)
+    start = math.floor(_bounded(ax + max(first - ay, 0.0) * run, width))
     for y in range(first, last + 1):
-        following = bx if by <= y + 1 else ax + (y + 1 - ay) * run
-        _enter(tile, face, y, min(x, following), max(x, following))
-        x = following
+        end = math.floor(_bounded(bx if by <= y + 1 else ax + (y + 1 - ay) * run, width))
+        x, right = max(min(start, end), 0), min(max(start, end), width - 1)
+        while x <= right:
+            square = squares[y * width + x]
+            if square.entry < own:
+                new = tile.entries.push()
+                new.face, new.next, new.low, new.high = index, square.entry, low, high
+                square.entry, square.bands = len(tile.entries) - 1, square.bands | bands
+            x += 1
+        start = end
 
 
 @inner
 def _enter_edges(tile: Tile, index: int) -> None:
     """List a triangle in the squares that its edges cross. Those that it covers have its hits."""
-    f = tile.faces[index]
-    _enter_edge(tile, index, f.ax, f.ay, f.cx, f.cy)
+    f, own = tile.faces[index], len(tile.entries)
+    bands = bands_between(tile, f.low, f.high)
+    _enter_edge(tile, index, own, bands, f.ax, f.ay, f.cx, f.cy)
     if f.slope != UPRIGHT or f.cy - f.ay < 1:  # or else that edge is all of it, in plan
-        _enter_edge(tile, index, f.ax, f.ay, f.bx, f.by)
-        _enter_edge(tile, index, f.bx, f.by, f.cx, f.cy)
+        _enter_edge(tile, index, own, bands, f.ax, f.ay, f.bx, f.by)
+        _enter_edge(tile, index, own, bands, f.bx, f.by, f.cx, f.cy)
 
 
 @inner
@@ -110,8 +116,7 @@ def add_sample(tile: Tile, x: int, y: int, z: float, kind: int) -> Any:
     """A new sample on level ground."""
     node, new = y * tile.width + x, tile.samples.push()
     new.x, new.y, new.z, new.kind = x, y, z, kind
-    new.gx, new.gy, new.room = 0, 0, math.inf
-    new.seeds = new.plate = new.east = new.north = new.own = 0
+    new.gx = new.gy = new.plate = 0
     new.next, tile.samples_at[node] = tile.samples_at[node], len(tile.samples) - 1
     return new
 

@@ -65,6 +65,7 @@ class Agent(Struct):
     step: float
     rise: float  # of the steepest slope, over one cell
     climb: float  # the most that the ground can change over one cell
+    bands: float  # of height, to a cell; the ground is seldom in the same one as an obstacle
 
     @classmethod
     def of(cls, options: BakeOptions) -> "Agent":
@@ -81,4 +82,5 @@ class Agent(Struct):
             step=step,
             rise=rise,
             climb=min(step + rise, height),
+            bands=1 / max(step / 2, height / 16),
         )

@@ -5,8 +5,11 @@ sides cross. Walls are first shortened as a whole, and the points where borders 
 where on the shortcut to go.
 """
 
-from ..core.geometry import cross, nearest_on_segment, segment_distance
+from typing import Any
+
+from ..core.geometry import cross, distance, nearest_on_segment, segment_distance
 from ..jit.decorators import inline, inner, kernel
+from .outlines import GRAIN
 from .tile import BORDER_EDGE, RIM_EDGE, WALL_EDGE, Tile, height_near
 
 _SLACK = 0.5, 0.0, 0.75  # how far a wall, a rim and a border may move
@@ -46,10 +49,9 @@ def _follow(tile: Tile, edge: int, is_whole_wall: bool) -> None:
     tile.points[tile.edges[edge].a].is_pinned = 1
     done = 1 if is_whole_wall else 2
     while edge and tile.edges[edge].is_done < done:
-        tile.edges[edge].is_done = done
+        tile.edges[edge].is_done, tile.edges[edge].place = done, len(tile.chain)
         tile.chain.append(edge)
         end = tile.points[tile.edges[edge].b]
-        end.order = len(tile.chain)
         edge = end.wall_edge if is_whole_wall else 0 if end.is_pinned else end.edge
 
 
@@ -68,7 +70,7 @@ def _shorten(tile: Tile, edge: int, is_whole_wall: bool) -> None:
                 tile.points[_start_of(tile, first)].wall or tile.points[_start_of(tile, last)].wall
             )
             fits = not (is_whole_wall or is_part) or _keeps_radius(tile, first, last)
-        if fits and farthest and kind != RIM_EDGE and not is_whole_wall:
+        if fits and gap > 2 * GRAIN and kind != RIM_EDGE and not is_whole_wall:
             fits = not _passes_point(tile, first, last, gap)
         if farthest and not fits:
             tile.stack.append(farthest)
@@ -96,13 +98,15 @@ def _farthest(tile: Tile, first: int, last: int) -> tuple[int, float]:
 @inner
 def _keeps_radius(tile: Tile, first: int, last: int) -> bool:
     a, b = tile.points[_start_of(tile, first)], tile.points[_start_of(tile, last)]
+    reach = tile.agent.radius * distance(a.x, a.y, b.x, b.y)
     for place in range(first, last + 1):
         point = tile.points[_start_of(tile, place)]
-        for seed in (tile.samples[point.outer].seeds, tile.samples[point.inner].seeds):
+        for seed in (tile.rooms[point.outer].seeds, tile.rooms[point.inner].seeds):
             while seed:
                 p = tile.seeds[seed]
-                if segment_distance(p.x, p.y, a.x, a.y, b.x, b.y) < tile.agent.radius:
-                    return False
+                if abs(cross(a.x, a.y, b.x, b.y, p.x, p.y)) <= reach:  # few are near its line
+                    if segment_distance(p.x, p.y, a.x, a.y, b.x, b.y) < tile.agent.radius:
+                        return False
                 seed = p.next
     return True
 
@@ -110,29 +114,36 @@ def _keeps_radius(tile: Tile, first: int, last: int) -> bool:
 @inner
 def _passes_point(tile: Tile, first: int, last: int, gap: float) -> bool:
     """Whether a shortcut would put some other point of its plates on its other side."""
-    samples, start, end = tile.samples, _start_of(tile, first), _start_of(tile, last)
     x = y = -2
     for place in range(first, last):
-        seen_x, seen_y = x, y
-        own = tile.edges[tile.chain[place]]
-        left, right = samples[own.left].plate, samples[own.right].plate or -1
-        x = int((tile.points[own.a].x + tile.points[own.b].x) / 2)
-        y = int((tile.points[own.a].y + tile.points[own.b].y) / 2)
-        for square in range(9):
-            column, row = x - 1 + square % 3, y - 1 + square // 3
-            is_seen = (abs(column - seen_x) <= 1) & (abs(row - seen_y) <= 1)
-            index = tile.edges_at[row * tile.width + column] * (not is_seen)
-            while index:
-                edge = tile.edges[index]
-                index, order = edge.next, tile.points[edge.b].order
-                if first < order <= last and tile.edges[tile.chain[order - 1]].a == edge.a:
-                    continue  # it is one of those that are cut short
-                one, other = samples[edge.left].plate, samples[edge.right].plate
-                if one == left or one == right or other == left or other == right:
-                    for point in (edge.a, edge.b):
-                        if point != start and point != end:
-                            if _is_passed(tile, point, first, last, gap):
-                                return True
+        own, seen_x, seen_y = tile.edges[tile.chain[place]], x, y
+        x, y = own.x, own.y
+        # Of the nine squares round an edge, those that were not round the last.
+        low, high = (x + 1 if x == seen_x + 1 else x - 1), (x - 1 if x == seen_x - 1 else x + 1)
+        bottom, top = (y + 1 if y == seen_y + 1 else y - 1), (y - 1 if y == seen_y - 1 else y + 1)
+        if abs(x - seen_x) + abs(y - seen_y) > 1:
+            low, high, bottom, top = x - 1, x + 1, y - 1, y + 1
+        for row in range(bottom, top + 1):
+            for square in range(row * tile.width + low, row * tile.width + high + 1):
+                index = tile.edges_at[square]
+                while index:
+                    if _passes_edge(tile, index, own, first, last, gap):
+                        return True
+                    index = tile.edges[index].next
+    return False
+
+
+@inline
+def _passes_edge(tile: Tile, index: int, own: Any, first: int, last: int, gap: float) -> bool:
+    edge, left, right = tile.edges[index], own.left_plate, own.right_plate or -1
+    if first <= edge.place < last and tile.chain[edge.place] == index:
+        return False  # it is one of those that are cut short
+    one, other = edge.left_plate, edge.right_plate
+    if one == left or one == right or other == left or other == right:
+        for point in (edge.a, edge.b):
+            if point != _start_of(tile, first) and point != _start_of(tile, last):
+                if _is_passed(tile, point, first, last, gap):
+                    return True
     return False
 
 

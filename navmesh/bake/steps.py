@@ -4,7 +4,7 @@ from ..jit.decorators import inline, inner, kernel
 from .ground import ground_ahead, leads_to
 from .level import refill
 from .sampling import add_sample
-from .tile import BRIDGE, FLOOR, SLOPE, Tile, heading, is_within, neighbour
+from .tile import BRIDGE, FLOOR, SLOPE, Tile, heading, is_surrounded, is_within, neighbour
 
 
 @kernel
@@ -18,14 +18,20 @@ def join_samples(tile: Tile) -> None:
             _join(tile, sample, 1)
     sample = 1
     while sample < len(tile.samples):  # bridges are added meanwhile
-        for direction in range(4):
-            here = tile.samples[sample]
-            if not neighbour(tile, sample, direction) and here.kind != SLOPE:
-                if is_within(tile, here.x, here.y, 3):
-                    if direction < 2:
-                        _bridge_slope(tile, sample, direction)
-                    _bridge_crack(tile, sample, direction)
+        if not is_surrounded(tile, sample):
+            _bridge_from(tile, sample)
         sample += 1
+
+
+@inner
+def _bridge_from(tile: Tile, sample: int) -> None:
+    for direction in range(4):
+        here = tile.samples[sample]
+        if not neighbour(tile, sample, direction) and here.kind != SLOPE:
+            if is_within(tile, here.x, here.y, 3):
+                if direction < 2:
+                    _bridge_slope(tile, sample, direction)
+                _bridge_crack(tile, sample, direction)
 
 
 @inline
@@ -37,8 +43,9 @@ def _can_step(tile: Tile, sample: int, direction: int, other: int) -> bool:
     if a.kind == BRIDGE or b.kind == BRIDGE:
         return abs(change) <= tile.agent.step
     # A step between two planes is at its highest at one end of the way or the other.
-    dx, dy = heading(direction)
-    step = max(abs(change - a.gx * dx - a.gy * dy), abs(change - b.gx * dx - b.gy * dy))
+    ahead = -change if direction >= 2 else change
+    one, two = (a.gy, b.gy) if direction & 1 else (a.gx, b.gx)
+    step = max(abs(ahead - one), abs(ahead - two))
     return step <= tile.agent.step or leads_to(tile, sample, direction, b.z)
 
 

@@ -5,6 +5,7 @@ obstacles are found but no surface is made. A *hit* is a triangle over a node, a
 hit with room above it. Item 0 of each list of records stands for none, and `next` chains records.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from ..core.geometry import POINT
 from ..core.scratch import Scratch
 from ..jit.decorators import inline
+from ..jit.spans import part_of
 from ..jit.structs import Array, List, array, growing, record
 from .level import FACE, Level
 from .settings import Agent
@@ -20,30 +22,26 @@ _I, _F, _D = np.int32, np.float32, np.float64
 
 HIT = record(z=_D, face=_I, next=_I)
 ENTRY = record(face=_I, next=_I, low=_F, high=_F)  # a triangle with an edge in a square
-SAMPLE = record(
-    z=_D,
-    gx=_F,
-    gy=_F,
-    room=_F,  # the square of the distance to the nearest seed
-    seeds=_I,
-    plate=_I,
-    east=_I,  # the points of the outline toward the next nodes, and at this one
-    north=_I,
-    own=_I,
-    next=_I,
-    x=np.int16,
-    y=np.int16,
-    kind=_I,
-)
+SQUARE = record(entry=_I, bands=np.uint32)  # its first entry, and `bands_between` of them all
+SAMPLE = record(z=_D, gx=_F, gy=_F, plate=_I, next=_I, x=np.int16, y=np.int16, kind=_I)
 FLOOR, SLOPE, BRIDGE = range(3)  # a bridge is a crack or a short slope that can be stepped over
 
-SEED = record(x=_F, y=_F, sample=_I, next=_I)  # a point of an obstacle, as one sample knows it
+ROOM = record(squared=_F, seeds=_I)  # a sample's distance to its nearest seed, and its first seed
+# A point of an obstacle, as the sample at one node knows it.
+SEED = record(x=_F, y=_F, sample=_I, next=_I, node_x=np.int16, node_y=np.int16)
 PROBE = record(z=_D, slope=_D, end=_D)  # the ground at one point between two nodes
 PLATE = record(z=_D, gx=_D, gy=_D, slack=_D, size=_I, first=_I)  # its vertices are within `slack`
 
 # Outlines. An edge has a sample on its left, and on its right unless it is a wall or a rim.
 WALL_EDGE, RIM_EDGE, BORDER_EDGE = range(3)
-EDGE = record(a=_I, b=_I, left=_I, right=_I, kind=_I, next=_I, is_done=_I)
+EDGE = record(
+    **dict.fromkeys("a b left right left_plate right_plate next".split(), _I),
+    place=_I,  # in the last chain that it was in
+    x=np.int16,  # its square
+    y=np.int16,
+    kind=np.int16,
+    is_done=np.int16,
+)
 OUTLINE_POINT = record(
     x=_D,
     y=_D,
@@ -57,7 +55,6 @@ OUTLINE_POINT = record(
     is_wall_end=_I,  # whether a wall leads here
     first_edge=_I,
     is_pinned=_I,
-    order=_I,
     vertices=_I,
 )
 VERTEX = record(
@@ -89,14 +86,16 @@ class Tile(Scratch):
     entries: List = growing(ENTRY)
     samples: List = growing(SAMPLE)
     neighbours: List = growing(_I)  # four for each sample: east, north, west and south
+    rooms: List = growing(ROOM)  # one for each sample
     seeds: List = growing(SEED)
     plates: List = growing(PLATE)
     points: List = growing(OUTLINE_POINT)
+    points_of: List = growing(_I)  # three for each sample: to its east, to its north and at it
     edges: List = growing(EDGE)
 
     # The first record at each node, or in the square to its north-east. Hits go downward.
     hits_at: List = growing(_I)
-    entries_at: List = growing(_I)
+    squares: List = growing(SQUARE)
     samples_at: List = growing(_I)
     edges_at: List = growing(_I)
 
@@ -119,6 +118,13 @@ def heading(direction: int) -> tuple[int, int]:
 
 
 @inline
+def is_surrounded(tile: Tile, sample: int) -> bool:
+    """Whether a sample has all four neighbours."""
+    own = part_of(tile.neighbours, 4 * sample, 4 * sample + 4)
+    return min(own[0], own[1], own[2], own[3]) > 0
+
+
+@inline
 def neighbour(tile: Tile, sample: int, direction: int) -> int:
     """The sample that one can walk to in a direction, or 0."""
     return tile.neighbours[4 * sample + (direction & 3)]
@@ -128,6 +134,14 @@ def neighbour(tile: Tile, sample: int, direction: int) -> int:
 def is_within(tile: Tile, x: int, y: int, border: int) -> bool:
     """Whether a node is at least so many cells from the edge of the tile's apron."""
     return border <= x < tile.width - border and border <= y < tile.height - border
+
+
+@inline
+def bands_between(tile: Tile, low: float, high: float) -> int:
+    """A bit for each band of heights that a range reaches into. The bits repeat after 32 bands."""
+    first = math.floor(low * tile.agent.bands)
+    bits = (2 << min(math.floor(high * tile.agent.bands) - first, 31)) - 1 << (first & 31)
+    return (bits | bits >> 32) & 0xFFFFFFFF
 
 
 @inline
