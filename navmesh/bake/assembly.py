@@ -11,7 +11,15 @@ from ..core.runs import offsets_of
 from ..jit.structs import Array
 from ..mesh.build.merge import ordered
 from ..mesh.layout import Layout, make_layout
-from ..mesh.linework import WALL, bounds_of, check_size, successors, tolerance_of, twins_of
+from ..mesh.linework import (
+    WALL,
+    Linework,
+    bounds_of,
+    check_size,
+    successors,
+    tolerance_of,
+    twins_of,
+)
 from ..surface.build import laid_out, linework_of
 from ..surface.faces import Faces, Limits
 from ..surface.ground import Ground, make_ground
@@ -37,14 +45,22 @@ def assembled(surface: Surface, options: BakeOptions) -> tuple[Layout, Ground]:
     sheets = sheets_of_facets(soup_of(faces, limits), planes, rings, plates, limits)[plates]
     points = np.ascontiguousarray(surface.vertices[:, :2])
     bounds = bounds_of(points)
-    layout = laid_out(linework_of(points, rings, sheets, sheets)[0], bounds)
+    layout = laid_out(_compacted(linework_of(points, rings, sheets, sheets)[0]), bounds)
 
     tags = np.where(rings.twins < 0, WALL, 0)
     polygons = points, rings.offsets, rings.starts, rings.twins, tags
     facets = make_layout(*polygons, bounds, tolerance_of(bounds), sheets if layout.stride else None)
     planes = planes[np.argsort(facets.keys, kind="stable")]
-    slack = Limits.of(surface.vertices, height, 0, None).gap
+    slack = Limits.of(bounds.reshape(2, 2), height, 0, None).gap
     return layout, make_ground(ordered(facets), planes, height, slack)
+
+
+def _compacted(lines: Linework) -> Linework:
+    """Linework without the points that it does not use, which are most."""
+    points, segments = lines.points, lines.segments.copy()
+    used, numbers = np.unique([segments["a"], segments["b"]], return_inverse=True)
+    segments["a"], segments["b"] = numbers.reshape(2, -1)
+    return Linework(points[used], segments)
 
 
 def _stitched(surface: Surface, lip: float) -> Rings:

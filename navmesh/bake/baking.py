@@ -11,6 +11,7 @@ from ..core.geometry import POINT
 from ..core.progress import progress_bar
 from ..jit.structs import Array
 from .clearance import measure_room
+from .filling import fill_plates
 from .ground import PROBES
 from .leaps import find_leaps
 from .level import RING, Level
@@ -30,7 +31,15 @@ MAX_SIDE = 50_000_000  # cells along any axis
 _PER_LENGTH = 16  # cells' worth of work for each cell that an edge is long
 _OFFSET = np.array([1.381966, 1.447214, 1.0])  # so that round coordinates do not fall on nodes
 _MOST_MARKS = 1200  # along a side
-_STEPS = find_samples, join_samples, measure_room, find_plates, trace_outlines, shorten_outlines
+_STEPS = (
+    find_samples,
+    join_samples,
+    measure_room,
+    find_plates,
+    trace_outlines,
+    shorten_outlines,
+    fill_plates,
+)
 
 
 class Baked(NamedTuple):

@@ -1,4 +1,4 @@
-"""The last step: triangles that fill the outlines."""
+"""The last step: triangles in the large plates too, and straight walls."""
 
 import math
 from typing import NamedTuple
@@ -25,17 +25,17 @@ class Surface(NamedTuple):
 
 
 def surface_of(tile: Tile) -> Surface:
-    """The surface of a tile that has its sides, in the level's cells."""
+    """The surface of a tile whose small plates are filled, in the level's cells."""
     vertices, sides = tile.vertices.view(), tile.sides.view()
     places = vertices.view(np.float64).reshape(len(vertices), -1)
-    faces = np.empty((0, 3), np.int32)
-    if len(sides):
+    faces = tile.triangles.view().view(np.int32).reshape(-1, 3)
+    if len(rest := sides[tile.unfilled.view()]):
         # Plates overlap, so they are laid side by side and triangulated together.
         shelves = np.divmod(vertices["plate"], math.isqrt(len(tile.plates)))
         apart = places[:, :2] + np.column_stack(shelves) * float(max(tile.width, tile.height))
-        segments = tidied(segments_of(sides["a"], sides["b"], 1, 0), np.arange(len(vertices)))
+        segments = tidied(segments_of(rest["a"], rest["b"], 1, 0), np.arange(len(vertices)))
         triangles = triangulate(Linework(apart, segments))
-        faces = triangles.starts.reshape(-1, 3)[triangles.windings > 0]
+        faces = np.vstack([faces, triangles.starts.reshape(-1, 3)[triangles.windings > 0]])
     points, faces = _straightened(places[:, :3], places[:, 3:6], vertices["wall"], faces)
     walls = np.column_stack([sides["a"], sides["b"]])[sides["is_wall"] > 0]
     x, y, low = places[1:, 0], places[1:, 1], tile.apron

@@ -15,7 +15,7 @@ from ..core.scratch import Scratch
 from ..jit.decorators import inline
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, array, growing, record
-from .level import FACE, Level
+from .level import CORNERS, FACE, Level
 from .settings import Agent
 
 _I, _F, _D = np.int32, np.float32, np.float64
@@ -66,6 +66,8 @@ VERTEX = record(
     next=_I,
 )
 SIDE = record(a=_I, b=_I, is_wall=_I)  # of a plate, which is on its left
+# An edge with unfilled space on its left. `rank` is for its start, as the apex of a triangle.
+FRONT_EDGE = record(a=_I, b=_I, ax=_D, ay=_D, bx=_D, by=_D, rank=_D)
 MARK = record(x=_D, y=_D, z=_D, reason=np.int64)
 WALKABLE, TOO_NARROW, SEALED, TOO_LOW, TOO_STEEP, TOO_HIGH = range(6)
 
@@ -108,6 +110,9 @@ class Tile(Scratch):
 
     vertices: List = growing(VERTEX)
     sides: List = growing(SIDE)
+    front: List = growing(FRONT_EDGE)
+    triangles: List = growing(CORNERS)
+    unfilled: List = growing(_I)  # sides
     marks: List = growing(MARK)
 
 
