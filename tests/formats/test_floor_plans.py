@@ -16,7 +16,7 @@ from shapely import Point, box
 
 import navmesh
 from navmesh import NavMeshError
-from navmesh.cli import commands
+from navmesh.cli import commands, main
 
 PAGE = box(0, 0, 100, 100)
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
@@ -159,6 +159,13 @@ def test_a_floor_of_loose_lines_with_a_hole(drawing, load_dxf):
         assert area == pytest.approx(9900 + 1250 * math.pi, rel=1e-3)
 
 
+def test_a_hole_may_lie_along_the_outline_and_floors_side_by_side(drawing, load_dxf):
+    for shape in shapely.box(0, 0, 10, 10), shapely.box(0, 4, 2, 6), shapely.box(10, 0, 15, 10):
+        drawing.modelspace().add_lwpolyline(shape.exterior.coords[:-1], close=True)
+    mesh = load_dxf(walkable=True)
+    assert free_space(mesh).area == pytest.approx(146) and mesh.components == 1
+
+
 def test_what_cannot_be_drawn_is_refused_only_where_it_is_chosen(drawing, load_dxf):
     model = drawing.modelspace()
     add_fill(model, SQUARE, **WALLS)
@@ -183,12 +190,12 @@ def test_blocks_that_multiply(drawing, load_dxf):
         load_dxf()
 
 
-def test_the_command_line(drawing, tmp_path):
+def test_the_command_line(drawing, tmp_path, capsys):
     add_two_rooms(drawing.modelspace())
     drawing.saveas(name := str(tmp_path / "a.dxf"))
-    assert "--obstacles or --walkable" in str(
-        CliRunner().invoke(commands, ["info", name]).exception
-    )
+    with pytest.raises(SystemExit):
+        main(["info", name])
+    assert "--obstacles or --walkable" in capsys.readouterr().err
     line = ["path", name, "--start", "2", "1", "--goal", "8", "1", "--obstacles", "Walls"]
     assert "7.21" in CliRunner().invoke(commands, line).output
 

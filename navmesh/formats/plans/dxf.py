@@ -100,11 +100,25 @@ def _enclosed(shapes: Array) -> Array:
     if len(lines):
         # The ends of an arc miss the lines that meet it by a rounding error.
         size = np.ptp(shapely.get_coordinates(lines), axis=0).max()
-        linework = shapely.union_all(lines, grid_size=10.0 ** np.floor(np.log10(size) - 8))
-        floor = np.concatenate([floor, parts_of(shapely.build_area(linework))])
+        grid = 10.0 ** np.floor(np.log10(size) - 8)
+        area = shapely.build_area(shapely.union_all(lines, grid_size=grid))
+        area = shapely.difference(area, _notches(lines, grid), grid_size=grid)
+        floor = np.concatenate([floor, polygons_of(parts_of(area))])
     if not len(floor):
         raise NavMeshError("the walkable layers enclose nothing; close their outlines")
     return floor
+
+
+def _notches(lines: Array, grid: float) -> Any:
+    """The holes that touch the outline round them, which `build_area` takes for more floor."""
+    rings = lines[shapely.is_ring(lines)]
+    shapes = np.array([shapely.Polygon(ring.coords) for ring in rings], object)
+    outer, inner = shapely.STRtree(shapes).query(shapely.buffer(shapes, 4 * grid), "covers")
+    within = shapely.area(shapes[inner]) < 0.999 * shapely.area(shapes[outer])
+    outer, inner = outer[within], inner[within]
+    is_hole = np.bincount(inner, minlength=len(shapes)) % 2 == 1
+    touches = shapely.dwithin(rings[outer], rings[inner], 4 * grid)
+    return shapely.union_all(shapes[inner[touches & is_hole[inner]]])
 
 
 def _drawn(block: Any) -> Iterator[tuple[Any, str]]:
