@@ -40,6 +40,7 @@ def draw(axes):
 
     leaping = NavMesh.bake(vertices, faces, agent_radius=0.3, max_drop=2.5, max_jump=1.5)
     path = leaping.find_path(GATE, CORNER, via=ROOF)
+    assert path is not None
     print(f"With {len(leaping.links)} links, the way over it is {path.length:.1f} m long")
     path.plot(mesh.bake_report.plot(next(axes), heights=(0.1, 3)))
 

@@ -54,9 +54,9 @@ def draw(axes, file=None):
 
     ax = mesh.plot(next(iter(axes)), polygons=False)
     starts, goals = ([PORTS[trip[end]] for trip in TRIPS] for end in (0, 1))
-    options = {"with": {"avoid": "ice"}, "without": {"avoid": ["ice", "canals"]}}
-    for (word, chosen), style in zip(options.items(), ("-", "--"), strict=True):
-        paths = mesh.find_paths(starts, goals, snap=300_000, **chosen)  # ports lie inland
+    options = {"with": ["ice"], "without": ["ice", "canals"]}
+    for (word, avoid), style in zip(options.items(), ("-", "--"), strict=True):
+        paths = mesh.find_paths(starts, goals, snap=300_000, avoid=avoid)  # ports lie inland
         paths.plot(ax, linestyle=style, linewidth=1.6, label=f"{word} canals")
         for (start, goal), metres in zip(TRIPS, paths.lengths, strict=True):
             print(f"{start} to {goal}, {word} canals: {metres / 1852:,.0f} nautical miles")

@@ -1,4 +1,4 @@
-"""True shortest paths in 2D, on navigation meshes and grids."""
+"""True shortest paths, on navigation meshes and grids."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

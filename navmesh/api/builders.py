@@ -123,7 +123,7 @@ class Builders(Holder):
     @classmethod
     def from_floors(
         cls,
-        floors: Mapping[float, Any],
+        floors: Mapping[Any, Any],
         stairs: Any = (),
         *,
         agent_height: float = 2,

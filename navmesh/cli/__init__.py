@@ -25,7 +25,7 @@ from .warm_up import warm_up
 @click.version_option(package_name="navmesh")
 @click.pass_context
 def commands(context: click.Context) -> None:
-    """True shortest paths in 2D. Start with: navmesh demo
+    """True shortest paths. Start with: navmesh demo
 
     MAP is a GIS file, a DXF or SVG plan, a ROS YAML, a picture, a GeoTIFF, a Tiled map,
     a Moving AI .map, a .mesh, a 3D model, or a mesh that 'navmesh build' saved.
