@@ -131,7 +131,7 @@ def peers(args):
         took = (time.perf_counter() - began) / len(rows)
         over = [GEOD.line_length(*np.transpose(line)) for line in lines] / rows[:, 4] - 1
         found.append(
-            [name, build, 1e3 * took, *(f"{f(over):+.2%}" for f in (np.median, np.min, np.max))]
+            [name, build, 1e3 * took, *(f"{f(over):+.3%}" for f in (np.median, np.min, np.max))]
         )
     head = ["package", "build, s", "ms a route", "over the shortest: median", "least", "most"]
     table(f"{len(rows)} routes on land-110m, measured by their points", head, found)
