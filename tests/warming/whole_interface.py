@@ -114,7 +114,7 @@ def meshes():
     mesh.prepare(radius=[0, 0.25]).remove_obstacle(scan)
     handle = mesh.add_obstacle(shapely.Point(9, 9).buffer(0.5))
     for name, member in inspect.getmembers(NavMesh):
-        if isinstance(member, property):
+        if isinstance(member, property) and name != "bake_report":
             getattr(mesh, name)
     mesh.remove_obstacle(handle), mesh.remove_area("mud"), mesh.remove_link(*mesh.links)
 
@@ -125,6 +125,7 @@ def mesh_of_houses(**options):
 
 def builders():
     mesh = mesh_of_houses()
+    Grid.from_occupancy([[0, 100]])
     for options in {"agent_radius": 0.2}, {"simplify": 0.5}, {"islands": "largest"}:
         mesh_of_houses(**options)
         NavMesh.from_grid(mesh.rasterize(1), **options)
@@ -147,6 +148,8 @@ def floors():
     mesh.raycast(*ends), mesh.wall_distance(ends), mesh.height_at(ends), mesh.agent_height
     mesh.distance_field(ends, 1, floor=3), mesh.service_areas(ends, floor=(2, 4))
     mesh.rasterize(1, floor=0), mesh.random_points(1, reachable_from=ends[0], max_distance=3)
+    for result in mesh, mesh.find_path(*ends), mesh.find_paths(*ends):
+        result.to_obj(), result.to_gltf(), result.to_geodataframe(), result.plot(axes())
     NavMesh.from_surface(stair, [[0, 1, 2, 3]]).locate((3, 1))
     NavMesh.bake(stair, [[0, 1, 2, 3]], max_jump=1, explain=True).bake_report.plot()
 
@@ -206,7 +209,7 @@ def grids():
     show_results(*results)
     grid.plot(axes())
     for name, member in inspect.getmembers(Grid):
-        if isinstance(member, property):
+        if isinstance(member, property) and name != "bake_report":
             getattr(grid, name)
 
 
