@@ -77,7 +77,7 @@ def estimate(engine: Corridors, work: PortalWorkspace, x: float, y: float, a: An
 
 
 @inline
-def _toward_goal(work: PortalWorkspace, x: float, y: float, a: Any, b: Any) -> tuple[float, float]:
+def toward_goal(work: PortalWorkspace, x: float, y: float, a: Any, b: Any) -> tuple[float, float]:
     """The point of the edge from a to b by which the way from (x, y) to the goal is shortest."""
     near = abs(cross(a.x, a.y, b.x, b.y, x, y))
     share = near / (near + abs(cross(a.x, a.y, b.x, b.y, work.goal_x, work.goal_y)) + 1e-300)
@@ -103,7 +103,7 @@ def _expand(engine: Corridors, work: PortalWorkspace, index: int, polygon: int) 
         if engine.by_centres:
             x, y = centre_of(mesh, mesh.edges[a.twin].polygon)
         else:
-            x, y = _toward_goal(work, x0, y0, a, b)
+            x, y = toward_goal(work, x0, y0, a, b)
         cost = so_far + price * distance(x0, y0, x, y)
         if known >= 0:
             rival = work.nodes[known]

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..core.arguments import NO_LIMIT
-from ..core.geometry import POINT, distance, nearest_on_segment
+from ..core.geometry import distance, is_same, nearest_on_segment
 from ..core.heap import heap_pop, heap_push
+from ..core.lines import reverse_points
 from ..jit.decorators import inline, inner
-from ..jit.structs import List, growing, method
+from ..jit.structs import List, growing, method, record
 from ..mesh.layout import sheet_of
 from ..mesh.mesh import Mesh
 from ..mesh.query.crossings import crossing_of
@@ -23,28 +24,31 @@ from .corridor import (
     Corridors,
     add_node,
     corridor_to,
-    estimate,
     find_corridor,
     nearest_node,
-    node_at,
     start_nodes,
+    toward_goal,
 )
 from .engine import MeshEngine
 from .exact import Exact, shortest
-from .landmarks import aim, aim_from_afar
-from .refract import RefractWorkspace, refract
-from .workspace import copy_points, count_visit
+from .landmarks import aim, aim_from_afar, landmark_bound
+from .refract import FINE, ROUGH, RefractWorkspace, refract
+from .workspace import copy_points, count_visit, is_open
 
 _SAMPLES_PER_TRIP = 16  # how finely portals are sampled, relative to the length of the trip
 _MOST_SAMPLES = 16
 _HASTE = 1.02  # costs from sample to sample zigzag, so the rest of the way is weighted to match
+# Landmarks say nothing of an area's own vertices, so a node there may be expanded too soon.
+_WORTH_REOPENING = 0.003  # of its cost
+# `rest` is the estimate from a node. The first node of a portal names it, and where its nodes end.
+_SAMPLE = record(rest=np.float64, portal=np.int32, end=np.int32)
 
 
 class PricedWorkspace(RefractWorkspace):
     exact: GraphWorkspace
     legs: List = growing(np.int32)  # for each step of a line over the mesh, the leg that made it
-    sample_ends: List = growing(np.int32)  # by an edge's first node
-    kept: List = growing(POINT)
+    samples: List = growing(_SAMPLE)  # by node
+    spacing: float
 
 
 class Priced(MeshEngine):
@@ -56,22 +60,31 @@ class Priced(MeshEngine):
 
 
 @inline
-def _samples(mesh: Mesh, work: PricedWorkspace, edge: int, spacing: float) -> tuple[int, int]:
-    """The nodes spread along an edge, which are made when first needed."""
-    first = node_at(work, edge)
-    if first < 0:
-        first = work.node_of[edge] = len(work.nodes)
-        _add_samples(mesh, work, edge, spacing)
-        work.sample_ends.resize(len(work.nodes))
-        work.sample_ends[first] = len(work.nodes)
-    return first, work.sample_ends[first]
+def _samples(
+    engine: Corridors, work: PricedWorkspace, edge: int, x: float, y: float
+) -> tuple[int, int]:
+    """The nodes spread along a portal, which are made when first needed, from (x, y).
+
+    They serve both ways across it: a node's `edge` is the one that its best way enters by.
+    """
+    portal = min(edge, engine.mesh.edges[edge].twin)
+    first = work.node_of[portal]
+    if first >= len(work.samples) or work.samples[first].portal != portal:
+        first = work.node_of[portal] = len(work.nodes)
+        _add_samples(engine, work, portal, x, y)
+    return first, work.samples[first].end
 
 
 @inner
-def _add_samples(mesh: Mesh, work: PricedWorkspace, edge: int, spacing: float) -> None:
+def _add_samples(engine: Corridors, work: PricedWorkspace, edge: int, x: float, y: float) -> None:
+    mesh, first = engine.mesh, len(work.nodes)
     a, b = mesh.edges[edge], mesh.edges[mesh.edges[edge].next]
     length = distance(a.x, a.y, b.x, b.y)
-    steps = int(min(length / spacing + 1.5, _MOST_SAMPLES))
+    steps = int(min(length / work.spacing + 1.5, _MOST_SAMPLES))
+    # A way that heads straight for the goal need not zigzag.
+    x, y = toward_goal(work, x, y, a, b)
+    if not (is_same(x, y, a.x, a.y) or is_same(x, y, b.x, b.y)):
+        add_node(work, x, y, math.inf, -1, edge)
     for k in range(steps):
         x, y = a.x + k / steps * (b.x - a.x), a.y + k / steps * (b.y - a.y)
         add_node(work, x, y, math.inf, -1, edge)
@@ -81,39 +94,61 @@ def _add_samples(mesh: Mesh, work: PricedWorkspace, edge: int, spacing: float) -
         x, y = nearest_on_segment(end_x, end_y, a.x, a.y, b.x, b.y)
         if distance(x, y, end_x, end_y) < 2 * length / steps:
             add_node(work, x, y, math.inf, -1, edge)
+    from_a = landmark_bound(mesh, engine.landmarks, work, a.corner)
+    from_b = landmark_bound(mesh, engine.landmarks, work, b.corner)
+    work.samples.resize(len(work.nodes))
+    for i in range(first, len(work.nodes)):
+        node, sample = work.nodes[i], work.samples[i]
+        along = distance(a.x, a.y, node.x, node.y)
+        rest = distance(node.x, node.y, work.goal_x, work.goal_y)
+        sample.rest = (
+            _HASTE * engine.least_price * max(rest, from_a - along, from_b - length + along)
+        )
+        sample.portal, sample.end = edge if i == first else -1, len(work.nodes)
 
 
 @inline
 def _relax(
-    engine: Corridors, work: PricedWorkspace, index: int, polygon: int, spacing: float
+    engine: Corridors, work: PricedWorkspace, index: int, polygon: int, least: float
 ) -> None:
     mesh, price, node = engine.mesh, engine.prices[polygon], work.nodes[index]
     x, y, so_far, entry = node.x, node.y, node.cost, node.edge
     for edge in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
         a = mesh.edges[edge]
-        # Turning back pays only after a run along the cheap side of a border.
-        if a.twin < 0 or (edge == entry and engine.prices[mesh.edges[a.twin].polygon] <= price):
+        # A dead end pays only as a way round dearer ground.
+        if a.twin < 0 or (price == engine.least_price and not is_open(work, a.gate, a.gate_size)):
             continue
-        first, end = _samples(mesh, work, a.twin, spacing)
+        # Turning back pays only after a run along the cheap side of a border.
+        if edge == entry and engine.prices[mesh.edges[a.twin].polygon] <= price:
+            continue
+        first, end = _samples(engine, work, edge, x, y)
         for child in range(first, end):
             node = work.nodes[child]
             cost = so_far + price * distance(x, y, node.x, node.y)
-            if cost < node.cost and not node.done:
-                node.cost, node.parent = cost, index
-                rest = estimate(engine, work, node.x, node.y, a, mesh.edges[a.next])
-                heap_push(work.heap, cost + _HASTE * rest, child)
+            if cost < node.cost * (1 - _WORTH_REOPENING * node.done):
+                node.cost, node.parent, node.edge, node.done = cost, index, a.twin, False
+                if cost + work.samples[child].rest < least:
+                    heap_push(work.heap, cost + work.samples[child].rest, child)
+
+
+@inline
+def _kept(work: PricedWorkspace, node: Any) -> int:
+    """A copy for its children to lead back to, as the node may yet be reached from another side."""
+    work.samples.push().portal = -1
+    return add_node(work, node.x, node.y, node.cost, node.parent, node.edge)
 
 
 @inner
 def _find_cheap_corridor(
-    engine: Corridors, base: Mesh, work: PricedWorkspace, start: Any, goal: Any, spacing: float
+    engine: Corridors, base: Mesh, work: PricedWorkspace, start: Any, goal: Any, length: float
 ) -> None:
     mesh = engine.mesh
     start_nodes(mesh, work, start)
     aim(mesh, engine.landmarks, work, goal)
-    aim_from_afar(
-        mesh, base, engine.landmarks, work, work.exact, goal, 4 * _SAMPLES_PER_TRIP * spacing
-    )
+    aim_from_afar(mesh, base, engine.landmarks, work, work.exact, goal, 4 * length)
+    work.spacing = length / _SAMPLES_PER_TRIP
+    work.samples.resize(1)
+    work.samples[0].portal = -1
     best, least = -1, math.inf
     while len(work.heap) and work.heap[0].key < least:
         index = heap_pop(work.heap)
@@ -121,7 +156,9 @@ def _find_cheap_corridor(
         if node.done:
             continue
         node.done = True
-        polygon = mesh.edges[node.edge].polygon if index else start.polygon
+        index = _kept(work, node)
+        node = work.nodes[index]
+        polygon = mesh.edges[node.edge].polygon if node.edge >= 0 else start.polygon
         if polygon == work.goal_polygon:
             rest = engine.prices[polygon] * distance(node.x, node.y, work.goal_x, work.goal_y)
             if node.cost + rest < least:
@@ -129,7 +166,7 @@ def _find_cheap_corridor(
         if work.expanded >= work.budget:
             break
         count_visit(work, polygon)
-        _relax(engine, work, index, polygon, spacing)
+        _relax(engine, work, index, polygon, least)
     corridor_to(work, best if best >= 0 else nearest_node(work))
 
 
@@ -166,6 +203,12 @@ def _corridor_of_line(mesh: Mesh, work: PricedWorkspace, start: Any, goal: Any) 
     corridor_to(work, min(last, 1))
 
 
+@inline
+def _goes_by_polygons(work: PricedWorkspace) -> bool:
+    """Whether the query is traced or has a budget, and so must spread from its start."""
+    return work.tracing != 0 or work.budget < NO_LIMIT
+
+
 @inner
 def _shortest_line(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> float:
     """Run the exact search as a part of this query."""
@@ -177,7 +220,7 @@ def _shortest_line(engine: Priced, work: PricedWorkspace, start: Any, goal: Any)
         1,
     )
     own.visited.resize(0)
-    if work.tracing or work.budget < NO_LIMIT:
+    if _goes_by_polygons(work):
         length = shortest(engine.exact, own, start, goal)
     else:
         length = shortest_by_arcs(engine.graph, own, start, goal)
@@ -188,28 +231,36 @@ def _shortest_line(engine: Priced, work: PricedWorkspace, start: Any, goal: Any)
     return length
 
 
-@method(Priced, "solve")
 @inner
-def _solve(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> float:
-    mesh, corridors = engine.mesh, engine.corridors
-    polygon = start.polygon
-    if not engine.thorough:
-        find_corridor(corridors, work, start, goal)
-        return refract(corridors, work, polygon)
+def _cheapest(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> float:
+    mesh, corridors, polygon = engine.mesh, engine.corridors, start.polygon
     # The shortest path is the one to beat, and cannot be beaten if it stays on the cheapest ground.
     length = _shortest_line(engine, work, start, goal)
     _corridor_of_line(mesh, work, start, goal)
-    cost = refract(corridors, work, polygon)
+    cost = refract(corridors, work, polygon, ROUGH if work.complete else FINE)
     if not work.complete or cost <= corridors.least_price * length * (1 + 1e-12):
         return cost
-    surcharge = work.surcharge
-    copy_points(work.line, work.kept)
-    _find_cheap_corridor(
-        corridors, engine.graph.base, work, start, goal, length / _SAMPLES_PER_TRIP
-    )
-    rival = refract(corridors, work, polygon) if work.complete else math.inf
+    _find_cheap_corridor(corridors, engine.graph.base, work, start, goal, length)
+    rival = refract(corridors, work, polygon, FINE) if work.complete else math.inf
     if rival < cost:
         return rival
-    copy_points(work.kept, work.line)
-    work.complete, work.surcharge = 1, surcharge
+    copy_points(work.exact.line, work.line)
+    _corridor_of_line(mesh, work, start, goal)
+    work.complete = 1
+    return refract(corridors, work, polygon, FINE)
+
+
+@method(Priced, "solve")
+@inner
+def _solve(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> float:
+    prices = engine.corridors.prices
+    if not engine.thorough:
+        find_corridor(engine.corridors, work, start, goal)
+        return refract(engine.corridors, work, start.polygon, FINE)
+    # The estimates know nothing of dear ground round the goal, so it is better left than entered.
+    backward = prices[goal.polygon] > prices[start.polygon] and not _goes_by_polygons(work)
+    start, goal = (goal, start) if backward else (start, goal)
+    cost = _cheapest(engine, work, start, goal)
+    if backward:
+        reverse_points(work.line, 0)
     return cost

@@ -15,6 +15,7 @@ from .corridor import Corridors, PortalWorkspace, line_length
 from .funnel import pull_taut
 from .workspace import copy_points
 
+ROUGH, FINE = 1e-2, 1e-5  # the last step of a crossing, as a share of the line
 _ROUNDS = 40
 _TRIES = 5  # places tried at each border in a round; the middle one is where it is
 _STOP = record(x=np.float64, y=np.float64, cost=np.float64, parent=np.int64)
@@ -115,8 +116,11 @@ def _add_stop(
 
 
 @inner
-def _try_moves(engine: Corridors, work: RefractWorkspace, polygon: int, step: float) -> None:
-    """Fill `work.trial` with the crossings, each moved along its border as is best for all."""
+def _try_moves(engine: Corridors, work: RefractWorkspace, polygon: int, step: float) -> float:
+    """Fill `work.trial` with the crossings, each moved along its border as is best for all.
+
+    Returns what the line would then cost, if it kept its corners.
+    """
     copy_points(work.rough, work.trial)
     work.stops.resize(0)
     price, first, end = engine.prices[polygon], 0, 0
@@ -140,10 +144,11 @@ def _try_moves(engine: Corridors, work: RefractWorkspace, polygon: int, step: fl
             moved = work.trial[work.borders[i] + 1]
             moved.x, moved.y = work.stops[stop].x, work.stops[stop].y
         stop = work.stops[stop].parent
+    return work.stops[first].cost
 
 
 @inner
-def refract(engine: Corridors, work: RefractWorkspace, polygon: int) -> float:
+def refract(engine: Corridors, work: RefractWorkspace, polygon: int, last: float) -> float:
     """Fill `work.line` from the corridor that starts in `polygon`, and return its true cost.
 
     Only moves that lower the cost are kept, so the line is never dearer than the search's own.
@@ -159,16 +164,16 @@ def refract(engine: Corridors, work: RefractWorkspace, polygon: int) -> float:
     length = line_length(work, 0)
     step = length / 16
     for _ in range(_ROUNDS if borders else 0):
-        _try_moves(engine, work, polygon, step)
-        cost = _pull(engine, work, polygon, work.trial)
+        moves = _try_moves(engine, work, polygon, step) < least * (1 - 1e-13)
+        cost = _pull(engine, work, polygon, work.trial) if moves else least
         if cost > least * (1 - 1e-4):
             step /= 3
         if cost < least * (1 - 1e-13):
             least = cost
             copy_points(work.trial, work.rough)
-        else:
+        elif moves:
             _pull(engine, work, polygon, work.rough)
-        if step < 1e-5 * length:
+        if step < last * length:
             break
     saving = _border_savings(engine, work, polygon)
     work.surcharge -= saving
