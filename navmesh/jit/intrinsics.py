@@ -37,6 +37,21 @@ def _define_stack_floats(_typing: Any) -> Any:
     return types.CPointer(types.float64)(), generate
 
 
+def _define_prefetch(_typing: Any, item: Any) -> Any:
+    def generate(context: Any, builder: Any, _sig: Any, args: Any) -> Any:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        if isinstance(item, types.Record):
+            address = builder.bitcast(args[0], pointer)
+        else:
+            address = builder.inttoptr(builder.extract_value(args[0], 0), pointer)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, number(0), number(3), number(1)])  # data, to read and keep
+        return context.get_dummy_value()
+
+    return types.none(item), generate
+
+
 _EIGHT = ir.VectorType(ir.FloatType(), 8)
 
 
@@ -119,6 +134,7 @@ def _extreme(beats: str) -> Any:
 
 least, greatest = _extreme("<"), _extreme(">")
 fma = intrinsic(_define_fma)  # a * b + c, rounded once
+prefetch = intrinsic(_define_prefetch)  # brings a record, or an array's start, into the cache
 stack_floats = intrinsic(_define_stack_floats)  # 24 floats on the stack
 lowest_bit = intrinsic(_define_lowest_bit)  # the index of the lowest bit that is set
 choose = intrinsic(_define_choose)  # `yes if condition else no` with no branch to mispredict

@@ -55,7 +55,8 @@ class AgentMesh:
     @cached_property
     def corner_graph(self) -> CornerGraph:
         engine = CornerGraph(mesh=self.mesh, base=self.base, landmarks=self.landmarks)
-        engine.arcs, engine.edited = make_arcs(self.mesh), self.mesh is not self.base
+        engine.edited, surveyed = self.mesh is not self.base, self.landmarks.arcs
+        engine.arcs = surveyed if len(surveyed.runs) and not engine.edited else make_arcs(self.mesh)
         return engine
 
     @property
@@ -163,8 +164,8 @@ class AgentMesh:
         others = [self.layout, self.landmarks, self.index, *(mesh.layout for mesh in meshes)]
         others.append(vars(self).get("wall_order"))
         sizes = {id(mesh): mesh_nbytes(mesh) - mesh.layout.nbytes for mesh in meshes}
-        if graph := vars(self).get("corner_graph"):
-            sizes[id(graph)] = arcs_nbytes(graph.arcs)
+        for holder in filter(None, [self.landmarks, vars(self).get("corner_graph")]):
+            sizes[id(holder.arcs)] = arcs_nbytes(holder.arcs)
         return sizes | {id(other): other.nbytes for other in others if other is not None}
 
 

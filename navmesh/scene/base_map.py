@@ -24,7 +24,8 @@ from ..mesh.query.nearest import Nearest, nearest_walls
 from ..mesh.query.places import Places, places_of
 from ..search.choice import favours_cones
 from ..search.cones_first import near_on
-from ..search.landmarks import Landmarks, make_landmarks
+from ..search.landmarks import Landmarks
+from ..search.survey import make_landmarks
 from ..surface.ground import Ground, OnGround, heights_on
 from ..surface.nearest import nearest_in_space
 from .free_space import FreeSpace

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..mesh.edit.overlay import NO_OVERLAY, Overlay, among
-from ..search.landmarks import Landmarks, make_landmarks
+from ..search.landmarks import Landmarks
+from ..search.survey import make_landmarks
 from ..surface.ground import ground_nbytes
 from .agent_mesh import AgentMesh, Deferred
 from .base_map import BaseMap

@@ -12,7 +12,8 @@ from ..core.geometry import distance, heading, is_same, orient
 from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.scratch import Scratch
 from ..jit.atomics import claim, publish, published
-from ..jit.decorators import inline, inner
+from ..jit.decorators import inline, inner, shared
+from ..jit.intrinsics import prefetch
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array, growing, record
 from ..jit.variants import on_globe
@@ -25,7 +26,8 @@ from .shadows import Shadows, sweep_shadows
 ARC = record(length=np.float64, to=np.int32, angle=np.uint16, limit=np.uint16)
 _ARCS_PER_CORNER, _LEAST_ARCS, _MOST_ARCS = 64, 2**17, 2**23
 _HALF_TURN = 64000
-_GENTLE = _HALF_TURN // 6  # a wall that bends less than this at a corner is part of a curve
+ALONG_WALL, ANY_ANGLE = 1, 2**16 - 1  # the least limit and the greatest
+GENTLE = _HALF_TURN // 6  # a wall that bends less than this at a corner is part of a curve
 
 
 class Arcs(Struct):
@@ -51,7 +53,7 @@ def make_arcs(mesh: Mesh) -> Arcs:
 
 def arcs_nbytes(arcs: Arcs) -> int:
     """The memory that is in use."""
-    return arcs.runs.nbytes + min(int(arcs.used[0]), len(arcs.arcs)) * ARC.itemsize
+    return arcs.runs.nbytes + min(int(arcs.used.sum()), len(arcs.arcs)) * ARC.itemsize
 
 
 @inline
@@ -62,6 +64,11 @@ def turn_seen_from(corner: Any, x: float, y: float) -> int:
     return RIGHT * (max(ahead, behind) <= 0) + LEFT * (min(ahead, behind) >= 0)
 
 
+@inline
+def _along_wall(corner: Any, turn: int) -> tuple[float, float]:
+    return (corner.ahead_x, corner.ahead_y) if turn != LEFT else (corner.behind_x, corner.behind_y)
+
+
 @inner
 def angle_at(corner: Any, turn: int, x: float, y: float, sign: float) -> int:
     """A whole number that grows with the angle between the wall of a turn and a direction.
@@ -69,21 +76,39 @@ def angle_at(corner: Any, turn: int, x: float, y: float, sign: float) -> int:
     That is toward a point, or straight away from it if `sign` is -1.
     """
     dx, dy = heading(corner.x, corner.y, x, y)
-    x, y = (corner.ahead_x, corner.ahead_y) if turn != LEFT else (corner.behind_x, corner.behind_y)
+    x, y = _along_wall(corner, turn)
     x, y = heading(corner.x, corner.y, x, y)
     along, across = sign * (x * dx + y * dy), abs(x * dy - y * dx)
     return int(_HALF_TURN // 2 * (1 - along / (abs(along) + across + 1e-300)))
 
 
-@inline
+@inner
 def limit_at(corner: Any, turn: int, x: float, y: float) -> int:
     """The `limit` of a leg from a point. It errs wide, as a slack turn only costs more."""
-    return angle_at(corner, turn, x, y, -1.0) + 2
+    angle = angle_at(corner, turn, x, y, -1.0)
+    if angle == 0:
+        wall_x, wall_y = _along_wall(corner, turn)
+        if orient(x, y, corner.x, corner.y, wall_x, wall_y) == 0:
+            return ALONG_WALL
+    return angle + 2
 
 
 @inline
 def _run_of(corner: int, turn: int) -> int:
     return 2 * corner + turn - RIGHT
+
+
+@inline
+def has_arcs(arcs: Arcs, corner: int, turn: int) -> bool:
+    """Whether the arcs that follow a turn at a corner have been found and kept."""
+    return published(arcs.runs, _run_of(corner, turn)) != 0
+
+
+@inline
+def corner_after(mesh: Mesh, corner: int, turn: int) -> int:
+    """The corner at the other end of the wall of a turn, or -1."""
+    wall = mesh.corners[corner].edge
+    return mesh.edges[mesh.edges[wall].next if turn == RIGHT else wall_before(mesh, wall)].corner
 
 
 @inline
@@ -111,14 +136,13 @@ def _list_chain(mesh: Mesh, arcs: Arcs, work: Shadows, index: int, turn: int) ->
     while True:
         link = work.chain.push()
         link.x, link.y, link.corner = corner.x, corner.y, index
-        edge = mesh.edges[corner.edge].next if right else wall_before(mesh, corner.edge)
-        index = mesh.edges[edge].corner
-        if index < 0 or published(arcs.runs, _run_of(index, turn)) or arcs.used[0] > len(arcs.arcs):
+        index = corner_after(mesh, index, turn)
+        if index < 0 or has_arcs(arcs, index, turn) or arcs.used[0] > len(arcs.arcs):
             return wall
         corner = mesh.corners[index]
         bend = angle_at(corner, turn, link.x, link.y, -1.0)
         bent += bend + 1
-        if bend > _GENTLE or bent > _HALF_TURN // 2 or len(work.chain) > _longest_chain():
+        if bend > GENTLE or bent > _HALF_TURN // 2 or len(work.chain) > _longest_chain():
             return wall
 
 
@@ -137,6 +161,14 @@ def _sort_seen(mesh: Mesh, work: ArcWorkspace, turn: int) -> None:
 
 
 @inner
+def _add_arc(mesh: Mesh, work: ArcWorkspace, start: int, end: int, angle: int) -> None:
+    origin, corner = mesh.corners[start], mesh.corners[end]
+    arc, turn = work.found.push(), turn_seen_from(corner, origin.x, origin.y)
+    arc.length, arc.to = distance(origin.x, origin.y, corner.x, corner.y), end << 2 | turn
+    arc.angle, arc.limit = angle, limit_at(corner, turn, origin.x, origin.y)
+
+
+@inner
 def _take_arcs(mesh: Mesh, work: ArcWorkspace, link: int) -> None:
     """Add one link's arcs to `work.found`. Of corners in line, the first leads to the others."""
     origin, x, y, before = work.shadows.chain[link], 0.0, 0.0, -1
@@ -146,13 +178,11 @@ def _take_arcs(mesh: Mesh, work: ArcWorkspace, link: int) -> None:
         corner = mesh.corners[index]
         if angle != before or orient(origin.x, origin.y, x, y, corner.x, corner.y) != 0:
             x, y, before = corner.x, corner.y, angle
-            arc, turn = work.found.push(), turn_seen_from(corner, origin.x, origin.y)
-            arc.length, arc.to = distance(origin.x, origin.y, x, y), index << 2 | turn
-            arc.angle, arc.limit = angle, limit_at(corner, turn, origin.x, origin.y)
+            _add_arc(mesh, work, origin.corner, index, angle)
 
 
-@inner
-def _find_arcs(mesh: Mesh, arcs: Arcs, work: ArcWorkspace, corner: int, turn: int) -> int:
+@shared
+def find_arcs(mesh: Mesh, arcs: Arcs, work: ArcWorkspace, corner: int, turn: int) -> int:
     """Find and keep the arcs of a chain. The corner's own begin `work.found`; counts those."""
     sweep_shadows(mesh, work.shadows, _list_chain(mesh, arcs, work.shadows, corner, turn))
     _sort_seen(mesh, work, turn)
@@ -173,10 +203,27 @@ def _find_arcs(mesh: Mesh, arcs: Arcs, work: ArcWorkspace, corner: int, turn: in
 
 
 @inline
-def arcs_from(mesh: Mesh, arcs: Arcs, work: ArcWorkspace, corner: int, turn: int) -> Array:
-    """The arcs that can follow a turn at a corner, by angle. They are good until the next call."""
+def prefetch_arcs(arcs: Arcs, corner: int, turn: int) -> None:
+    """Start to fetch what `arcs_from` will give."""
+    first = max(~arcs.runs[_run_of(corner, turn)], 0) >> 32
+    prefetch(part_of(arcs.arcs, first, first))
+
+
+@inline
+def arcs_from(
+    mesh: Mesh, arcs: Arcs, work: ArcWorkspace, corner: int, turn: int, limit: int
+) -> Array:
+    """The arcs that can follow a turn at a corner, by angle. They are good until the next call.
+
+    Those beyond `limit` may be left out, which spares a way along corners in line a sweep at each.
+    """
+    after = corner_after(mesh, corner, turn) if limit == ALONG_WALL else -1
+    if after >= 0:
+        work.found.resize(0)
+        _add_arc(mesh, work, corner, after, 0)
+        return part_of(work.found, 0, 1)
     run = ~published(arcs.runs, _run_of(corner, turn))
     if run < 0:
-        count = _find_arcs(mesh, arcs, work, corner, turn)
+        count = find_arcs(mesh, arcs, work, corner, turn)
         return part_of(work.found, 0, count)
     return part_of(arcs.arcs, run >> 32, run & 0xFFFFFFFF)

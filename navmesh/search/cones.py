@@ -11,6 +11,7 @@ import numpy as np
 from ..core.geometry import cross, distance, dot, is_same, orient
 from ..core.sphere import faces_antipode
 from ..jit.decorators import inline, inner
+from ..jit.intrinsics import prefetch
 from ..jit.structs import List, growing, record
 from ..jit.variants import on_globe
 from ..mesh.mesh import Mesh, next_around
@@ -177,6 +178,9 @@ def cross_polygon(mesh: Mesh, work: ConeWorkspace, index: int) -> None:
             work.met.append(b.corner)
         if is_open(work, a.gate, a.gate_size):
             child = _add_cone(work, root, index, a, b)
+            prefetch(edges[a.twin])
+            prefetch(edges[min(a.twin + 2, len(edges) - 1)])
+            prefetch(edges[max(a.twin - 1, 0)])
             if clipped:
                 child.right_x, child.right_y, child.right_sign = right_x, right_y, right_sign
             if side > 0:

@@ -9,9 +9,19 @@ from ..core.geometry import distance
 from ..core.heap import heap_pop, heap_push
 from ..core.lines import add_point, reverse_points
 from ..jit.decorators import inline, inner, shared
+from ..jit.intrinsics import prefetch
 from ..jit.structs import List, growing, method, record
 from ..mesh.mesh import Mesh
-from .arcs import Arcs, ArcWorkspace, arcs_from, limit_at, turn_seen_from
+from .arcs import (
+    ANY_ANGLE,
+    GENTLE,
+    Arcs,
+    ArcWorkspace,
+    arcs_from,
+    limit_at,
+    prefetch_arcs,
+    turn_seen_from,
+)
 from .cones import LEFT, RIGHT, ConeWorkspace
 from .engine import MeshEngine
 from .landmarks import (
@@ -21,6 +31,7 @@ from .landmarks import (
     aim_by_sight,
     aim_from_afar,
     landmark_bound,
+    prefetch_bound,
     rough_bounds,
 )
 from .query import is_in_sight
@@ -42,6 +53,7 @@ _STATE = record(
 # The ends first look only as far as can matter to a way this many times the straight line. Among
 # thin obstacles each sees hundreds of corners, but the way is nearly straight.
 _STRAIGHT, _DETOUR = 1.005, 4
+_STRIDE = 0.01  # the share of a way that it may slide round a curve in one step
 
 
 class GraphWorkspace(ConeWorkspace):
@@ -99,24 +111,50 @@ def _reach(
             work.least, work.last = state.cost + state.rest, index
         else:
             heap_push(work.heap, state.cost + state.rest, index)
+            prefetch_arcs(engine.arcs, index, LEFT if left else RIGHT)
 
 
 @inline
-def _expand(engine: CornerGraph, work: GraphWorkspace, corner: int) -> None:
-    here, states, stamp = work.states[corner], work.states, work.stamp
-    for turn in range(RIGHT, LEFT + 1):
-        limit = here.right if turn == RIGHT else here.left
-        if not limit:
-            continue
-        arcs = arcs_from(engine.mesh, engine.arcs, work.arcs, corner, turn)
-        for i in range(len(arcs)):
+def _slides(work: GraphWorkspace, corner: int, turn: int, arc: Any) -> bool:
+    """Take an arc on round a curve with no wait in the heap, if it is plainly the best way yet."""
+    here, there = work.states[corner], work.states[arc.to >> 2]
+    if there.stamp != work.stamp:
+        _first_met(work, there, max(here.rest - arc.length, 0.0), False)
+    cost = here.cost + arc.length
+    if there.sees_goal or cost >= there.cost * (1 - TIE):
+        return False
+    there.cost, there.parent = cost, corner
+    there.right, there.left = (arc.limit, 0) if turn == RIGHT else (0, arc.limit)
+    return True
+
+
+@inline
+def _expand(engine: CornerGraph, work: GraphWorkspace, corner: int, turn: int) -> None:
+    """Offer the arcs that follow a turn, and those of the next corners on a short curve."""
+    states, stamp, here = work.states, work.stamp, work.states[corner]
+    limit = here.right if turn == RIGHT else here.left
+    room = _STRIDE * (here.cost + here.rest)
+    while limit:
+        arcs = arcs_from(engine.mesh, engine.arcs, work.arcs, corner, turn, limit)
+        first, so_far = 0, states[corner].cost
+        if len(arcs) and arcs[0].length < room:
+            arc = arcs[0]
+            if arc.limit <= GENTLE and arc.to & 3 == turn and arc.angle < limit:
+                first = int(_slides(work, corner, turn, arc))
+        end = first
+        while end < len(arcs) and arcs[end].angle < limit:  # so that cache misses overlap
+            prefetch(states[arcs[end].to >> 2])
+            prefetch_bound(engine.mesh, engine.landmarks, arcs[end].to >> 2)
+            end += 1
+        for i in range(first, end):
             arc = arcs[i]
-            if arc.angle >= limit:
-                break
-            cost, there = here.cost + arc.length, states[arc.to >> 2]
+            cost, there = so_far + arc.length, states[arc.to >> 2]
             if there.stamp != stamp or cost <= there.cost * (1 + TIE):
                 _reach(engine, work, arc.to, arc.limit, cost, corner)
-    work.expanded += 1
+        work.expanded += 1
+        if not first:
+            return
+        corner, limit, room = arcs[0].to >> 2, arcs[0].limit, room - arcs[0].length
 
 
 @inner
@@ -141,13 +179,22 @@ def reach_seen(engine: CornerGraph, work: GraphWorkspace, seen: List, x: float, 
 
 
 @inline
+def reach_freely(work: GraphWorkspace, corner: int, cost: float) -> None:
+    """After `begin_everywhere`, start at a corner with some cost, in any direction."""
+    state = work.states[corner]
+    state.cost, state.parent, state.right, state.left = cost, -1, ANY_ANGLE, ANY_ANGLE
+    heap_push(work.heap, cost, corner)
+
+
+@shared
 def search_on(engine: CornerGraph, work: GraphWorkspace) -> None:
     """Expand corners until none can better `work.least`."""
     while len(work.heap) and work.heap[0].key < work.least:
         key = work.heap[0].key
         index = heap_pop(work.heap)
         if key == work.states[index].cost + work.states[index].rest:
-            _expand(engine, work, index)
+            for turn in range(RIGHT, LEFT + 1):
+                _expand(engine, work, index, turn)
 
 
 @inner

@@ -10,7 +10,7 @@ from ..core.geometry import distance
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.query.places import Places
-from .arcs import arcs_from, turn_seen_from
+from .arcs import ANY_ANGLE, arcs_from, turn_seen_from
 from .cones import LEFT, RIGHT
 from .corner_graph import CornerGraph, GraphWorkspace, begin_everywhere, reach_seen, search_on
 from .flood import FloodWorkspace, Targets, reach_targets, start_flood
@@ -98,6 +98,6 @@ def _find_some_arcs(graph: CornerGraph, work: GraphWorkspace, corner: int) -> in
     work.arcs.shadows.crossed = 0
     while corner < len(graph.mesh.corners) and work.arcs.shadows.crossed < SLICE_WORK:
         for turn in range(RIGHT, LEFT + 1):
-            arcs_from(graph.mesh, graph.arcs, work.arcs, corner, turn)
+            arcs_from(graph.mesh, graph.arcs, work.arcs, corner, turn, ANY_ANGLE)
         corner += 1
     return corner

@@ -10,59 +10,30 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry import distance
-from ..core.heap import heap_push
-from ..jit.decorators import inline, inner, kernel
-from ..jit.intrinsics import narrow_eight, outside_eight
+from ..jit.decorators import inline, inner
+from ..jit.intrinsics import narrow_eight, outside_eight, prefetch
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array
 from ..mesh.layout import sheet_of
 from ..mesh.mesh import ALL_RANKS, Mesh
 from ..mesh.query.locate import locate
+from .arcs import Arcs
 from .cones import ConeWorkspace
-from .flood import FloodWorkspace, flood_step
-from .roots import add_root, clear_roots
 from .sweep import look_round
 from .workspace import Workspace, open_gates_to
 
 LANDMARKS = 8
-_LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
-_LEAST_ON_FLOORS = 20  # where the straight line says little
 MANY_CONES = 512  # a look round is cut short only after this many
-_BUDGET = 12_000_000  # expansions that a build may spend
 
 
 class Landmarks(Struct):
     # LANDMARKS for each point of the layout. The first is negative where a point has none.
     distances: Array = array(np.float32)
     slack: float  # covers the rounding to 32 bits
+    arcs: Arcs  # of the landmarks' own mesh, if the survey found them all; else with no room
 
-
-class _Survey(Struct):
-    corners: Array = array(np.int64)
-    distances: Array = array(np.float64)
-
-
-def make_landmarks(mesh: Mesh) -> Landmarks:
-    """Survey each large component from corners that are as far apart as can be."""
-    components = mesh.polygons["component"][mesh.edges["polygon"][mesh.corners["edge"]]]
-    sizes = np.bincount(components)
-    least = _LEAST_ON_FLOORS if mesh.layout.stride else _LEAST_CORNERS
-    # A survey takes some ten expansions a corner, or more.
-    if sizes.max(initial=0) < least or 20 * len(components) > _BUDGET:
-        return Landmarks()
-    if np.bincount(mesh.corners["point"]).max() > 1:  # two floors that only touch share a point
-        return Landmarks()
-    table = np.full((len(mesh.layout.points), LANDMARKS), -1, np.float32)
-    by_component = np.split(np.argsort(components, kind="stable"), np.cumsum(sizes)[:-1])
-    work = FloodWorkspace.of_thread()
-    work.expanded = 0
-    for corners in sorted(by_component, key=len, reverse=True):
-        if len(corners) < least:
-            break
-        table[mesh.corners["point"][corners]] = _survey_component(mesh, work, corners)
-    landmarks = Landmarks(distances=table, slack=4e-7 * float(table.max()))
-    unbar_landmarks(mesh, landmarks)
-    return landmarks
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**{"arcs": Arcs()} | values)
 
 
 def unbar_landmarks(mesh: Mesh, landmarks: Landmarks) -> None:
@@ -80,47 +51,6 @@ def unbar_landmarks(mesh: Mesh, landmarks: Landmarks) -> None:
         ends = ranks.searchsorted([first, first + sizes[gated]])
         gated = gated[ends[1] > ends[0]]
         mesh.edges["gate"][gated], mesh.edges["gate_size"][gated] = 0, ALL_RANKS
-
-
-def _survey_component(mesh: Mesh, work: FloodWorkspace, corners: Array) -> Array:
-    found = np.zeros((len(corners), LANDMARKS))
-    x, y = mesh.corners["x"][corners], mesh.corners["y"][corners]
-    remoteness = np.hypot(x - x.mean(), y - y.mean())
-    for k in range(LANDMARKS):
-        job = _Survey(corners=corners, distances=np.empty(len(corners)))
-        if not _survey(mesh, work, job, int(corners[np.argmax(remoteness)])):
-            break
-        found[:, k] = job.distances
-        remoteness = found[:, : k + 1].min(axis=1)
-    return found
-
-
-@kernel
-def _survey(mesh: Mesh, work: FloodWorkspace, job: _Survey, landmark: int) -> bool:
-    """Measure from one corner to the others, unless the budget runs out."""
-    clear_roots(mesh, work)
-    source = mesh.corners[landmark]
-    polygon = mesh.edges[source.edge].polygon
-    heap_push(work.heap, 0.0, add_root(work, source.x, source.y, 0.0, -1, ~polygon, 0))
-    work.targets.resize(len(mesh.corners))
-    for i in range(len(job.corners)):
-        work.targets[job.corners[i]].cost = 0.0 if job.corners[i] == landmark else math.inf
-    while len(work.heap):
-        if work.expanded > _BUDGET:
-            return False
-        root = flood_step(mesh, work)
-        for i in range(len(work.met) if root >= 0 else 0):
-            origin, corner, target = (
-                work.roots[root],
-                mesh.corners[work.met[i]],
-                work.targets[work.met[i]],
-            )
-            target.cost = min(
-                target.cost, origin.cost + distance(origin.x, origin.y, corner.x, corner.y)
-            )
-    for i in range(len(job.corners)):
-        job.distances[i] = work.targets[job.corners[i]].cost
-    return True
 
 
 @inner
@@ -220,6 +150,13 @@ def _row_of(mesh: Mesh, landmarks: Landmarks, corner: int) -> int:
         return -1
     row = LANDMARKS * mesh.corners[corner].point
     return row if row < len(landmarks.distances) and landmarks.distances[row] >= 0 else -1
+
+
+@inline
+def prefetch_bound(mesh: Mesh, landmarks: Landmarks, corner: int) -> None:
+    """Start to fetch what `landmark_bound` will read."""
+    row = min(LANDMARKS * mesh.corners[corner].point, len(landmarks.distances))
+    prefetch(part_of(landmarks.distances, row, row))
 
 
 @inline

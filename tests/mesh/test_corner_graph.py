@@ -10,7 +10,7 @@ from navmesh import NavMesh
 from navmesh.core import scratch
 from navmesh.scene import agent_mesh
 from navmesh.scene.query_context import context_for
-from navmesh.search import arcs
+from navmesh.search import arcs, survey
 from navmesh.search.cones import ConeWorkspace
 from navmesh.search.corner_graph import GraphWorkspace
 from navmesh.search.exact import Exact
@@ -92,6 +92,28 @@ def test_the_work_round_a_disc_grows_with_its_vertices():
         assert length == pytest.approx(1.5 + np.pi - 2 * np.arccos(0.8), rel=1e-4)
         counts.append(work.expanded + work.arcs.shadows.crossed - before)
     assert counts[1] < 20 * counts[0]
+
+
+def test_a_way_along_boxes_in_line_does_not_sweep_the_row_from_each(monkeypatch):
+    monkeypatch.setattr(survey, "_ARCS_WORTH", 0)
+    x = 3 * np.arange(300) + 5
+    mesh = NavMesh.from_shapes(box(0, 0, 908, 11), shapely.box(x, 5, x + 1, 6))
+    graph = mesh._snapshot.agent_mesh.corner_graph
+    assert mesh.find_path((1, 5.5), (907, 5.5)).length == pytest.approx(898 + 2 * np.hypot(4, 0.5))
+    swept = graph.mesh.corners["x"][graph.arcs.runs.reshape(-1, 2).any(axis=1)]
+    assert min(np.isin(swept, x).sum(), np.isin(swept, x + 1).sum()) <= 2  # those that lead a wall
+
+
+@pytest.mark.parametrize("radius", [0, 0.3])
+@pytest.mark.parametrize("seed", seeds(4))
+def test_a_survey_over_arcs_agrees_with_floods(monkeypatch, seed, radius):
+    mesh = busy_map(seed)[0]._snapshot.bare_mesh(radius).mesh
+    monkeypatch.setattr(survey, "_ARCS_WORTH", 0)
+    by_floods = survey.make_landmarks(mesh)
+    monkeypatch.setattr(survey, "_ARCS_WORTH", 1000)
+    by_arcs = survey.make_landmarks(mesh)
+    assert len(by_arcs.arcs.runs) > len(by_floods.arcs.runs) == 0
+    np.testing.assert_allclose(by_arcs.distances, by_floods.distances, rtol=2e-7)
 
 
 def test_a_workspace_shrinks_after_a_large_query():
