@@ -21,7 +21,7 @@ from ..mesh.linework import (
     twins_of,
 )
 from ..surface.build import laid_out, linework_of
-from ..surface.faces import Faces, Limits
+from ..surface.faces import NOISE, Faces, Limits
 from ..surface.ground import Ground, make_ground
 from ..surface.joins import Rings
 from ..surface.overlaps import soup_of
@@ -51,7 +51,7 @@ def assembled(surface: Surface, options: BakeOptions) -> tuple[Layout, Ground]:
     polygons = points, rings.offsets, rings.starts, rings.twins, tags
     facets = make_layout(*polygons, bounds, tolerance_of(bounds), sheets if layout.stride else None)
     planes = planes[np.argsort(facets.keys, kind="stable")]
-    slack = Limits.of(bounds.reshape(2, 2), height, 0, None).gap
+    slack = Limits.of(points, height, 0, NOISE * float(max(bounds[2:] - bounds[:2]))).gap
     return layout, make_ground(ordered(facets), planes, height, slack)
 
 

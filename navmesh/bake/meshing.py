@@ -47,15 +47,18 @@ def surface_of(tile: Tile) -> Surface:
 
 def _straightened(points: Array, goals: Array, walls: Array, faces: Array) -> tuple[Array, Array]:
     """Move vertices to their goals on straight walls, but for walls where a triangle would fold."""
-    moves = walls > 0
+    moves, corners = walls > 0, faces.T.copy()
+    starts, ends = (each[:, 0] + 1j * each[:, 1] for each in (points, goals))
     while True:
-        moved = np.where(moves[:, None], goals, points)
-        touched = np.flatnonzero(moves[faces].any(axis=1))
-        a, b, c = moved[faces[touched].T]
-        areas = (b - a)[:, 0] * (c - a)[:, 1] - (b - a)[:, 1] * (c - a)[:, 0]
-        if not (areas < -_NO_AREA).any():
-            return moved, np.delete(faces, touched[areas < _NO_AREA], axis=0)
-        moves &= ~np.isin(walls, walls[faces[touched[areas < -_NO_AREA]]])
+        a, b, c = np.where(moves, ends, starts)[corners]
+        areas, is_moved = ((b - a).conj() * (c - a)).imag, moves[corners].any(axis=0)
+        folded = np.flatnonzero(is_moved & (areas < -_NO_AREA))
+        if not len(folded):
+            is_kept = ~is_moved | (areas >= _NO_AREA)
+            return np.where(moves[:, None], goals, points), faces.compress(is_kept, axis=0)
+        stays = np.zeros(walls.max() + 1, bool)
+        stays[walls[faces[folded]]] = True
+        moves &= ~stays[walls]
 
 
 def united(parts: list[Surface]) -> Surface:

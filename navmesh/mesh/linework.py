@@ -179,6 +179,10 @@ def paired_edges(starts: Array, ends: Array) -> Array:
 
 def twins_of(starts: Array, ends: Array) -> Array:
     """As `paired_edges`, where an edge may be there twice: each has at most one partner."""
-    twins = paired_edges(starts, ends)
-    own = np.arange(len(twins))
-    return np.where((twins >= 0) & (twins[twins] == own) & (twins != own), twins, -1)
+    low, high = np.minimum(starts, ends).astype(np.int64), np.maximum(starts, ends)
+    keys = (low << 31 | high) << 1 | (starts > ends)
+    order = np.argsort(keys)
+    keys, twins = keys[order], np.full(len(keys), -1)
+    pairs = np.flatnonzero(keys[1:] ^ keys[:-1] == 1)  # the same ends, and the other way
+    twins[order[pairs]], twins[order[pairs + 1]] = order[pairs + 1], order[pairs]
+    return twins

@@ -11,7 +11,7 @@ from ..mesh.linework import bounds_of, first_copies, tolerance_of, twins_of
 from .planes import heights_in, planes_of
 from .stacks import blocks_of, pairs_near, stack_of, widened
 
-_NOISE = 1e-6  # of the map's size: what modelling in float32 leaves between parts
+NOISE = 1e-6  # of the map's size: what modelling in float32 leaves between parts
 _FEWEST_DECIMALS, _MOST_DECIMALS = 3, 6  # of text; numbers with fewer are taken as meant
 _ODD_NUMBERS = 4  # so many that end in no 5 show that the fewest decimals are rounding too
 _LIP = 0.01  # of the agent's height: a step this low is no step
@@ -32,7 +32,7 @@ class Limits(NamedTuple):
         bounds = bounds_of(vertices[:, :2])
         if gap is None:
             steps = float32_noise(vertices[:, :2])
-            gap = max(_NOISE * float(max(bounds[2:] - bounds[:2])), _rounding_of(vertices))
+            gap = max(NOISE * float(max(bounds[2:] - bounds[:2])), _rounding_of(vertices))
             gap = gap if steps is None else max(gap, float(steps.max()))
         gap = max(gap, 1000 * tolerance_of(bounds))
         return Limits(agent_height, gap, max(max_step, _LIP * agent_height, 8 * gap))

@@ -154,4 +154,5 @@ def _are_joined(points: Array, first: _Ends, last: _Ends, upright: Array, limits
 
 def ends_of(rings: Rings) -> Array:
     """The vertex that each edge ends at."""
-    return rings.starts[successors(np.unique(rings.offsets))]
+    offsets = rings.offsets
+    return rings.starts[successors(offsets[np.diff(offsets, prepend=-1) > 0])]

@@ -106,8 +106,10 @@ def _fits(job: _Growth, triangle: int, sheet: int) -> bool:
             other = stack.items[node - stack.branches]
             if overlap(job.soup, triangle, other):
                 return False
-            if _overhangs(job, triangle, other) or _overhangs(job, other, triangle):
-                return False
+            theirs = job.soup.blocks[other]
+            if max(own.z1 - theirs.z0, theirs.z1 - own.z0) > job.lip:
+                if _overhangs(job, triangle, other) or _overhangs(job, other, triangle):
+                    return False
         node = node_after(node)
     return True
 
