@@ -13,10 +13,9 @@ from ..jit.decorators import inline, inner, kernel
 from .ground import ground_ahead
 from .level import GENTLE, UPRIGHT, slice_between, whole
 from .settings import HAIR
-from .tile import SLOPE, Tile, bands_between, heading, is_surrounded, is_within, neighbour
+from .tile import SINGLE, SLOPE, Tile, bands_between, heading, is_surrounded, is_within, neighbour
 
 _RIVAL = 0.55  # a seed spreads on while its squared distance is this near the best
-_SINGLE = 1e-7  # the precision of the entries' heights
 _SAME = 1e-3  # seeds this near each other are one
 
 
@@ -61,7 +60,7 @@ def _may_be_blocked(tile: Tile, a: int, b: int, c: int, d: int) -> bool:
 @inline
 def _tilt(sample: Any) -> float:
     """The most that a sample's plane, or rounding, changes a height within a square."""
-    return abs(sample.gx) + abs(sample.gy) + abs(sample.z) * _SINGLE
+    return abs(sample.gx) + abs(sample.gy) + abs(sample.z) * SINGLE
 
 
 @inline
@@ -149,10 +148,10 @@ def _faces_near(
     low = start.z + max(least + tile.agent.step, most) - tilt
     high = start.z + most + tile.agent.height + tilt
     index, count, near = tile.squares[square].entry, 0, whole(tile.near)
-    while index:  # without a branch, since most are out of reach
+    while tile.entries[index].high >= low:
         entry = tile.entries[index]
         near[count], index = entry.face, entry.next
-        count += (entry.high >= low) & (entry.low <= high)
+        count += entry.low <= high  # without a branch, since most are out of reach
     hit = 0 if is_whole else tile.hits_at[start.y * tile.width + start.x]  # a ceiling comes down
     while hit and tile.hits[hit].z > start.z:
         near[count], hit = tile.hits[hit].face, tile.hits[hit].next

@@ -4,7 +4,7 @@ import math
 
 from ..jit.decorators import inline, inner
 from .level import GENTLE, height_on, stretch_over
-from .tile import Tile, heading, height_near
+from .tile import SINGLE, Tile, heading, height_near
 
 PROBES = 8  # to a cell
 
@@ -35,8 +35,11 @@ def survey(tile: Tile, sample: int, direction: int) -> None:
         tile.probes[k].z = -math.inf
     x, y = tile.samples[sample].x, tile.samples[sample].y
     entry = tile.squares[(y - (direction == 3)) * tile.width + x - (direction == 2)].entry
-    while entry:
-        _probe_face(tile, sample, direction, tile.entries[entry].face)
+    z = tile.samples[sample].z
+    reach = tile.agent.climb + (abs(z) + tile.agent.climb) * SINGLE
+    while tile.entries[entry].high >= z - reach:
+        if tile.entries[entry].low <= z + reach:
+            _probe_face(tile, sample, direction, tile.entries[entry].face)
         entry = tile.entries[entry].next
     hit = tile.hits_at[y * tile.width + x]
     while hit:

@@ -24,6 +24,7 @@ def find_samples(tile: Tile) -> None:
         squares[i].entry = squares[i].bands = 0
     tile.hits.resize(1)
     tile.entries.resize(1)
+    tile.entries[0].high = tile.top = -math.inf
     tile.samples.resize(1)
     tile.marks.resize(0)
     tile.faces.resize(len(tile.chosen))
@@ -53,7 +54,7 @@ def _enter_edge(
     width, face, squares = tile.width, tile.faces[index], whole(tile.squares)
     first = max(math.floor(_bounded(ay, tile.height)), 0)
     last = min(math.floor(_bounded(by, tile.height)), tile.height - 1)
-    run, low, high = (bx - ax) / (by - ay + 1e-30), np.float32(face.low), np.float32(face.high)
+    run, low, high = (bx - ax) / (by - ay + 1e-30), np.float32(face.low), np.float32(tile.top)
     start = math.floor(_bounded(ax + max(first - ay, 0.0) * run, width))
     for y in range(first, last + 1):
         end = math.floor(_bounded(bx if by <= y + 1 else ax + (y + 1 - ay) * run, width))
@@ -72,7 +73,7 @@ def _enter_edge(
 def _enter_edges(tile: Tile, index: int) -> None:
     """List a triangle in the squares that its edges cross. Those that it covers have its hits."""
     f, own = tile.faces[index], len(tile.entries)
-    bands = bands_between(tile, f.low, f.high)
+    bands, tile.top = bands_between(tile, f.low, f.high), max(tile.top, f.high)
     _enter_edge(tile, index, own, bands, f.ax, f.ay, f.cx, f.cy)
     if f.slope != UPRIGHT or f.cy - f.ay < 1:  # or else that edge is all of it, in plan
         _enter_edge(tile, index, own, bands, f.ax, f.ay, f.bx, f.by)

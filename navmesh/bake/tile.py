@@ -21,7 +21,9 @@ from .settings import Agent
 _I, _F, _D = np.int32, np.float32, np.float64
 
 HIT = record(z=_D, face=_I, next=_I)
-ENTRY = record(face=_I, next=_I, low=_F, high=_F)  # a triangle with an edge in a square
+# A triangle with an edge in a square. Neither it nor any that follows it there is above `high`.
+ENTRY = record(face=_I, next=_I, low=_F, high=_F)
+SINGLE = 1e-7  # the precision of those heights
 SQUARE = record(entry=_I, bands=np.uint32)  # its first entry, and `bands_between` of them all
 SAMPLE = record(z=_D, gx=_F, gy=_F, plate=_I, next=_I, x=np.int16, y=np.int16, kind=_I)
 FLOOR, SLOPE, BRIDGE = range(3)  # a bridge is a crack or a short slope that can be stepped over
@@ -81,6 +83,7 @@ class Tile(Scratch):
     width: int  # in nodes, with the apron
     height: int
     apron: int
+    top: float  # of the faces that are entered so far
     mark_every: int  # nodes from one mark to the next; 0 for no marks
 
     faces: List = growing(FACE)

@@ -72,6 +72,9 @@ class Survey:
         job.apron = apron
         # Low faces go first, so that each hit is put in at the top of those over its node.
         job.order = np.argsort((job.tops * (65535 / extent[2])).astype(np.uint16), kind="stable")
+        if job.columns == job.rows == 1:
+            offsets = np.array([0, len(job.order)])
+            return Tiles(job.width, job.height, apron, np.zeros((1, 2), int), offsets, job.order)
         _deal(job)
         numbers = job.tiles.view()
         order = np.argsort(
