@@ -10,6 +10,7 @@ import numpy as np
 
 from ..jit.decorators import inline, inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing, record
+from ..surface.stacks import BLOCK
 from .level import Level
 from .settings import HAIR
 
@@ -30,6 +31,13 @@ class _Job(Struct):
     owners: Array = array(np.int32)  # for each face, an earlier one of its piece; then the piece
     edges: List = growing(_EDGE)
     pieces: List = growing(_PIECE)
+
+
+class _Rooms(Struct):
+    rooms: Array = array(BLOCK)  # round the pieces that may be rooms
+    blocks: Array = array(BLOCK)  # round all the pieces, from west to east
+    firsts: Array = array(np.int64)  # the first of those that may be in each room
+    are_empty: Array = array(np.bool_)
 
 
 def find_solids(level: Level, step: float) -> None:
@@ -67,13 +75,24 @@ def _are_inside_out(inward: Array, low: Array, high: Array, is_closed: Array, st
     stands = within[..., 0] & within[..., 1] & (np.abs(areas[inward] - areas[grounds]) > HAIR)
     stands &= (own_low[:, 2] >= low[grounds, 2] - step) & (own_low[:, 2] <= high[grounds, 2] + step)
     found = (stands & ~(is_closed[grounds] & within[..., 2])).any(axis=0)
-    order = np.argsort(low[:, 0])
-    lefts = low[order, 0]
-    for row in np.argsort(-areas[inward] * found)[: min(_MOST_ROOMS, found.sum())]:
-        near = order[slice(*np.searchsorted(lefts, [own_low[row, 0], own_high[row, 0]]))]
-        holds = (low[near] > own_low[row] - (0, 0, HAIR)) & (high[near] < own_high[row])
-        found[row] = not holds.all(axis=1).any()
+    rows = np.argsort(-areas[inward] * found)[: min(_MOST_ROOMS, found.sum())]
+    blocks = np.hstack([low, high])
+    job = _Rooms(rooms=blocks[inward[rows]], blocks=blocks[np.argsort(low[:, 0])])
+    job.firsts = job.blocks["x0"].searchsorted(job.rooms["x0"])
+    job.are_empty = np.ones(len(rows), bool)
+    _look_into(job)
+    found[rows] = job.are_empty
     return found
+
+
+@kernel
+def _look_into(job: _Rooms) -> None:
+    for i in range(len(job.rooms)):
+        room, k = job.rooms[i], job.firsts[i]
+        while job.are_empty[i] and k < len(job.blocks) and job.blocks[k].x0 < room.x1:
+            b, k = job.blocks[k], k + 1
+            if b.x0 > room.x0 and b.y0 > room.y0 and b.z0 > room.z0 - HAIR:
+                job.are_empty[i] = b.x1 >= room.x1 or b.y1 >= room.y1 or b.z1 >= room.z1
 
 
 @inline
