@@ -203,9 +203,10 @@ def _floor_plans() -> None:
 
 
 def _baking() -> None:
-    NavMesh.bake(
-        [(0, 0, 0), (3, 0, 0), (3, 3, 0), (0, 3, 0)], [range(4)], max_drop=1, progress=False
-    )
+    floor = [(0, 0, 0), (30, 0, 0), (30, 3, 0), (0, 3, 0)]  # longer than a tile
+    tent = [(1, 1, 0), (1, 2, 0), (2, 1, 0), (1, 1, 1)]  # inside out, so that it may be a room
+    faces = [range(4), (4, 5, 7), (5, 6, 7), (6, 4, 7)]
+    NavMesh.bake(floor + tent, faces, max_drop=1, progress=False)
 
 
 def _grid_searches(method: str) -> None:
