@@ -21,8 +21,8 @@ SURFACES = "ParkingLot", "Library", "as_oilrig", "NavTest", "Tower"
 def _surface(args: Any, name: str) -> tuple[Any, Any, Any]:
     """What builds a surface with z up, and its queries: the published ones, where there are any."""
     file = args.data / "surfaces" / f"{name}.obj"
-    model = read_model(file)
-    build = partial(NavMesh.from_surface, model.vertices[:, [0, 2, 1]], model.faces)
+    vertices, faces = read_model(file)
+    build = partial(NavMesh.from_surface, vertices[:, [0, 2, 1]], faces)
     if not file.with_suffix(".csv").exists():
         return build, *build().random_points(1000, seed=0).reshape(2, -1, 3)
     rows = np.loadtxt(file.with_suffix(".csv"), delimiter=",", skiprows=1)
