@@ -53,7 +53,7 @@ def facets(build, keeps_triangles):
 
     They are merged from its own triangles, or else from the fewer that its outline needs.
     """
-    linework = surface._linework
+    linework = surface.linework_of
 
     def with_every_edge(points, rings, facets, sheets):
         outline, creases = linework(points, rings, facets, sheets)
@@ -65,7 +65,7 @@ def facets(build, keeps_triangles):
         triangles.tags = triangles.tags & ~np.uint8(GIVEN)
         return merged(points, triangles, *bounds, SIDES)
 
-    changes = {"_linework": with_every_edge, "straightened": lambda lines, _: lines}
+    changes = {"linework_of": with_every_edge, "straightened": lambda lines, _: lines}
     with mock.patch.multiple(
         surface, merged=in_sixes, ROUNDS=0, **changes if keeps_triangles else {}
     ):
