@@ -64,6 +64,13 @@ class _Compiled(CPUDispatcher):
     def _forwarded(self) -> set[tuple[Any, ...]]:
         return set()
 
+    def _forward(self, kinds: tuple[Any, ...], code: Any) -> None:
+        """Send later calls straight to a globe's copy."""
+        with global_compiler_lock:
+            if kinds not in self._forwarded:
+                self._forwarded.add(kinds)
+                self._insert([kind._code for kind in kinds], code, False)
+
     def compile(self, signature: tuple[Any, ...]) -> Any:
         pairs = zip(self._hints, signature, strict=True)
         kinds = tuple(self._as_annotated(*pair) for pair in pairs)
@@ -71,10 +78,8 @@ class _Compiled(CPUDispatcher):
             kinds = tuple(k.on(self.globe) if isinstance(k, StructType) else k for k in kinds)
         elif (copy := self.for_types(kinds)) is not self:
             code = copy.compile(kinds)
-            with global_compiler_lock:
-                if kinds not in self._forwarded:  # later calls go straight there
-                    self._forwarded.add(kinds)
-                    self._insert([kind._code for kind in kinds], code, False)
+            if kinds not in self._forwarded:  # an int given for a float comes here every time
+                self._forward(kinds, code)
             return code
         if kinds not in self.overloads:
             with global_compiler_lock, interrupts_held(), compiling(self.typingctx):

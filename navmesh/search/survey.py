@@ -1,7 +1,7 @@
 """Choosing landmarks, and measuring from them to every corner.
 
-In open country floods are slow, as each sweeps the same wide views again. There it is quicker to
-find all the arcs once and search over those, and the queries then have them too.
+Each flood sweeps the same views again. On some maps it is as quick to find all the arcs once and
+search over those, and the queries then have them too.
 """
 
 import math
@@ -25,7 +25,7 @@ from .roots import add_root, clear_roots
 _LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
 _LEAST_ON_FLOORS = 20  # where the straight line says little
 _BUDGET = 12_000_000  # expansions that a build may spend
-_ARCS_WORTH = 11  # floods, by their expansions
+_ARCS_WORTH = 7  # floods, by their expansions: the seven that remain, so that a build is no slower
 _SAMPLE_STEP = 61
 # A leg to a corner that it cannot turn at. No arc stands for it, but the way there may end so.
 _LAST_LEG = record(length=np.float64, origin=np.int32, corner=np.int32)
