@@ -71,6 +71,15 @@ def test_the_floors_of_each_version(version):
     assert mesh.find_path((1, 1, 0), (12, 1, 3), radius=0.25).length == pytest.approx(12)
 
 
+@pytest.mark.parametrize("version", range(3, VERSION + 1))
+def test_the_globe_of_each_version(version):
+    mesh, degree = navmesh.load(FIXTURES / f"globe-{version}.navmesh"), 111_319.5
+    assert mesh.find_path((-11, 0), (11, 0)).cost == pytest.approx(2 * degree + 1000, rel=1e-3)
+    assert mesh.find_path((170, 0), (-170, 0)).length > 22 * degree
+    mesh.remove_obstacle(1)
+    assert mesh.find_path((170, 0), (-170, 0)).length == pytest.approx(20 * degree, rel=1e-3)
+
+
 @pytest.fixture
 def saved(tmp_path):
     busy_mesh().save(tmp_path / "a.navmesh")

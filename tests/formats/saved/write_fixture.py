@@ -20,3 +20,8 @@ if __name__ == "__main__":
     mesh.add_obstacle(box(10, 0, 11, 10), floor=3)
     mesh.add_link((19, 5, 0), (19, 5, 3))
     mesh.prepare(radius=[0, 0.25]).save(Path(__file__).with_name(f"floors-{VERSION}.navmesh"))
+
+    mesh = NavMesh.from_shapes(None, [box(-10, -10, 10, 10)], crs="EPSG:4326")
+    mesh.add_obstacle(box(175, -5, 176, 5))
+    mesh.add_link((-10, 0), (10, 0), cost=1000, name="canal")
+    mesh.prepare().save(Path(__file__).with_name(f"globe-{VERSION}.navmesh"))
