@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import shapely
@@ -30,9 +30,6 @@ from .path_checks import PathChecks
 from .path_queries import PathQueries
 from .region_queries import RegionQueries
 from .spatial_queries import SpatialQueries
-
-if TYPE_CHECKING:
-    pass
 
 
 class NavMesh(Builders, PathQueries, RegionQueries, SpatialQueries, Edits, PathChecks, Outputs):

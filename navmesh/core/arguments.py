@@ -70,10 +70,15 @@ def as_point(value: Any, name: str) -> tuple[float, float]:
     """One point, from a pair of numbers or a shapely Point."""
     if point := plain_point(value):
         return point
-    points = as_points(value, name)
+    x, y = only_point(as_points(value, name), name, "one point (x, y)")
+    return x, y
+
+
+def only_point(points: Array, name: str, wanted: str) -> tuple[float, ...]:
+    """The single row of some checked points. `wanted` words the error."""
     if len(points) != 1:
-        raise NavMeshError(f"{name} must be one point (x, y), not {len(points)} points")
-    return float(points[0, 0]), float(points[0, 1])
+        raise NavMeshError(f"{name} must be {wanted}, not {len(points)} points")
+    return tuple(points[0].tolist())
 
 
 def is_one_point(value: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from ..core.arguments import as_points, plain_triple
+from ..core.arguments import as_points, only_point, plain_triple
 from ..core.errors import NavMeshError
 from ..crs.frame import Frame
 from ..jit.structs import Array
@@ -59,10 +59,7 @@ class Upright(Frame):
     def point(self, value: Any, name: str) -> Any:
         if triple := plain_triple(value):
             return triple if self.up == "z" else (triple[0], triple[2], triple[1])
-        points = self.points(value, name)
-        if len(points) != 1:
-            raise NavMeshError(f"{name} must be one point (x, y, z), not {len(points)} points")
-        return tuple(points[0].tolist())
+        return only_point(self.points(value, name), name, "one point (x, y, z)")
 
     def points(self, value: Any, name: str, *, gaps: bool = False) -> Array:
         given = as_points(value, name, gaps=gaps, heights=True)

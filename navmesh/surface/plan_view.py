@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arguments import as_points, plain_point
+from ..core.arguments import as_points, only_point, plain_point
 from ..core.errors import NavMeshError
 from ..crs.frame import Frame
 from ..jit.structs import Array
@@ -21,10 +21,7 @@ class PlanView(Frame):
     def point(self, value: Any, name: str) -> Any:
         if pair := plain_point(value):
             return pair
-        points = self.points(value, name)
-        if len(points) != 1:
-            raise NavMeshError(f"{name} must be one point, not {len(points)} points")
-        return tuple(points[0].tolist())
+        return only_point(self.points(value, name), name, "one point")
 
     def points(self, value: Any, name: str, *, gaps: bool = False) -> Array:
         given = as_points(value, name, gaps=gaps, heights=True)
