@@ -19,7 +19,7 @@ from ..regions.grids import grid_of
 from ..scene.query_context import context_for
 from ..scene.restore import restore
 from ..scene.serialize import state_of
-from ..search.graph_matrix import find_all_arcs
+from ..search.arcs import fill_arcs
 from ..surface.floor_plan import plan_of
 from ..surface.frame import Upright
 from ..surface.shapes import Floor
@@ -166,7 +166,7 @@ class NavMesh(Builders, PathQueries, RegionQueries, SpatialQueries, Edits, PathC
                     agent_mesh.exact, agent_mesh.corner_graph, limit, progress
                 )
                 if agent_mesh.mesh.globe and not agent_mesh.index:
-                    find_all_arcs(agent_mesh.corner_graph)
+                    fill_arcs(agent_mesh.mesh, agent_mesh.corner_graph.arcs)
             with self._lock:  # a new snapshot also forgets the engines chosen without the index
                 prepared = self._snapshot.prepared | {agent_mesh.radius: agent_mesh}
                 self._snapshot = replace(self._snapshot, prepared=prepared)

@@ -14,13 +14,18 @@ def _define_lowest_bit(_typing: Any, _word: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-def _define_choose(_typing: Any, _condition: Any, _yes: Any, _no: Any) -> Any:
-    def generate(_context: Any, builder: Any, _sig: Any, args: Any) -> Any:
-        chosen = builder.select(*args)
-        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return chosen
+def _select(builder: Any, condition: Any, yes: Any, no: Any) -> Any:
+    chosen = builder.select(condition, yes, no)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))  # or LLVM makes a branch
+    return chosen
 
-    return types.int64(types.boolean, types.int64, types.int64), generate
+
+def _define_choose(_typing: Any, _condition: Any, yes: Any, _no: Any) -> Any:
+    def generate(_context: Any, builder: Any, _sig: Any, args: Any) -> Any:
+        return _select(builder, *args)
+
+    kind = types.float64 if isinstance(yes, types.Float) else types.int64
+    return kind(types.boolean, kind, kind), generate
 
 
 def _define_fma(_typing: Any, _a: Any, _b: Any, _c: Any) -> Any:
@@ -28,6 +33,13 @@ def _define_fma(_typing: Any, _a: Any, _b: Any, _c: Any) -> Any:
         return builder.fma(*args)
 
     return types.float64(types.float64, types.float64, types.float64), generate
+
+
+def _define_bits(_typing: Any, _number: Any) -> Any:
+    def generate(_context: Any, builder: Any, _sig: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], ir.IntType(64))
+
+    return types.int64(types.float64), generate
 
 
 def _define_stack_floats(_typing: Any) -> Any:
@@ -124,7 +136,7 @@ def _extreme(beats: str) -> Any:
             if isinstance(common, types.Float):
                 compare = builder.fcmp_ordered
             for value in others:
-                best = builder.select(compare(beats, value, best), value, best)
+                best = _select(builder, compare(beats, value, best), value, best)
             return best
 
         return common(given), generate
@@ -136,5 +148,6 @@ least, greatest = _extreme("<"), _extreme(">")
 fma = intrinsic(_define_fma)  # a * b + c, rounded once
 prefetch = intrinsic(_define_prefetch)  # brings a record, or an array's start, into the cache
 stack_floats = intrinsic(_define_stack_floats)  # 24 floats on the stack
+bits_of = intrinsic(_define_bits)  # a float as an integer, which keeps positive ones in order
 lowest_bit = intrinsic(_define_lowest_bit)  # the index of the lowest bit that is set
 choose = intrinsic(_define_choose)  # `yes if condition else no` with no branch to mispredict

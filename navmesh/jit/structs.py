@@ -324,12 +324,17 @@ def _get_field(context: Any, builder: Any, kind: StructType, struct: Any, name: 
         return context.get_dummy_value()  # a method: its type says it all
     if isinstance(kind.fields[name], ListType):
         return word(builder, struct, kind.slot(name))
-    return builder.load(_field_pointer(context, builder, kind, struct, name))
+    value = builder.load(_field_pointer(context, builder, kind, struct, name))
+    if kind.fields[name] not in _SCALARS.values():  # only Python sets it, so loops need not reload
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
 
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, sig: Any, args: Any, name: str) -> None:
     kind, given = sig.args
+    if kind.fields[name] not in _SCALARS.values():
+        raise TypeError(f"only Python can set {name}")
     value = context.cast(builder, args[1], given, kind.fields[name])
     builder.store(value, _field_pointer(context, builder, kind, args[0], name))
 

@@ -54,10 +54,10 @@ class AgentMesh:
 
     @cached_property
     def corner_graph(self) -> CornerGraph:
-        engine = CornerGraph(mesh=self.mesh, base=self.base, landmarks=self.landmarks)
-        engine.edited, surveyed = self.mesh is not self.base, self.landmarks.arcs
-        engine.arcs = surveyed if len(surveyed.runs) and not engine.edited else make_arcs(self.mesh)
-        return engine
+        arcs = self.landmarks.arcs
+        if self.mesh is not self.base or not len(arcs.runs):
+            arcs = make_arcs(self.mesh)
+        return CornerGraph(mesh=self.mesh, landmarks=self.landmarks, arcs=arcs)
 
     @property
     def quickest(self) -> Exact | CornerGraph | ConesFirst:

@@ -32,7 +32,7 @@ from ..mesh.edit.overlay import NO_OVERLAY, Footprints, Overlay
 from ..mesh.layout import BLOCKED, PLAIN, Layout, make_layout
 from ..mesh.linework import BARRIER, BORDER, WALL, Loops, check_size, first_copies, successors
 from ..mesh.mesh import Mesh, make_mesh
-from ..search.landmarks import LANDMARKS, Landmarks, unbar_landmarks
+from ..search.landmarks import LANDMARKS, Landmarks
 from ..surface.frame import AXES, Upright
 from ..surface.ground import make_ground
 from .agent_mesh import AgentMesh, Deferred
@@ -175,7 +175,6 @@ def _landmarks(name: str, arrays: dict[str, Array], base: Mesh, slack: Any) -> L
     landmarks.slack = as_distance(slack, "landmark_slack")
     _require(len(landmarks.distances) in (0, LANDMARKS * len(base.layout.points)), name)
     _require(np.isfinite(landmarks.distances).all(), name)
-    unbar_landmarks(base, landmarks)
     return landmarks
 
 

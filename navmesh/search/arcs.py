@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ..core.batch import SLICE_WORK
 from ..core.geometry import distance, heading, is_same, orient
 from ..core.heap import ENTRY, heap_pop, heap_push
 from ..core.scratch import Scratch
 from ..jit.atomics import claim, publish, published
-from ..jit.decorators import inline, inner, shared
+from ..jit.decorators import inline, inner, kernel, shared
 from ..jit.intrinsics import prefetch
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array, growing, record
@@ -227,3 +228,20 @@ def arcs_from(
         count = find_arcs(mesh, arcs, work, corner, turn)
         return part_of(work.found, 0, count)
     return part_of(arcs.arcs, run >> 32, run & 0xFFFFFFFF)
+
+
+def fill_arcs(mesh: Mesh, arcs: Arcs, step: int = 1) -> None:
+    """Find the arcs of every corner, or of one in so many, as far as there is room for them."""
+    done = 0
+    while done < len(mesh.corners) and arcs.used[0] < len(arcs.arcs):
+        done = _fill_some(mesh, arcs, ArcWorkspace.of_thread(), done, step)
+
+
+@kernel
+def _fill_some(mesh: Mesh, arcs: Arcs, work: ArcWorkspace, corner: int, step: int) -> int:
+    work.shadows.crossed = 0
+    while corner < len(mesh.corners) and work.shadows.crossed < SLICE_WORK:
+        for turn in range(RIGHT, LEFT + 1):
+            arcs_from(mesh, arcs, work, corner, turn, ANY_ANGLE)
+        corner += step
+    return corner

@@ -3,15 +3,18 @@
 import numpy as np
 
 from ..mesh.mesh import Mesh
+from .arcs import fill_arcs, make_arcs
 
 # Among more corners than this that lie on curves, cones take quadratic time.
 MOST_GENTLE_CORNERS = 1000
 _GENTLE = np.cos(np.radians(10))
-_WIDE_VIEW = 35  # where the two are level, on the maps of the benchmarks
+# The two are level about here, on the maps of the benchmarks.
+_WIDE_VIEW, _MANY_ARCS = 30, 16
+_SAMPLES = 24
 
 
 def favours_cones(mesh: Mesh) -> bool:
-    """Whether views are so wide that looking round costs more than the nearly straight ways do.
+    """Whether views are so wide that finding arcs costs more than the nearly straight ways do.
 
     A line runs free for pi times the area over the length of the walls, on average.
     """
@@ -28,4 +31,11 @@ def favours_cones(mesh: Mesh) -> bool:
         corners[f"{k}x"] + 1j * corners[f"{k}y"] for k in ("", "ahead_", "behind_")
     )
     gentle = np.sign((ahead - here) / (here - behind)).real > _GENTLE
-    return bool(gentle.sum() < min(MOST_GENTLE_CORNERS, len(corners) / 2))
+    return bool(gentle.sum() < min(MOST_GENTLE_CORNERS, len(corners) / 2)) and _has_many_arcs(mesh)
+
+
+def _has_many_arcs(mesh: Mesh) -> bool:
+    """Wide views may be of open water, while the corners lie in inlets."""
+    arcs = make_arcs(mesh)
+    fill_arcs(mesh, arcs, len(mesh.corners) // _SAMPLES + 1)
+    return bool(arcs.used[0] > _MANY_ARCS * np.count_nonzero(arcs.runs))

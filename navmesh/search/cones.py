@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry import cross, distance, dot, is_same, orient
+from ..core.geometry import cross, distance, dot, is_same, norm, orient
 from ..core.sphere import faces_antipode
 from ..jit.decorators import inline, inner
 from ..jit.intrinsics import prefetch
@@ -80,23 +80,33 @@ def ray_meets_edge(root: Any, x: float, y: float, a: Any, b: Any) -> tuple[float
 
 
 @inline
+def _least_share(root: Any, x: float, y: float, a: Any, b: Any, size: float) -> float:
+    """How much of the edge from a to b is surely passed before the ray through (x, y).
+
+    `size` bounds their distances from the root. Rounding leaves nothing of an edge seen end on.
+    """
+    side_a, side_b = cross(root.x, root.y, x, y, a.x, a.y), cross(root.x, root.y, x, y, b.x, b.y)
+    error = 1e-15 * size * (abs(x - root.x) + abs(y - root.y))
+    return (abs(side_a) - error) / (abs(side_a) + abs(side_b) + error)
+
+
+@inline
 def cone_bound(mesh: Mesh, work: ConeWorkspace, index: int) -> float:
     """The least that a path through a cone's stretch of edge can cost."""
     cone = work.cones[index]
     root, a = work.roots[cone.root], mesh.edges[cone.edge]
-    b, x, y = mesh.edges[a.next], work.goal_x, work.goal_y
-    depth = cross(a.x, a.y, b.x, b.y, x, y)
-    if depth < 0:  # a goal on this side of the edge is as far as its mirror image
-        depth *= 2 / ((b.x - a.x) ** 2 + (b.y - a.y) ** 2)
-        x, y = x + depth * (b.y - a.y), y - depth * (b.x - a.x)
-    right = cone.right_sign * cross(root.x, root.y, cone.right_x, cone.right_y, x, y)
-    left = cone.left_sign * cross(root.x, root.y, cone.left_x, cone.left_y, x, y)
-    if right >= 0 and left <= 0:
-        rest = distance(root.x, root.y, x, y)
-    else:
-        ray_x, ray_y = (cone.right_x, cone.right_y) if right < 0 else (cone.left_x, cone.left_y)
-        px, py = ray_meets_edge(root, ray_x, ray_y, a, b)
-        rest = distance(root.x, root.y, px, py) + distance(px, py, x, y)
+    b = mesh.edges[a.next]
+    # All is measured from the root. The best crossing divides the way as the ends' depths do.
+    ax, ay, dx, dy = a.x - root.x, a.y - root.y, b.x - a.x, b.y - a.y
+    x, y = work.goal_x - root.x, work.goal_y - root.y
+    near, far = abs(dx * ay - dy * ax) + 1e-100, abs(dx * (y - ay) - dy * (x - ax))
+    along = near * (x * dx + y * dy) - (near + far) * (ax * dx + ay * dy)
+    share = along / ((near + far) * (dx * dx + dy * dy))
+    size = abs(ax) + abs(ay) + abs(dx) + abs(dy)
+    share = max(share, 0.0, _least_share(root, cone.left_x, cone.left_y, a, b, size))
+    share = min(share, 1.0, 1 - _least_share(root, cone.right_x, cone.right_y, b, a, size))
+    px, py = ax + share * dx, ay + share * dy
+    rest = norm(px, py) + distance(px, py, x, y)
     return max(root.cost + rest, root.bound)
 
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry import distance
-from ..core.heap import heap_pop, heap_push
 from ..core.lines import add_point, reverse_points
 from ..jit.decorators import inline, inner, shared
-from ..jit.intrinsics import prefetch
-from ..jit.structs import List, growing, method, record
+from ..jit.intrinsics import choose, prefetch
+from ..jit.spans import part_of
+from ..jit.structs import Array, List, growing, method, record
 from ..mesh.mesh import Mesh
 from .arcs import (
     ANY_ANGLE,
@@ -22,206 +22,273 @@ from .arcs import (
     prefetch_arcs,
     turn_seen_from,
 )
-from .cones import LEFT, RIGHT, ConeWorkspace
+from .cones import EITHER, LEFT, ConeWorkspace
 from .engine import MeshEngine
+from .frontier import Frontier, open_frontier, take_next
 from .landmarks import (
-    MANY_CONES,
     Landmarks,
     aim,
     aim_by_sight,
-    aim_from_afar,
     landmark_bound,
-    prefetch_bound,
     rough_bounds,
 )
 from .query import is_in_sight
 from .roots import TIE
-from .sweep import look_round
-from .workspace import open_gates_to
+from .views import View, open_view, widen
 
-# The best way to a corner. `rest` is a lower bound from there on, or the very rest if it
-# `sees_goal`. `right` and `left` are the limits of the arcs that can follow, or 0.
-_STATE = record(
-    cost=np.float64,
-    rest=np.float64,
-    parent=np.int32,
-    stamp=np.uint32,
-    right=np.uint16,
-    left=np.uint16,
-    sees_goal=np.bool_,
-)
-# The ends first look only as far as can matter to a way this many times the straight line. Among
-# thin obstacles each sees hundreds of corners, but the way is nearly straight.
-_STRAIGHT, _DETOUR = 1.005, 4
-_STRIDE = 0.01  # the share of a way that it may slide round a curve in one step
+# The cost of the best way taken to a corner. `marks` has the turns made there at that cost.
+_STATE = record(cost=np.float64, stamp=np.uint32, marks=np.int32)
+_SEES_GOAL, _EXPANDED = 4, 8
+_ROUNDING = 1e-9
+_GRAIN = 0.001  # of a way's length: ways that are nearer than this to each other are taken together
+_STRIDE, _MOST_SLIDES = (
+    0.01,
+    64,
+)  # how far it may slide round a curve in one step: a share, and walls
+_FEW_AGAIN = 100
 
 
 class GraphWorkspace(ConeWorkspace):
     arcs: ArcWorkspace
-    outlook: ConeWorkspace  # of the base
+    from_start: View
+    from_goal: View
+    frontier: Frontier
     states: List = growing(_STATE)  # by corner
     stamp: int
-    least: float  # the best way to the goal so far, and its last corner
+    has_goal: int
+    spare: int
+    least: float  # the cost of the best way to the goal so far, and the way to its last corner
     last: int
 
 
 class CornerGraph(MeshEngine):
     workspace = GraphWorkspace
-    base: Mesh  # the landmarks' own: the mesh before it was `edited`
-    edited: int
     landmarks: Landmarks
     arcs: Arcs
 
 
 @inner
-def _forget_states(work: GraphWorkspace, corners: int) -> None:
+def _begin(work: GraphWorkspace, corners: int, has_goal: int) -> None:
     work.states.resize(max(corners, len(work.states)))
     work.stamp += 1
     if work.stamp == 2**32:
         for corner in range(len(work.states)):
             work.states[corner].stamp = 0
         work.stamp = 1
+    work.frontier.ways.resize(0)
+    work.has_goal, work.spare, work.least, work.last = has_goal, _FEW_AGAIN, math.inf, -1
 
 
 @inline
-def _first_met(work: GraphWorkspace, state: Any, rest: float, sees_goal: bool) -> None:
-    state.stamp, state.cost, state.rest, state.sees_goal = work.stamp, math.inf, rest, sees_goal
-
-
-@inner
-def _reach(
-    engine: CornerGraph, work: GraphWorkspace, to: int, limit: int, cost: float, parent: int
-) -> None:
-    """Offer a way to a corner, with `to` and `limit` as in an arc."""
-    index, state = to >> 2, work.states[to >> 2]
-    if state.stamp != work.stamp:
-        corner = engine.mesh.corners[index]
-        rest = distance(corner.x, corner.y, work.goal_x, work.goal_y)
-        rest = max(rest, landmark_bound(engine.mesh, engine.landmarks, work, index))
-        _first_met(work, state, rest, False)
-    right, left = limit if to & RIGHT else 0, limit if to & LEFT else 0
-    if cost < state.cost * (1 - TIE):
-        state.cost, state.parent, state.right, state.left = cost, parent, right, left
-    elif (right and not state.right) or (left and not state.left):  # as short, by another turn
-        state.right, state.left = max(state.right, right), max(state.left, left)
-    else:
-        return
-    if state.cost + state.rest < work.least:
-        if state.sees_goal:
-            work.least, work.last = state.cost + state.rest, index
-        else:
-            heap_push(work.heap, state.cost + state.rest, index)
-            prefetch_arcs(engine.arcs, index, LEFT if left else RIGHT)
+def _not_reached(work: GraphWorkspace, corner: int, marks: int) -> None:
+    state = work.states[corner]
+    state.cost, state.stamp, state.marks = math.inf, work.stamp, marks
 
 
 @inline
-def _slides(work: GraphWorkspace, corner: int, turn: int, arc: Any) -> bool:
-    """Take an arc on round a curve with no wait in the heap, if it is plainly the best way yet."""
-    here, there = work.states[corner], work.states[arc.to >> 2]
-    if there.stamp != work.stamp:
-        _first_met(work, there, max(here.rest - arc.length, 0.0), False)
-    cost = here.cost + arc.length
-    if there.sees_goal or cost >= there.cost * (1 - TIE):
+def _estimate(engine: CornerGraph, work: GraphWorkspace) -> None:
+    """Give the new ways their keys."""
+    ways = part_of(work.frontier.ways, work.frontier.filed, len(work.frontier.ways))
+    mesh, x, y = engine.mesh, work.goal_x, work.goal_y
+    for i in range(len(ways)):
+        way, rest = ways[i], 0.0
+        if work.has_goal:
+            rest = landmark_bound(mesh, engine.landmarks, work, way.to >> 2)
+            corner = mesh.corners[way.to >> 2]
+            rest = max(rest, distance(corner.x, corner.y, x, y))
+        way.key = way.cost + rest
+
+
+@inline
+def _arrive(engine: CornerGraph, work: GraphWorkspace, index: int) -> None:
+    way = work.frontier.ways[index]
+    corner = engine.mesh.corners[way.to >> 2]
+    cost = way.cost + distance(corner.x, corner.y, work.goal_x, work.goal_y)
+    if cost < work.least:
+        work.least, work.last = cost, index
+
+
+@inline
+def _keep_best(engine: CornerGraph, work: GraphWorkspace) -> None:
+    """Of the ways taken, keep those that are the best yet."""
+    taken, stamp = part_of(work.frontier.taken, 0, len(work.frontier.taken)), work.stamp
+    count = 0
+    for i in range(len(taken)):
+        way = work.frontier.ways[taken[i]]
+        state, turn = work.states[way.to >> 2], way.to & 3
+        is_known = state.stamp == stamp
+        marks = choose(is_known, state.marks, 0)
+        if marks & _SEES_GOAL:
+            _arrive(engine, work, taken[i])
+            continue
+        best = choose(is_known, state.cost, math.inf)
+        is_better = way.cost < best * (1 - TIE)
+        marks = choose(is_better, marks & _EXPANDED, marks)
+        is_kept = (way.cost <= best * (1 + TIE)) & (turn & ~marks > 0) & (way.key < work.least)
+        state.cost, state.stamp = min(best, way.cost), stamp
+        state.marks = choose(is_kept, marks | turn, marks)
+        prefetch_arcs(engine.arcs, way.to >> 2, min(turn, LEFT))
+        taken[count] = taken[i]
+        count += is_kept
+    work.frontier.taken.resize(count)
+
+
+@inline
+def _slides_on(work: GraphWorkspace, turn: int, arc: Any, cost: float) -> bool:
+    """Take an arc round a curve with no wait, if it is plainly the best way to its corner yet."""
+    state = work.states[arc.to >> 2]
+    if state.stamp == work.stamp and (state.marks & _SEES_GOAL or cost >= state.cost * (1 - TIE)):
         return False
-    there.cost, there.parent = cost, corner
-    there.right, there.left = (arc.limit, 0) if turn == RIGHT else (0, arc.limit)
+    state.cost, state.stamp, state.marks = cost, work.stamp, turn | _EXPANDED
     return True
 
 
 @inline
-def _expand(engine: CornerGraph, work: GraphWorkspace, corner: int, turn: int) -> None:
-    """Offer the arcs that follow a turn, and those of the next corners on a short curve."""
-    states, stamp, here = work.states, work.stamp, work.states[corner]
-    limit = here.right if turn == RIGHT else here.left
-    room = _STRIDE * (here.cost + here.rest)
-    while limit:
+def _add_ways(
+    mesh: Mesh, frontier: Frontier, arcs: Array, limit: int, cost: float, parent: int, slides: int
+) -> None:
+    first = len(frontier.ways)
+    frontier.ways.resize(first + len(arcs))
+    ways, count = part_of(frontier.ways, first, first + len(arcs)), 0
+    while count < len(arcs) and arcs[count].angle < limit:
+        arc, way = arcs[count], ways[count]
+        way.cost, way.to, way.limit = cost + arc.length, arc.to, arc.limit
+        way.parent, way.slides = parent, slides
+        prefetch(mesh.corners[arc.to >> 2])
+        count += 1
+    frontier.ways.resize(first + count)
+
+
+@inline
+def _go_on(engine: CornerGraph, work: GraphWorkspace, index: int, turn: int) -> None:
+    """Add the ways that go on from one by a turn, also from the next corners of a short curve."""
+    way = work.frontier.ways[index]
+    corner, cost, limit = way.to >> 2, way.cost, way.limit
+    end = cost + _STRIDE * way.key if way.to & 3 == turn else 0.0
+    for slides in range(_MOST_SLIDES + 1):
         arcs = arcs_from(engine.mesh, engine.arcs, work.arcs, corner, turn, limit)
-        first, so_far = 0, states[corner].cost
-        if len(arcs) and arcs[0].length < room:
-            arc = arcs[0]
-            if arc.limit <= GENTLE and arc.to & 3 == turn and arc.angle < limit:
-                first = int(_slides(work, corner, turn, arc))
-        end = first
-        while end < len(arcs) and arcs[end].angle < limit:  # so that cache misses overlap
-            prefetch(states[arcs[end].to >> 2])
-            prefetch_bound(engine.mesh, engine.landmarks, arcs[end].to >> 2)
-            end += 1
-        for i in range(first, end):
-            arc = arcs[i]
-            cost, there = so_far + arc.length, states[arc.to >> 2]
-            if there.stamp != stamp or cost <= there.cost * (1 + TIE):
-                _reach(engine, work, arc.to, arc.limit, cost, corner)
         work.expanded += 1
-        if not first:
+        if not len(arcs):
             return
-        corner, limit, room = arcs[0].to >> 2, arcs[0].limit, room - arcs[0].length
+        wall = arcs[0]
+        further = cost + wall.length
+        is_curve = (further < end) & (wall.limit <= GENTLE) & (wall.to & 3 == turn)
+        is_curve &= (wall.angle < limit) & (slides < _MOST_SLIDES)
+        goes_on = is_curve and _slides_on(work, turn, wall, further)
+        others = part_of(arcs, int(goes_on), len(arcs))
+        _add_ways(engine.mesh, work.frontier, others, limit, cost, index, slides)
+        if not goes_on:
+            return
+        corner, cost, limit = wall.to >> 2, further, wall.limit
+
+
+@shared
+def _search_on(engine: CornerGraph, work: GraphWorkspace, reach: float) -> None:
+    """Go on until no way within `reach` can better `work.least`."""
+    frontier = work.frontier
+    _estimate(engine, work)
+    while take_next(frontier, work.least, reach):
+        _keep_best(engine, work)
+        for i in range(len(frontier.taken)):
+            way = frontier.ways[frontier.taken[i]]
+            state, turns = work.states[way.to >> 2], way.to & 3
+            if way.cost <= state.cost * (1 + TIE):
+                work.spare += choose(state.marks & _EXPANDED, -1, 1)
+                state.marks |= _EXPANDED
+                while turns:
+                    _go_on(engine, work, frontier.taken[i], turns & -turns)
+                    turns &= turns - 1
+        frontier.in_order |= work.spare < 0  # or the same corners could be improved over and over
+        _estimate(engine, work)
+
+
+@inner
+def search_everywhere(engine: CornerGraph, work: GraphWorkspace) -> None:
+    """After `begin_everywhere`, go on from the first legs."""
+    ways, total = work.frontier.ways, 0.0
+    for i in range(len(ways)):
+        total += ways[i].cost
+    open_frontier(work.frontier, 0.0, total / (8 * len(ways) + 1) + engine.mesh.tolerance)
+    _search_on(engine, work, math.inf)
 
 
 @inner
 def begin_everywhere(engine: CornerGraph, work: GraphWorkspace) -> None:
     """Begin a search with no goal, which leaves every corner's cost in `work.states`."""
-    _forget_states(work, len(engine.mesh.corners))
+    _begin(work, len(engine.mesh.corners), 0)
     for corner in range(len(engine.mesh.corners)):
-        _first_met(work, work.states[corner], 0.0, False)
-    work.least = math.inf
-    work.heap.resize(0)
+        _not_reached(work, corner, 0)
 
 
 @inline
 def reach_seen(engine: CornerGraph, work: GraphWorkspace, seen: List, x: float, y: float) -> None:
-    """Offer the first legs, from a point to the corners that it sees."""
+    """Add the first legs, from a point to the corners that it sees and can turn at."""
+    first, count, corners = len(work.frontier.ways), 0, engine.mesh.corners
+    work.frontier.ways.resize(first + len(seen))
+    ways = part_of(work.frontier.ways, first, first + len(seen))
     for i in range(len(seen)):
-        corner = engine.mesh.corners[seen[i]]
-        turn = turn_seen_from(corner, x, y)
-        if turn:
-            limit, cost = limit_at(corner, turn, x, y), distance(x, y, corner.x, corner.y)
-            _reach(engine, work, seen[i] << 2 | turn, limit, cost, -1)
+        turn = turn_seen_from(corners[seen[i]], x, y)
+        ways[count].to = seen[i] << 2 | turn
+        count += turn > 0
+    for i in range(count):
+        way, corner = ways[i], corners[ways[i].to >> 2]
+        way.cost, way.parent = distance(x, y, corner.x, corner.y), -1
+        way.limit = limit_at(corner, way.to & 3, x, y)
+    work.frontier.ways.resize(first + count)
 
 
 @inline
 def reach_freely(work: GraphWorkspace, corner: int, cost: float) -> None:
     """After `begin_everywhere`, start at a corner with some cost, in any direction."""
-    state = work.states[corner]
-    state.cost, state.parent, state.right, state.left = cost, -1, ANY_ANGLE, ANY_ANGLE
-    heap_push(work.heap, cost, corner)
-
-
-@shared
-def search_on(engine: CornerGraph, work: GraphWorkspace) -> None:
-    """Expand corners until none can better `work.least`."""
-    while len(work.heap) and work.heap[0].key < work.least:
-        key = work.heap[0].key
-        index = heap_pop(work.heap)
-        if key == work.states[index].cost + work.states[index].rest:
-            for turn in range(RIGHT, LEFT + 1):
-                _expand(engine, work, index, turn)
+    way = work.frontier.ways.push()
+    way.cost, way.to, way.limit, way.parent = cost, corner << 2 | EITHER, ANY_ANGLE, -1
 
 
 @inner
 def _search(
-    engine: CornerGraph, work: GraphWorkspace, start: Any, goal: Any, reach: float, free: int
-) -> bool:
-    """Find `work.last`, and say whether what the ends see beyond `reach` cannot matter."""
-    mesh = engine.mesh
-    _forget_states(work, len(mesh.corners))
-    open_gates_to(mesh, work, start.polygon)
-    whole = look_round(mesh, work, goal, start, reach, free)
-    for i in range(len(work.met)):
-        corner = mesh.corners[work.met[i]]
-        _first_met(
-            work, work.states[work.met[i]], distance(corner.x, corner.y, goal.x, goal.y), True
-        )
+    engine: CornerGraph, work: GraphWorkspace, start: Any, goal: Any, least: float, is_aided: bool
+) -> None:
+    """Find `work.last`, for ends whose way is at least `least` long.
+
+    The views and the search widen together, so no way reaches a corner before the goal has seen it.
+    """
+    mesh, here, there = engine.mesh, work.from_start, work.from_goal
+    _begin(work, len(mesh.corners), 1)
+    open_frontier(work.frontier, least, _GRAIN * least + mesh.tolerance)
+    open_view(mesh, here, start, goal)
+    open_view(mesh, there, goal, start)
     aim(mesh, engine.landmarks, work, goal)
-    if free and engine.edited:
-        aim_from_afar(mesh, engine.base, engine.landmarks, work, work.outlook, goal, reach)
-    elif free:
-        aim_by_sight(mesh, engine.landmarks, work, work.met, whole)
-    whole &= look_round(mesh, work, start, goal, reach, free)
-    work.least, work.last = math.inf if whole else reach, -1
-    work.heap.resize(0)
-    reach_seen(engine, work, work.met, start.x, start.y)
-    search_on(engine, work)
-    return whole or work.last >= 0
+    reach = least * (1 + 2 * _GRAIN)
+    while True:
+        work.expanded += 1 + widen(mesh, here, reach) + widen(mesh, there, reach)
+        for i in range(len(there.met)):
+            _not_reached(work, there.met[i], _SEES_GOAL)
+        if is_aided:
+            aim_by_sight(mesh, engine.landmarks, work, there.met)
+        reach_seen(engine, work, here.met, start.x, start.y)
+        here.met.resize(0)
+        there.met.resize(0)
+        known = min(here.complete_to, there.complete_to)
+        _search_on(engine, work, known * (1 - _ROUNDING) - mesh.tolerance)
+        if work.last >= 0 or known == math.inf:
+            return
+        reach = 2 * known - least
+
+
+@inner
+def _trace_back(engine: CornerGraph, work: GraphWorkspace) -> None:
+    """Add the corners of the best way to `work.line`, the last first."""
+    mesh, index, slides = engine.mesh, work.last, 0
+    while index >= 0:
+        way, first = work.frontier.ways[index], len(work.line)
+        corner, limit = way.to >> 2, way.limit
+        add_point(work.line, mesh.corners[corner].x, mesh.corners[corner].y)
+        for _ in range(slides):
+            wall = arcs_from(mesh, engine.arcs, work.arcs, corner, way.to & 3, limit)[0]
+            corner, limit = wall.to >> 2, wall.limit
+            add_point(work.line, mesh.corners[corner].x, mesh.corners[corner].y)
+        reverse_points(work.line, first)
+        index, slides = way.parent, way.slides if way.parent >= 0 else 0
 
 
 @method(CornerGraph, "solve")
@@ -235,19 +302,12 @@ def shortest_by_arcs(engine: CornerGraph, work: GraphWorkspace, start: Any, goal
     # Only a landmark beyond the goal shows the way. One behind makes all ways from it look as good.
     backward = behind > max(beyond, apart)
     start, goal = (goal, start) if backward else (start, goal)
-    reach, free = _STRAIGHT * apart, 0
-    if max(beyond, behind) > reach:
-        reach, free = _DETOUR * max(beyond, behind), MANY_CONES
-    while not _search(engine, work, start, goal, reach, free):
-        reach, free = _DETOUR * (reach + engine.mesh.tolerance), MANY_CONES
+    _search(engine, work, start, goal, max(beyond, behind, apart), max(beyond, behind) > apart)
     if work.last < 0:
         raise AssertionError("the search missed a goal in its own component")
     work.line.resize(0)
     add_point(work.line, goal.x, goal.y)
-    corner = work.last
-    while corner >= 0:
-        add_point(work.line, engine.mesh.corners[corner].x, engine.mesh.corners[corner].y)
-        corner = work.states[corner].parent
+    _trace_back(engine, work)
     add_point(work.line, start.x, start.y)
     if not backward:
         reverse_points(work.line, 0)

@@ -10,9 +10,14 @@ from ..core.geometry import distance
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.query.places import Places
-from .arcs import ANY_ANGLE, arcs_from, turn_seen_from
-from .cones import LEFT, RIGHT
-from .corner_graph import CornerGraph, GraphWorkspace, begin_everywhere, reach_seen, search_on
+from .arcs import turn_seen_from
+from .corner_graph import (
+    CornerGraph,
+    GraphWorkspace,
+    begin_everywhere,
+    reach_seen,
+    search_everywhere,
+)
 from .flood import FloodWorkspace, Targets, reach_targets, start_flood
 from .sweep import sweep
 
@@ -63,7 +68,7 @@ def _fill_row(table: GraphTable, work: GraphWorkspace, look: FloodWorkspace, row
         sweep(graph.mesh, look, root)
         reach_targets(graph.mesh, look, table.targets, root)
         reach_seen(graph, work, look.met, look.roots[root].x, look.roots[root].y)
-    search_on(graph, work)
+    search_everywhere(graph, work)
     costs, first = table.costs, row * count
     for i in range(count):
         costs[first + i] = look.targets[i].cost
@@ -84,20 +89,3 @@ def graph_rows(
         work.expanded += len(table.legs) // 16 + len(table.targets.owners)
         first += 1
     return first
-
-
-def find_all_arcs(graph: CornerGraph) -> None:
-    """Spare later searches the wait for arcs, as far as there is room for them."""
-    done = 0
-    while done < len(graph.mesh.corners) and graph.arcs.used[0] < len(graph.arcs.arcs):
-        done = _find_some_arcs(graph, GraphWorkspace.of_thread(), done)
-
-
-@kernel
-def _find_some_arcs(graph: CornerGraph, work: GraphWorkspace, corner: int) -> int:
-    work.arcs.shadows.crossed = 0
-    while corner < len(graph.mesh.corners) and work.arcs.shadows.crossed < SLICE_WORK:
-        for turn in range(RIGHT, LEFT + 1):
-            arcs_from(graph.mesh, graph.arcs, work.arcs, corner, turn, ANY_ANGLE)
-        corner += 1
-    return corner

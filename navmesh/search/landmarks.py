@@ -11,19 +11,14 @@ import numpy as np
 
 from ..core.geometry import distance
 from ..jit.decorators import inline, inner
-from ..jit.intrinsics import narrow_eight, outside_eight, prefetch
+from ..jit.intrinsics import narrow_eight, outside_eight
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, Struct, array
-from ..mesh.layout import sheet_of
-from ..mesh.mesh import ALL_RANKS, Mesh
-from ..mesh.query.locate import locate
+from ..mesh.mesh import Mesh
 from .arcs import Arcs
-from .cones import ConeWorkspace
-from .sweep import look_round
 from .workspace import Workspace, open_gates_to
 
 LANDMARKS = 8
-MANY_CONES = 512  # a look round is cut short only after this many
 
 
 class Landmarks(Struct):
@@ -36,23 +31,6 @@ class Landmarks(Struct):
         super().__init__(**{"arcs": Arcs()} | values)
 
 
-def unbar_landmarks(mesh: Mesh, landmarks: Landmarks) -> None:
-    """Take the gates off a new mesh's ways to its landmarks, which every goal must look along."""
-    if len(landmarks.distances):
-        table = landmarks.distances.reshape(-1, LANDMARKS)[mesh.corners["point"]]
-        # Where a survey ran out of budget, its distances are all zero.
-        corners = ((table == 0) & (table.max(axis=0, initial=0) > 0)).any(axis=1)
-        polygons = mesh.edges["polygon"][mesh.corners["edge"][corners]]
-        ranks = np.sort(mesh.polygons["rank"][polygons].astype(np.int64))
-        sizes = mesh.edges["gate_size"]
-        gated = np.flatnonzero((sizes > 0) & ((sizes < ALL_RANKS) | (mesh.edges["gate"] > 0)))
-        first = mesh.edges["gate"][gated].astype(np.int64)
-        ranks = np.append(ranks, ranks + 2**32)  # a gate's range may go round
-        ends = ranks.searchsorted([first, first + sizes[gated]])
-        gated = gated[ends[1] > ends[0]]
-        mesh.edges["gate"][gated], mesh.edges["gate_size"][gated] = 0, ALL_RANKS
-
-
 @inner
 def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: Any) -> None:
     """Make a place the goal, and bracket its distance to each landmark."""
@@ -62,12 +40,7 @@ def aim(mesh: Mesh, landmarks: Landmarks, work: Workspace, goal: Any) -> None:
     marks.resize(2 * LANDMARKS)
     for k in range(LANDMARKS):
         marks[k], marks[LANDMARKS + k] = -math.inf, math.inf
-    _bracket_by_polygon(mesh, landmarks, work, goal.polygon)
-
-
-@inner
-def _bracket_by_polygon(mesh: Mesh, landmarks: Landmarks, work: Workspace, polygon: int) -> None:
-    for i in range(mesh.polygons[polygon].first, mesh.polygons[polygon].end):
+    for i in range(mesh.polygons[goal.polygon].first, mesh.polygons[goal.polygon].end):
         _bracket(mesh, landmarks, work, mesh.edges[i].corner)
 
 
@@ -82,39 +55,10 @@ def _bracket(mesh: Mesh, landmarks: Landmarks, work: Workspace, corner: int) -> 
 
 
 @inner
-def aim_by_sight(
-    mesh: Mesh, landmarks: Landmarks, work: Workspace, seen: List, whole: bool
-) -> None:
-    """After `aim`, narrow the bracket by the corners that the goal sees on the landmarks' own mesh.
-
-    If that is the `whole` view, the way from each landmark ends by one of them, which closes it.
-    """
+def aim_by_sight(mesh: Mesh, landmarks: Landmarks, work: Workspace, seen: List) -> None:
+    """After `aim`, narrow the bracket by some corners that the goal sees."""
     for i in range(len(seen)):
         _bracket(mesh, landmarks, work, seen[i])
-    if whole and len(seen) and _row_of(mesh, landmarks, seen[0]) >= 0:
-        for k in range(LANDMARKS):
-            work.goal_marks[k] = work.goal_marks[LANDMARKS + k] - 2 * landmarks.slack
-
-
-@inner
-def aim_from_afar(
-    mesh: Mesh,
-    base: Mesh,
-    landmarks: Landmarks,
-    work: Workspace,
-    outlook: ConeWorkspace,
-    goal: Any,
-    reach: float,
-) -> None:
-    """As `aim_by_sight`, after looking round from the goal on the landmarks' own mesh."""
-    probe, first = outlook.probe, len(outlook.probe.places)
-    probe.sheet = sheet_of(mesh.layout, goal.polygon)
-    if len(landmarks.distances) and locate(base, probe, goal.x, goal.y) == 1:
-        open_gates_to(base, outlook, probe.places[first].polygon)
-        _bracket_by_polygon(base, landmarks, work, probe.places[first].polygon)
-        whole = look_round(base, outlook, probe.places[first], goal, reach, MANY_CONES)
-        aim_by_sight(base, landmarks, work, outlook.met, whole)
-    probe.places.resize(first)
 
 
 @inner
@@ -150,13 +94,6 @@ def _row_of(mesh: Mesh, landmarks: Landmarks, corner: int) -> int:
         return -1
     row = LANDMARKS * mesh.corners[corner].point
     return row if row < len(landmarks.distances) and landmarks.distances[row] >= 0 else -1
-
-
-@inline
-def prefetch_bound(mesh: Mesh, landmarks: Landmarks, corner: int) -> None:
-    """Start to fetch what `landmark_bound` will read."""
-    row = min(LANDMARKS * mesh.corners[corner].point, len(landmarks.distances))
-    prefetch(part_of(landmarks.distances, row, row))
 
 
 @inline

@@ -31,8 +31,9 @@ from .corridor import (
 )
 from .engine import MeshEngine
 from .exact import Exact, shortest
-from .landmarks import aim, aim_from_afar, landmark_bound
+from .landmarks import aim, aim_by_sight, landmark_bound
 from .refract import FINE, ROUGH, RefractWorkspace, refract
+from .views import open_view, widen
 from .workspace import copy_points, count_visit, is_open
 
 _SAMPLES_PER_TRIP = 16  # how finely portals are sampled, relative to the length of the trip
@@ -140,12 +141,15 @@ def _kept(work: PricedWorkspace, node: Any) -> int:
 
 @inner
 def _find_cheap_corridor(
-    engine: Corridors, base: Mesh, work: PricedWorkspace, start: Any, goal: Any, length: float
+    engine: Corridors, work: PricedWorkspace, start: Any, goal: Any, length: float
 ) -> None:
     mesh = engine.mesh
     start_nodes(mesh, work, start)
     aim(mesh, engine.landmarks, work, goal)
-    aim_from_afar(mesh, base, engine.landmarks, work, work.exact, goal, 4 * length)
+    view = work.exact.from_goal
+    open_view(mesh, view, goal, start)
+    widen(mesh, view, 2 * length)
+    aim_by_sight(mesh, engine.landmarks, work, view.met)
     work.spacing = length / _SAMPLES_PER_TRIP
     work.samples.resize(1)
     work.samples[0].portal = -1
@@ -240,7 +244,7 @@ def _cheapest(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> f
     cost = refract(corridors, work, polygon, ROUGH if work.complete else FINE)
     if not work.complete or cost <= corridors.least_price * length * (1 + 1e-12):
         return cost
-    _find_cheap_corridor(corridors, engine.graph.base, work, start, goal, length)
+    _find_cheap_corridor(corridors, work, start, goal, length)
     rival = refract(corridors, work, polygon, FINE) if work.complete else math.inf
     if rival < cost:
         return rival

@@ -17,9 +17,15 @@ from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.mesh import Mesh
 from .arcs import ArcWorkspace, corner_after, find_arcs, has_arcs, make_arcs, turn_seen_from
 from .cones import LEFT, RIGHT
-from .corner_graph import CornerGraph, GraphWorkspace, begin_everywhere, reach_freely, search_on
+from .corner_graph import (
+    CornerGraph,
+    GraphWorkspace,
+    begin_everywhere,
+    reach_freely,
+    search_everywhere,
+)
 from .flood import FloodWorkspace, flood_step
-from .landmarks import LANDMARKS, Landmarks, unbar_landmarks
+from .landmarks import LANDMARKS, Landmarks
 from .roots import add_root, clear_roots
 
 _LEAST_CORNERS = 200  # a component with fewer is searched quickly anyway
@@ -49,7 +55,7 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
     if np.bincount(mesh.corners["point"]).max() > 1:  # two floors that only touch share a point
         return Landmarks()
     corners = corners[np.argsort(components[corners], kind="stable")]
-    graph = CornerGraph(mesh=mesh, base=mesh, landmarks=Landmarks(), arcs=make_arcs(mesh))
+    graph = CornerGraph(mesh=mesh, landmarks=Landmarks(), arcs=make_arcs(mesh))
     job = _Survey(graph=graph, distances=np.empty(len(components)))
     found = _survey(job, corners, np.flatnonzero(np.diff(components[corners], prepend=-1)))
     table = np.full((len(mesh.layout.points), LANDMARKS), -1, np.float32)
@@ -57,7 +63,6 @@ def make_landmarks(mesh: Mesh) -> Landmarks:
     landmarks = Landmarks(distances=table, slack=4e-7 * float(found.max()))
     if graph.arcs.runs.all():
         landmarks.arcs = graph.arcs
-    unbar_landmarks(mesh, landmarks)
     return landmarks
 
 
@@ -151,7 +156,7 @@ def _go_on_by_arcs(job: _Survey, work: GraphWorkspace) -> bool:
     for corner in range(len(distances)):
         if distances[corner] < math.inf:
             reach_freely(work, corner, distances[corner])
-    search_on(job.graph, work)
+    search_everywhere(job.graph, work)
     for corner in range(len(distances)):
         distances[corner] = work.states[corner].cost
     for i in range(len(job.last_legs)):

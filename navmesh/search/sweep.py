@@ -6,8 +6,8 @@ from ..core.geometry import cross, distance, heading, norm
 from ..jit.decorators import inline, inner
 from ..jit.variants import on_globe
 from ..mesh.mesh import Mesh
-from .cones import ConeWorkspace, cone_bound, cross_polygon, open_root, open_start
-from .roots import add_root, best_root
+from .cones import ConeWorkspace, cross_polygon, open_root
+from .roots import best_root
 
 
 @inline
@@ -53,31 +53,6 @@ def is_beaten(mesh: Mesh, work: ConeWorkspace, index: int) -> bool:
     return _is_beaten_by(mesh, work, root, cone.right_x, cone.right_y, left, right) or (
         _is_beaten_by(mesh, work, root, cone.left_x, cone.left_y, right, left)
     )
-
-
-@inner
-def look_round(
-    mesh: Mesh, work: ConeWorkspace, place: Any, other: Any, reach: float, free: int
-) -> bool:
-    """Fill `work.met` with the corners that a place sees, and say whether that is all of them.
-
-    After the first `free` cones, it drops those by which the way to `other` is longer than `reach`.
-    """
-    work.goal_x, work.goal_y = other.x, other.y
-    work.roots.resize(0)
-    work.cones.resize(0)
-    work.met.resize(0)
-    work.fan.resize(0)
-    open_start(mesh, work, add_root(work, place.x, place.y, 0.0, -1, ~place.polygon, 0))
-    done, whole = 0, True
-    while done < len(work.cones):
-        if done < free or cone_bound(mesh, work, done) <= reach:
-            cross_polygon(mesh, work, done)
-        else:
-            whole = False
-        done += 1
-    work.expanded += 1 + done
-    return whole
 
 
 @inner

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.geometry import is_same
 from ..jit.decorators import inline, kernel
 from ..jit.structs import Array, List, Struct, array, growing
-from .arcs import ARC, Arcs, angle_at, turn_seen_from
+from .arcs import ARC, Arcs, angle_at, fill_arcs, turn_seen_from
 from .cones import EITHER, LEFT, RIGHT
 from .corner_graph import CornerGraph
-from .graph_matrix import GraphTable, find_all_arcs
+from .graph_matrix import GraphTable
 
 _NEVER = 2**16
 
@@ -27,7 +27,7 @@ def fitted(table: GraphTable) -> GraphTable:
     graph, count = table.graph, len(table.graph.arcs.runs)
     job = _Useful(needs=np.full(count, _NEVER), runs=np.empty(count, np.int64))
     _finish_legs(table, job)
-    find_all_arcs(graph)
+    fill_arcs(graph.mesh, graph.arcs)
     if graph.arcs.runs.all():  # there was room for them
         while _lower_needs(graph.arcs, job):
             pass

@@ -14,8 +14,8 @@ from ..core.arguments import as_choice
 from ..core.errors import OutsideMeshError
 from ..crowd.crowd import Crowd
 from ..grid.grid import Grid
+from ..search.arcs import fill_arcs
 from ..search.cones_first import LARGE_MAP
-from ..search.graph_matrix import find_all_arcs
 
 _START, _GOAL = (1.5, 5.5), (8.5, 5.5)
 
@@ -134,7 +134,8 @@ def _sea_questions() -> None:
     len(path.crossings)
     points = mesh.random_points(64, seed=0)
     mesh.distance_matrix(points, points)
-    find_all_arcs(mesh._snapshot.agent_mesh.corner_graph)  # as `prepare` does on an ocean
+    graph = mesh._snapshot.agent_mesh.corner_graph
+    fill_arcs(graph.mesh, graph.arcs)  # as `prepare` does on an ocean
     mesh.distance_matrix(points[:1], points[:1], max_distance=1)
     mesh.distance_field(_START, 1e6)
     mesh.service_areas([_START, _GOAL])
