@@ -1,6 +1,7 @@
 """The methods of NavMesh that find paths."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
@@ -31,15 +32,15 @@ from ..results.paths import Paths
 from ..routing.goals import route_rows_to
 from ..routing.matrix import cost_matrix, nearest_goals
 from ..routing.options import BatchOptions, Options, QueryOptions, checked
+from ..routing.past_recent import MustPatch, path_past, provenance_at, routes_past
 from ..routing.radii import by_radius, joined_paths, joined_rows, some
+from ..routing.single import one_search
 from ..routing.trace import MeshTrace
-from ..scene.provenance import MeshProvenance
 from ..scene.query_context import QueryContext, context_for
+from ..scene.recent import Recent
 from ..scene.sites import Given, as_given, as_shape, is_shape, point_of
 from ..scene.snapshot import Snapshot
 from ..search.corridor import PortalWorkspace
-from ..search.query import route_by
-from ..surface.single import Single, route_on_ground
 from .holder import Holder
 
 if TYPE_CHECKING:
@@ -110,9 +111,9 @@ class PathQueries(Holder):
         if not context:
             if snapshot.recent and max_expansions is within is via is None:
                 avoid = tuple(avoid) if isinstance(avoid, Iterator) else avoid
-                ends = start, goal, snap, partial
-                for path in _past_recent(snapshot, *ends, method, radius, costs, avoid):
-                    return path
+                ends, agent = (start, goal, snap, partial), (method, radius, costs, avoid)
+                with suppress(MustPatch, NavMeshError):  # an error is raised again below
+                    return _past_recent(snapshot, snapshot.recent, *ends, agent)
             context = context_for(snapshot, method, radius, costs, avoid)
         point = context.frame.point
         here = point(start, "start")
@@ -135,7 +136,7 @@ class PathQueries(Holder):
             if length == inf and not partial:
                 return None
         elif within is via is None:
-            status, path = _one_search(context, here + there, as_budget(max_expansions))
+            status, path = one_search(context, here + there, as_budget(max_expansions))
             if status == FOUND or (status <= NO_WAY and not partial):
                 return path
         options = QueryOptions(
@@ -184,7 +185,11 @@ class PathQueries(Holder):
             )
             return route_rows_to(context, some(points, rows), aims.some(rows), chosen)
 
-        return joined_paths(by_radius(self._snapshot, given, count, ask, "start", "goal"))
+        snapshot = self._snapshot
+        if (recent := snapshot.recent) and recent.tries >= 1 and aims.shapes is None:
+            with suppress(MustPatch, NavMeshError):  # an error is raised again below
+                return _paths_past_recent(snapshot, recent, points, aims.points, given)
+        return joined_paths(by_radius(snapshot, given, count, ask, "start", "goal"))
 
     def distances(
         self, starts: Point | Points, goals: Goals, **options: Unpack[BatchOptions]
@@ -285,30 +290,37 @@ class PathQueries(Holder):
 
 
 def _past_recent(
-    snapshot: Snapshot, start: Any, goal: Any, snap: Any, partial: Any, *agent: Any
-) -> list[Path | None]:
-    """The answer on the map as it was, if the obstacles added since make no difference to it."""
-    recent, (method, radius, costs, avoid) = snapshot.recent, agent
-    if not recent or recent.tries <= 0 or isinstance(start, Iterator) or isinstance(goal, Iterator):
-        return []
-    recent.tries -= 1
-    as_distance(snap, "snap", infinite=True)
-    try:
-        before = PathQueries(recent.settled)
-        path = before.find_path(start, goal, method, radius=radius, costs=costs, avoid=avoid)
-        points = [before.frame.point(end, "") for end in (() if path else (start, goal))]
-    except NavMeshError:
-        return []
-    own = context_for(recent.settled, *agent).provenance
-    if as_switch(partial, "partial") and not path:
-        return []
-    if not recent.are_clear_of(
-        shapely.linestrings(path.line) if path else shapely.multipoints(points), own.radius
+    snapshot: Snapshot, recent: Recent, start: Any, goal: Any, snap: Any, partial: Any, agent: Any
+) -> Path | None:
+    """The answer to `find_path` from the map as it was, unless that raises `MustPatch`."""
+    if recent.tries < 1 or isinstance(start, Iterator) or isinstance(goal, Iterator):
+        raise MustPatch
+    context = context_for(recent.settled, *agent)
+    here, there = context.frame.point(start, "start"), context.frame.point(goal, "goal")
+    options = QueryOptions(as_distance(snap, "snap", infinite=True), as_switch(partial, "partial"))
+    path = path_past(recent, context, here, there)
+    if path is None:
+        answers = routes_past(recent, context, np.array([here]), np.array([there]), options)
+        path = answers.paths(context.provenance)[0]
+    if path is not None:
+        path.provenance = provenance_at(snapshot, context.provenance)
+    return path
+
+
+def _paths_past_recent(
+    snapshot: Snapshot, recent: Recent, starts: Array, goals: Array, given: Mapping[str, Any]
+) -> Paths:
+    """As `_past_recent`, for `find_paths`."""
+
+    def ask(context: QueryContext, chosen: QueryOptions, rows: Any) -> Answers:
+        return routes_past(recent, context, some(starts, rows), some(goals, rows), chosen)
+
+    if any(isinstance(value, Iterator) for value in given.values()) or np.ndim(
+        given.get("within", 0)
     ):
-        return []
-    if path:
-        path.provenance = MeshProvenance(snapshot, own.radius, own.avoid, own.prices)
-    return [path]
+        raise MustPatch
+    parts = by_radius(recent.settled, given, row_count(starts, goals), ask)
+    return joined_paths([(rows, provenance_at(snapshot, own), found) for rows, own, found in parts])
 
 
 def _one_goal(context: QueryContext, goal: Any) -> Given:
@@ -317,31 +329,6 @@ def _one_goal(context: QueryContext, goal: Any) -> Given:
         shapes = None if isinstance(shape, shapely.Point) else np.array([shape])
         return Given(point_of(context.frame, shape)[None], shapes)
     return Given(np.array([context.frame.point(goal, "goal")]))
-
-
-def _one_search(
-    context: QueryContext, ends: tuple[float, ...], budget: int
-) -> tuple[int, Path | None]:
-    """The status and the path of one query with links, a budget or heights, from its ends."""
-    engine = context.engine_within(budget)
-    work = engine.workspace.of_thread()
-    mode = context.travel_mode()
-    if len(ends) == 4:
-        found: Any = work
-        status, length, cost = route_by(mode, engine, context.locator, work, ends, budget)
-    else:
-        found, run = Single.of_thread(), context.route_on_ground
-        if engine is not context.engine:
-            run = route_on_ground(mode, engine, context.placer.locator)
-        status, length, cost = run(mode, work, found, ends, budget)
-    work.shrink()
-    if status >= NO_WAY:
-        return status, None
-    line, links = (
-        found.out.copy_rows(),
-        tuple(found.link_legs.view().tolist()) if context.links else (),
-    )
-    return status, Path(context.provenance, line, length, cost, status == FOUND, links)
 
 
 def _one_path(context: QueryContext, start: XY, goal: Given, options: QueryOptions) -> Path | None:

@@ -149,7 +149,12 @@ def entry_point(function: F, *arguments: Any) -> F:
 
     Calling it skips Numba's check of the types, which takes longer than a short query.
     """
-    return cast(F, _machine_code(function, tuple(map(numba.typeof, arguments))))
+    kinds = tuple(getattr(one, "_numba_type_", None) or _type_of(one) for one in arguments)
+    return cast(F, _machine_code(function, kinds))
+
+
+def _type_of(value: Any) -> Any:
+    return _SCALARS.get(type(value)) or numba.typeof(value)
 
 
 @functools.cache

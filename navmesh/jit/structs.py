@@ -17,7 +17,7 @@ import functools
 import inspect
 import weakref
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypeVar, cast
 
 import numba
 import numpy as np
@@ -250,14 +250,15 @@ class Struct:
                 own[name] = List(self._ints[slot : slot + _SLOT], self._empty[name])
             weakref.finalize(self, _release, self._ints, self._lists.values()).atexit = False
         for name, value in values.items():
-            setattr(self, name, value)
+            (self._settable.get(name) or self._no_field(name)).__set__(self, value)
+
+    def _no_field(self, name: str) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} has no field {name!r} to set")
 
     if not TYPE_CHECKING:  # mypy would take this as leave to set any name
 
         def __setattr__(self, name, value):
-            if name not in self._settable:
-                raise AttributeError(f"{type(self).__name__} has no field {name!r} to set")
-            self._settable[name].__set__(self, value)
+            (self._settable.get(name) or self._no_field(name)).__set__(self, value)
 
     def put_on(self, globe: Globe | None) -> Self:
         """Have kernels use a globe's geometry for this struct, and any that it then goes into."""

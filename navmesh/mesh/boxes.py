@@ -54,13 +54,14 @@ def box_tree(boxes: Array, keys: Array) -> BoxTree:
     """The tree of some boxes, given their `curve_keys`."""
     branches = max(1, (len(boxes) + 1) // 3)
     items = np.full(3 * branches + 1, -1, np.int32)
-    items[: len(boxes)] = np.argsort(keys, kind="stable")
+    items[: len(boxes)] = keys.argsort(kind="stable")
     # The leaves lie on two levels, and the curve starts on the deeper one.
     deepest = 1
     while 4 * deepest + 1 <= 4 * branches:
         deepest = 4 * deepest + 1
     nodes = np.empty(4 * branches + 1, BOX)
-    tree = BoxTree(nodes=nodes, items=np.roll(items, deepest - branches), branches=branches)
+    items = np.concatenate([items[branches - deepest :], items[: branches - deepest]])
+    tree = BoxTree(nodes=nodes, items=items, branches=branches)
     _fill_nodes(tree, _Boxes(boxes=boxes))
     return tree
 

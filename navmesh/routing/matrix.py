@@ -16,7 +16,7 @@ from ..scene.off_mesh import refuse_lost
 from ..scene.placing import Endpoints
 from ..scene.query_context import QueryContext
 from ..scene.sites import Given, Sites, place_sites
-from ..search.corner_graph import GraphWorkspace
+from ..search.arc_search import GraphWorkspace
 from ..search.flood import FloodWorkspace, make_targets, run_flood
 from ..search.graph_matrix import graph_rows, graph_table
 from ..search.table_targets import fitted

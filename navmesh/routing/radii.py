@@ -10,6 +10,7 @@ from ..core.errors import rows_of
 from ..jit.structs import Array
 from ..results.answers import Answers
 from ..results.paths import Paths
+from ..scene.provenance import MeshProvenance
 from ..scene.query_context import QueryContext
 from ..scene.snapshot import Snapshot
 from .options import QueryOptions, checked
@@ -30,23 +31,23 @@ def some(values: Array, rows: Any) -> Array:
 
 def by_radius(
     snapshot: Snapshot, given: Mapping[str, Any], count: int, ask: Ask[T], *ends: str
-) -> list[tuple[Any, QueryContext, T]]:
+) -> list[tuple[Any, MeshProvenance, T]]:
     """Ask for the rows of each radius. `ends` names the arguments that have those rows."""
     radius = given.get("radius", 0)
     if not np.iterable(radius):
         context, options = checked(snapshot, given)
-        return [(slice(None), context, ask(context, options, slice(None)))]
+        return [(slice(None), context.provenance, ask(context, options, slice(None)))]
     parts = []
     for size, rows in radius_groups(radius, count_of_rows(radius, count)):
         context, options = checked(snapshot, {**given, "radius": size})
         with rows_of(rows, *ends):
-            parts.append((rows, context, ask(context, options, rows)))
+            parts.append((rows, context.provenance, ask(context, options, rows)))
     return parts
 
 
-def joined_paths(parts: list[tuple[Any, QueryContext, Answers]], *, goals: bool = False) -> Paths:
+def joined_paths(parts: list[tuple[Any, MeshProvenance, Answers]], *, goals: bool = False) -> Paths:
     """The answers for all radii, in the order of the rows. With `goals`, they name their goals."""
-    rows, context, answers = parts[0]
+    rows, provenance, answers = parts[0]
     provenances = None
     if not isinstance(rows, slice):
         count = sum(len(rows) for rows, _, _ in parts)
@@ -55,8 +56,8 @@ def joined_paths(parts: list[tuple[Any, QueryContext, Answers]], *, goals: bool 
         ]
         answers, provenances = Answers.no_way(count).with_rows(*spread), np.empty(count, object)
         for rows, own, _ in parts:
-            provenances[rows] = own.provenance
-    paths = answers.paths(context.provenance)
+            provenances[rows] = own
+    paths = answers.paths(provenance)
     paths.provenances = provenances
     paths.goal_index = answers.rows["goal"].astype(np.int64) if goals else None
     return paths

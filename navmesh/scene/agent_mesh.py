@@ -105,17 +105,20 @@ class AgentMesh:
         """Whether these are the shapes on it. A handle is never used for another shape."""
         return np.array_equal(self._handles, np.unique(wanted.handles))
 
+    def surroundings(self, shapes: Overlay) -> Surroundings:
+        """What fits shapes to the base, when there are these on it in all."""
+        base_map = self.base_map
+        clearance = base_map.clearance(self.radius, float(shapes.gaps.max()))
+        clearance = clearance._replace(tolerance=self.base.tolerance)
+        return Surroundings(base_map.map_mesh, self.base, clearance, shapes, base_map.seams)
+
     def with_overlay(self, wanted: Overlay) -> "AgentMesh":
         """This mesh brought up to date, by patching only where the shapes differ."""
         if self.has_just(wanted):
             return self
         if not len(wanted.parts):
             return self.laid()
-        clearance = self.base_map.clearance(self.radius, float(wanted.gaps.max()))
-        clearance = clearance._replace(tolerance=self.base.tolerance)
-        base_map = self.base_map
-        surroundings = Surroundings(base_map.map_mesh, self.base, clearance, wanted, base_map.seams)
-        old = self.footprints
+        old, surroundings = self.footprints, self.surroundings(wanted)
         goes = among(old.groups, old.groups[~among(old.handles, wanted.handles)])
         is_new = ~among(wanted.handles, old.handles[~goes])
         added, notches, again = surroundings.fitted(wanted.take(is_new))

@@ -1,5 +1,6 @@
 """A snapshot as seen with one set of options: which mesh, which engine, which links."""
 
+import copy
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -175,6 +176,13 @@ class QueryContext:
         if index is not None and index.prefers_cones:
             return self.search
         return index or self.agent_mesh.quickest
+
+    def with_engine(self, engine: Engine) -> "QueryContext":
+        """This context with another engine on the same mesh, which answers every query."""
+        other = copy.copy(self)
+        vars(other).pop("route", None)
+        vars(other).update(search=engine, engine=engine, locator=self.mesh)
+        return other
 
     def engine_within(self, budget: int) -> Engine:
         """The engine that keeps to a budget. An index needs none."""

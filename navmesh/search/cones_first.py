@@ -11,7 +11,8 @@ from ..core.geometry import distance
 from ..jit.decorators import inner
 from ..jit.structs import method
 from ..mesh.mesh import Mesh
-from .corner_graph import CornerGraph, GraphWorkspace, shortest_by_arcs
+from .arc_search import GraphWorkspace
+from .corner_graph import CornerGraph, shortest_by_arcs
 from .engine import MeshEngine
 from .exact import Exact, shortest
 

@@ -18,7 +18,10 @@ class Engine(Protocol):
 
     @staticmethod
     def solve(engine: Any, work: Any, start: Any, goal: Any) -> float:
-        """Search between two places of one component, fill `work.line`, and return its cost."""
+        """Search between two places of one component, fill `work.line`, and return its cost.
+
+        That is infinite only if the engine gives up.
+        """
 
 
 class MeshEngine(Struct):

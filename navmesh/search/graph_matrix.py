@@ -10,14 +10,9 @@ from ..core.geometry import distance
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.query.places import Places
+from .arc_search import GraphWorkspace, begin_everywhere, reach_seen, search_everywhere
 from .arcs import turn_seen_from
-from .corner_graph import (
-    CornerGraph,
-    GraphWorkspace,
-    begin_everywhere,
-    reach_seen,
-    search_everywhere,
-)
+from .corner_graph import CornerGraph
 from .flood import FloodWorkspace, Targets, reach_targets, start_flood
 from .sweep import sweep
 
@@ -67,7 +62,7 @@ def _fill_row(table: GraphTable, work: GraphWorkspace, look: FloodWorkspace, row
     for root in range(len(look.roots)):
         sweep(graph.mesh, look, root)
         reach_targets(graph.mesh, look, table.targets, root)
-        reach_seen(graph, work, look.met, look.roots[root].x, look.roots[root].y)
+        reach_seen(graph, work, look, root)
     search_everywhere(graph, work)
     costs, first = table.costs, row * count
     for i in range(count):

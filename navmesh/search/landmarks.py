@@ -89,15 +89,24 @@ def rough_bounds(mesh: Mesh, landmarks: Landmarks, start: Any, goal: Any) -> tup
 
 
 @inline
-def _row_of(mesh: Mesh, landmarks: Landmarks, corner: int) -> int:
-    if corner < 0:
-        return -1
-    row = LANDMARKS * mesh.corners[corner].point
+def _row_at(landmarks: Landmarks, point: int) -> int:
+    row = LANDMARKS * point
     return row if row < len(landmarks.distances) and landmarks.distances[row] >= 0 else -1
 
 
 @inline
-def landmark_bound(mesh: Mesh, landmarks: Landmarks, work: Workspace, corner: int) -> float:
-    """A lower bound on the distance from a corner to the goal; 0 for corner -1."""
-    row, marks = _row_of(mesh, landmarks, corner), part_of(work.goal_marks, 0, 2 * LANDMARKS)
+def _row_of(mesh: Mesh, landmarks: Landmarks, corner: int) -> int:
+    return _row_at(landmarks, mesh.corners[corner].point) if corner >= 0 else -1
+
+
+@inline
+def point_bound(landmarks: Landmarks, work: Workspace, point: int) -> float:
+    """A lower bound on the distance from a point of the layout to the goal."""
+    row, marks = _row_at(landmarks, point), part_of(work.goal_marks, 0, 2 * LANDMARKS)
     return max(0.0, outside_eight(marks, landmarks.distances, row)) if row >= 0 else 0.0
+
+
+@inline
+def landmark_bound(mesh: Mesh, landmarks: Landmarks, work: Workspace, corner: int) -> float:
+    """As `point_bound`, from a corner; 0 for corner -1."""
+    return point_bound(landmarks, work, mesh.corners[corner].point) if corner >= 0 else 0.0

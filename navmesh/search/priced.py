@@ -19,7 +19,8 @@ from ..mesh.layout import sheet_of
 from ..mesh.mesh import Mesh
 from ..mesh.query.crossings import crossing_of
 from ..mesh.query.sight import ends_in, extend_line, start_line
-from .corner_graph import CornerGraph, GraphWorkspace, shortest_by_arcs
+from .arc_search import GraphWorkspace
+from .corner_graph import CornerGraph, shortest_by_arcs
 from .corridor import (
     Corridors,
     add_node,
@@ -147,7 +148,7 @@ def _find_cheap_corridor(
     start_nodes(mesh, work, start)
     aim(mesh, engine.landmarks, work, goal)
     view = work.exact.from_goal
-    open_view(mesh, view, goal, start)
+    open_view(mesh, view, goal, start, True)
     widen(mesh, view, 2 * length)
     aim_by_sight(mesh, engine.landmarks, work, view.met)
     work.spacing = length / _SAMPLES_PER_TRIP

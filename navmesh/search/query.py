@@ -100,7 +100,7 @@ def walk(engine: Engine, work: Any, starts: Array, goals: Array) -> tuple[int, f
             work.complete, work.surcharge = 1, 0.0
             cost = engine.solve(engine, work, start, goal)
             outcome = FOUND if work.complete else PART_WAY
-            if outcome > status or (outcome == status and cost >= least):
+            if cost == math.inf or outcome > status or (outcome == status and cost >= least):
                 continue
             status, length, least = outcome, cost - work.surcharge, cost
             if work.needs_line:

@@ -15,15 +15,10 @@ from ..core.heap import heap_push
 from ..jit.decorators import inner, kernel
 from ..jit.structs import Array, List, Struct, array, growing, record
 from ..mesh.mesh import Mesh
+from .arc_search import GraphWorkspace, begin_everywhere, reach_freely, search_everywhere
 from .arcs import ArcWorkspace, corner_after, find_arcs, has_arcs, make_arcs, turn_seen_from
 from .cones import LEFT, RIGHT
-from .corner_graph import (
-    CornerGraph,
-    GraphWorkspace,
-    begin_everywhere,
-    reach_freely,
-    search_everywhere,
-)
+from .corner_graph import CornerGraph
 from .flood import FloodWorkspace, flood_step
 from .landmarks import LANDMARKS, Landmarks
 from .roots import add_root, clear_roots

@@ -21,10 +21,11 @@ class View(ConeWorkspace):
 
 
 @inner
-def open_view(mesh: Mesh, view: View, place: Any, other: Any) -> None:
-    """Begin to look round from a place. It skips dead ends, unless the other place is in them."""
+def open_view(mesh: Mesh, view: View, place: Any, other: Any, is_gated: bool) -> None:
+    """Begin to look round from a place. If gated, it skips dead ends without the other place."""
     view.goal_x, view.goal_y, view.done = other.x, other.y, 0
     open_gates_to(mesh, view, other.polygon)
+    view.gate_mask *= is_gated
     view.roots.resize(0)
     view.cones.resize(0)
     view.met.resize(0)

@@ -44,6 +44,13 @@ def _edits() -> None:
     mesh.reachable(_START, _GOAL)
 
 
+def _crates() -> None:
+    mesh = _room()
+    mesh.add_obstacle(box(2, 3, 3, 5))
+    mesh.find_path(_START, _GOAL)
+    mesh.find_paths([_START], _GOAL)
+
+
 def _room_among_cells() -> NavMesh:
     """Enough vertices for the search of large maps."""
     x, y = 2 * np.indices((LARGE_MAP // 400 + 1, 100)).reshape(2, -1) + 20
@@ -242,6 +249,7 @@ def _grid_questions() -> None:
 EXERCISES: list[tuple[set[str], Callable[[], None]]] = [
     ({"mesh"}, _building),
     ({"mesh"}, _edits),
+    ({"mesh"}, _crates),
     ({"mesh"}, _searches),
     ({"mesh"}, _large_map),
     ({"mesh"}, partial(_searches, large=True)),

@@ -11,8 +11,8 @@ from navmesh.core import scratch
 from navmesh.scene import agent_mesh
 from navmesh.scene.query_context import context_for
 from navmesh.search import arcs, survey
+from navmesh.search.arc_search import GraphWorkspace
 from navmesh.search.cones import ConeWorkspace
-from navmesh.search.corner_graph import GraphWorkspace
 from navmesh.search.exact import Exact
 
 BY_CONES = {"max_expansions": 10**12}

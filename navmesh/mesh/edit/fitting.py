@@ -18,7 +18,7 @@ from .heaps import heap_outline, heaps_among
 from .offset import NO_OUTLINE, Clearance, Outline, moved, outline_along, swept
 from .overlay import NO_FOOTPRINTS, Footprints, Overlay, among
 from .seams import Seams, carried
-from .tangents import ARC_STEP, BULGE, Tight, Turns
+from .tangents import ARC_STEP, BULGE, NO_TIGHT, Tight, Turns
 
 
 class Surroundings(NamedTuple):
@@ -65,16 +65,20 @@ class Surroundings(NamedTuple):
         walls = walls_near(
             self.map_mesh, added.boxes + (-reach, -reach, reach, reach), added.sheets
         )
-        numbers = self.map_mesh.edges["corner"][walls]
+        lasting = wall_ends(self.map_mesh, walls)
+        near = meeting(shapes.boxes, added.boxes, reach) & (shapes.zones <= PLAIN)
+        near &= ~among(shapes.handles, added.handles)
+        own, owners = self._outline(added)
+        is_convex = len(owners) == 1 and own.turns.angles.max() <= 0
+        if is_convex and not (self.seams or near.any() or _any_near(lasting, added.boxes, reach)):
+            alone = moved(own, self.clearance.among(lasting[:0]), NO_TIGHT)  # it faces no gap
+            return _footprints(alone, added, owners), NO_FOOTPRINTS, added.handles[:0]
+        numbers, others = self.map_mesh.edges["corner"][walls], shapes.take(near)
         here, ahead, behind = _corner_points(self.map_mesh, numbers[numbers >= 0])
         corners = Turns.of(here, here - behind, ahead - here)
-        near = meeting(shapes.boxes, added.boxes, reach) & (shapes.zones <= PLAIN)
-        others = shapes.take(near & ~among(shapes.handles, added.handles))
-        own, owners = self._outline(added)
         theirs, neighbours = self._outline(others)
 
         # Only the map's walls are there for good, so only they can make a tight gap not matter.
-        lasting = wall_ends(self.map_mesh, walls)
         beside = np.vstack([lasting, theirs.loops().edges()])
         facing = np.vstack([beside, own.loops().edges()])
         turns = Turns(*map(np.concatenate, zip(own.turns, theirs.turns, corners, strict=True)))
@@ -144,6 +148,11 @@ class Surroundings(NamedTuple):
         plain = np.full(len(found), PLAIN)
         loops = Loops(np.vstack(found), 3 * np.arange(len(found) + 1))
         return Footprints.of(loops, plain, plain, sheets=np.array(lying))
+
+
+def _any_near(walls: Array, boxes: Array, reach: float) -> bool:
+    a, b = walls[:, :2], walls[:, 2:]
+    return bool(meeting(np.hstack([np.minimum(a, b), np.maximum(a, b)]), boxes, reach).any())
 
 
 def _footprints(loops: Loops, shapes: Overlay | Footprints, rows: Array) -> Footprints:

@@ -42,7 +42,7 @@ class Clearance(NamedTuple):
     def among(self, walls: Array) -> float:
         """How far some walls move, which are rows of (x0, y0, x1, y1)."""
         radius = self.distance + self.give
-        exact = has_exact_gap(walls, radius, 4 * self.give)
+        exact = len(walls) and has_exact_gap(walls, radius, 4 * self.give)
         return self.distance if exact else radius + self.tolerance / 2  # noding may take that
 
     def tight_gaps(self, turns: Turns, walls: Array, lasting: int) -> Tight:
