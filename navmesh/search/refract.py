@@ -167,7 +167,7 @@ def refract(engine: Corridors, work: RefractWorkspace, polygon: int, last: float
         moves = _try_moves(engine, work, polygon, step) < least * (1 - 1e-13)
         cost = _pull(engine, work, polygon, work.trial) if moves else least
         if cost > least * (1 - 1e-4):
-            step /= 3
+            step /= 4
         if cost < least * (1 - 1e-13):
             least = cost
             copy_points(work.trial, work.rough)
