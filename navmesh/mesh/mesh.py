@@ -31,12 +31,12 @@ POLYGON = record(first=np.int32, end=np.int32, component=np.int32, rank=np.int32
 CORNER = record(
     x=np.float64,
     y=np.float64,
+    edge=np.int32,
+    point=np.int32,
     ahead_x=np.float64,
     ahead_y=np.float64,
     behind_x=np.float64,
     behind_y=np.float64,
-    edge=np.int32,
-    point=np.int32,
     ahead_end=np.int32,
     behind_end=np.int32,
 )

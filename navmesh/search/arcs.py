@@ -208,6 +208,8 @@ def prefetch_arcs(arcs: Arcs, corner: int, turn: int) -> None:
     """Start to fetch what `arcs_from` will give."""
     first = max(~arcs.runs[_run_of(corner, turn)], 0) >> 32
     prefetch(part_of(arcs.arcs, first, first))
+    first = min(first + 4, len(arcs.arcs))
+    prefetch(part_of(arcs.arcs, first, first))
 
 
 @inline
