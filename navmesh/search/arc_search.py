@@ -51,10 +51,14 @@ class GraphWorkspace(ConeWorkspace):
 
 
 @inline
+def _corner_among(corners: Array, extras: Array, index: int) -> Any:
+    return corners[index] if index < len(corners) else extras[index - len(corners)]
+
+
+@inline
 def corner_of(graph: Any, way: Any) -> Any:
     """The CORNER that a way leads to."""
-    index, count = way.to >> 2, len(graph.mesh.corners)
-    return graph.mesh.corners[index] if index < count else graph.extras[index - count]
+    return _corner_among(graph.mesh.corners, graph.extras, way.to >> 2)
 
 
 @inner
@@ -82,14 +86,16 @@ def set_unreached(work: GraphWorkspace, corner: int, marks: int) -> None:
 def _estimate(graph: Any, work: GraphWorkspace) -> None:
     """Give the new ways their keys."""
     ways = part_of(work.frontier.ways, work.frontier.filed, len(work.frontier.ways))
-    x, y = work.goal_x, work.goal_y
+    if not work.has_goal:
+        for i in range(len(ways)):
+            ways[i].key = ways[i].cost
+        return
+    x, y, marks = work.goal_x, work.goal_y, part_of(work.goal_marks, 0, len(work.goal_marks))
+    table, corners, extras = graph.landmarks.distances, graph.mesh.corners, graph.extras
     for i in range(len(ways)):
-        way, rest = ways[i], 0.0
-        if work.has_goal:
-            corner = corner_of(graph, way)
-            rest = point_bound(graph.landmarks, work, corner.point)
-            rest = max(rest, distance(corner.x, corner.y, x, y))
-        way.key = way.cost + rest
+        corner = _corner_among(corners, extras, ways[i].to >> 2)
+        rest = max(point_bound(table, marks, corner.point), distance(corner.x, corner.y, x, y))
+        ways[i].key = ways[i].cost + rest
 
 
 @inline

@@ -89,24 +89,26 @@ def rough_bounds(mesh: Mesh, landmarks: Landmarks, start: Any, goal: Any) -> tup
 
 
 @inline
-def _row_at(landmarks: Landmarks, point: int) -> int:
-    row = LANDMARKS * point
-    return row if row < len(landmarks.distances) and landmarks.distances[row] >= 0 else -1
+def _has_row(table: Array, point: int) -> bool:
+    return LANDMARKS * point < len(table) and table[LANDMARKS * point] >= 0
 
 
 @inline
 def _row_of(mesh: Mesh, landmarks: Landmarks, corner: int) -> int:
-    return _row_at(landmarks, mesh.corners[corner].point) if corner >= 0 else -1
+    is_known = corner >= 0 and _has_row(landmarks.distances, mesh.corners[corner].point)
+    return LANDMARKS * mesh.corners[corner].point if is_known else -1
 
 
 @inline
-def point_bound(landmarks: Landmarks, work: Workspace, point: int) -> float:
-    """A lower bound on the distance from a point of the layout to the goal."""
-    row, marks = _row_at(landmarks, point), part_of(work.goal_marks, 0, 2 * LANDMARKS)
-    return max(0.0, outside_eight(marks, landmarks.distances, row)) if row >= 0 else 0.0
+def point_bound(table: Array, marks: Array, point: int) -> float:
+    """A lower bound on the distance from a point of the layout to the goal, given its marks."""
+    return outside_eight(marks, table, LANDMARKS * point) if _has_row(table, point) else 0.0
 
 
 @inline
 def landmark_bound(mesh: Mesh, landmarks: Landmarks, work: Workspace, corner: int) -> float:
-    """As `point_bound`, from a corner; 0 for corner -1."""
-    return point_bound(landmarks, work, mesh.corners[corner].point) if corner >= 0 else 0.0
+    """As `point_bound`, from a corner, and never negative; 0 for corner -1."""
+    if corner < 0:
+        return 0.0
+    marks = part_of(work.goal_marks, 0, 2 * LANDMARKS)
+    return max(0.0, point_bound(landmarks.distances, marks, mesh.corners[corner].point))
