@@ -24,17 +24,18 @@ class Recent:
     """A snapshot's obstacles beyond those of a `settled` one."""
 
     def __init__(self, settled: "Snapshot", added: Overlay) -> None:
-        self.settled, self.added, self.tries = settled, added, float(_TRIES)
+        self.settled, self.added = settled, added
+        self.are_few = len(added.parts) <= _MOST_PARTS
+        self.tries = float(_TRIES * self.are_few)
         self.patched: set[AgentMesh] = set()  # the settled meshes for which a query had to patch
         self._hindrances: dict[Any, Hindrances | None] = {}
         self._engines: dict[Any, Hindered | None] = {}
 
     @staticmethod
     def since(settled: "Snapshot", overlay: Overlay) -> "Recent | None":
-        """What an overlay has beyond a snapshot's, if that is little and nothing has gone."""
+        """What an overlay has beyond a snapshot's, if nothing has gone."""
         is_old = among(overlay.handles, settled.overlay.handles)
-        count = len(settled.overlay.handles)
-        if is_old.sum() != count or len(is_old) > count + _MOST_PARTS:
+        if is_old.sum() != len(settled.overlay.handles):
             return None
         if settled.base_map.frame.globe:  # its legs are no lines of the plane
             return None

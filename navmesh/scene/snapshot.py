@@ -78,7 +78,9 @@ class Snapshot:
         own = Deferred(start if start and start.has_just(overlay) else self.own.latest, overlay)
         recent = None
         if changes.keys() <= {"next_handle"}:  # only obstacles have changed
-            recent = Recent.since(self.recent.settled if self.recent else self, overlay)
+            # A long run of edits with no query among them is patched as one.
+            goes_on = self.recent and (self.recent.are_few or not self.contexts)
+            recent = Recent.since(self.recent.settled if self.recent and goes_on else self, overlay)
         if recent and recent.settled is self:  # both are in use, so each keeps its own meshes
             changes["agent_meshes"] = self.agent_meshes.copy()
         found = replace(self, own=own, overlay=overlay, prepared=prepared, **changes)

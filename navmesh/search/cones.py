@@ -118,7 +118,9 @@ def _lune_bound(mesh: Mesh, work: ConeWorkspace, index: int) -> float:
     b, x, y = mesh.edges[a.next], work.goal_x, work.goal_y
     is_beyond = cross(a.x, a.y, b.x, b.y, x, y) >= 0
     rest = distance(root.x, root.y, x, y)
-    if not is_beyond or min(sides_of(cone, root, x, y)) < 0:
+    slack = mesh.tolerance * (abs(b.x - a.x) + abs(b.y - a.y))
+    is_end_on = abs(cross(a.x, a.y, b.x, b.y, root.x, root.y)) <= slack  # so rays meet it anywhere
+    if not is_end_on and (not is_beyond or min(sides_of(cone, root, x, y)) < 0):
         px, py = ray_meets_edge(root, cone.right_x, cone.right_y, a, b)
         qx, qy = ray_meets_edge(root, cone.left_x, cone.left_y, a, b)
         one = distance(root.x, root.y, px, py) + distance(px, py, x, y)

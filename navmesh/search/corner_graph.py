@@ -6,7 +6,7 @@ from typing import Any
 from ..core.geometry import distance
 from ..core.lines import add_point, reverse_points
 from ..jit.decorators import inline, inner, shared
-from ..jit.structs import Array, array, method
+from ..jit.structs import Array, List, array, method
 from ..mesh.mesh import CORNER
 from .arc_search import (
     SEES_GOAL,
@@ -24,7 +24,6 @@ from .landmarks import Landmarks, aim, aim_by_sight, rough_bounds
 from .query import is_in_sight
 from .views import open_view, widen
 
-_ROUNDING = 1e-9
 _GRAIN = 0.001  # of a way's length: ways that are nearer than this to each other are taken together
 
 
@@ -42,13 +41,25 @@ def _no_extras(_graph: CornerGraph, _work: GraphWorkspace) -> None:
     """A graph with extras has steps of its own: at the start, and for the ways that are taken."""
 
 
+@inline
+def _mark_seen(work: GraphWorkspace, seen: List) -> bool:
+    """Mark the corners that see the goal, and say whether that was in time for all of them."""
+    is_late = False
+    for i in range(len(seen)):
+        state = work.states[seen[i]]
+        is_late |= (state.stamp == work.stamp) & (state.cost < math.inf)
+        set_unreached(work, seen[i], SEES_GOAL)
+    return not is_late
+
+
 @inner
 def _search(
-    graph: Any, work: GraphWorkspace, start: Any, goal: Any, least: float, is_aided: bool
-) -> None:
+    graph: Any, work: GraphWorkspace, start: Any, goal: Any, least: float, reach: float
+) -> bool:
     """Find `work.last`, for ends whose way is at least `least` long.
 
-    The views and the search widen together, so no way reaches a corner before the goal has seen it.
+    The views and the search widen together from `reach` on. It fails if rounding lets a way reach a
+    corner before the goal has seen it.
     """
     mesh, here, there = graph.mesh, work.from_start, work.from_goal
     begin_search(graph, work, 1)
@@ -58,20 +69,20 @@ def _search(
     open_view(mesh, there, goal, start, is_gated)
     aim(mesh, graph.landmarks, work, goal)
     graph.set_out(graph, work)
-    reach = least * (1 + 2 * _GRAIN)
+    is_aided = least > distance(start.x, start.y, goal.x, goal.y)  # by the landmarks
     while True:
         work.expanded += 1 + widen(mesh, here, reach) + widen(mesh, there, reach)
-        for i in range(len(there.met)):
-            set_unreached(work, there.met[i], SEES_GOAL)
+        if not _mark_seen(work, there.met):
+            return False
         if is_aided:
             aim_by_sight(mesh, graph.landmarks, work, there.met)
         reach_seen(graph, work, here, 0)
         here.met.resize(0)
         there.met.resize(0)
         known = min(here.complete_to, there.complete_to)
-        search_on(graph, work, known * (1 - _ROUNDING) - mesh.tolerance)
+        search_on(graph, work, known)
         if work.last >= 0 or known == math.inf:
-            return
+            return True
         reach = 2 * known - least
 
 
@@ -83,7 +94,10 @@ def by_corners(graph: Any, work: GraphWorkspace, start: Any, goal: Any) -> float
     # Only a landmark beyond the goal shows the way. One behind makes all ways from it look as good.
     backward = behind > max(beyond, apart)
     start, goal = (goal, start) if backward else (start, goal)
-    _search(graph, work, start, goal, max(beyond, behind, apart), max(beyond, behind) > apart)
+    least = max(beyond, behind, apart)
+    reach = least * (1 + 2 * _GRAIN)
+    while not _search(graph, work, start, goal, least, reach):
+        reach = math.inf
     work.line.resize(0)
     add_point(work.line, goal.x, goal.y)
     trace_back(graph, work)

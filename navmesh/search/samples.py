@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arguments import NO_LIMIT
 from ..core.geometry import distance, is_same, nearest_on_segment
 from ..jit.decorators import inline, inner
 from ..jit.intrinsics import choose
@@ -166,7 +165,6 @@ def _begin(engine: Corridors, work: SampleWorkspace, start: Any, length: float) 
     way = work.frontier.ways[0]
     way.cost, way.key, way.to, way.parent = 0.0, least, 0, -1
     open_frontier(work.frontier, least, _GRAIN * least + engine.mesh.tolerance)
-    work.frontier.in_order = work.tracing != 0 or work.budget < NO_LIMIT
 
 
 @inner
@@ -181,7 +179,7 @@ def find_cheap_corridor(
             index = frontier.taken[i]
             way = frontier.ways[index]
             sample, entry = work.samples[way.to >> 1], _entry_of(mesh, work, way)
-            if way.cost > sample.bar or way.key >= least:
+            if way.cost > sample.bar or way.key >= least or work.expanded >= work.budget:
                 continue
             sample.bar = way.cost * (1 - _WORTH_REOPENING)
             polygon = mesh.edges[entry].polygon if index else start.polygon
