@@ -40,7 +40,7 @@ class _Survey(Struct):
 
 
 def make_landmarks(mesh: Mesh) -> Landmarks:
-    """Survey each large component from corners that are as far apart as can be."""
+    """Survey each large component from corners that lie far apart on its rim."""
     components = mesh.polygons["component"][mesh.edges["polygon"][mesh.corners["edge"]]]
     least = _LEAST_ON_FLOORS if mesh.layout.stride else _LEAST_CORNERS
     corners = np.flatnonzero(np.bincount(components)[components] >= least)
@@ -68,6 +68,7 @@ def _survey(job: _Survey, corners: Array, firsts: Array) -> Array:
     points = mesh.corners["x"][corners] + 1j * mesh.corners["y"][corners]
     remoteness = np.abs(points - np.repeat(np.add.reduceat(points, firsts) / sizes, sizes))
     found = np.zeros((LANDMARKS, len(corners)), np.float32)
+    nearest, total = np.full(len(corners), np.inf), np.zeros(len(corners))
     measure: Callable[[], bool] = partial(_flood, job, work, math.inf)
     for k in range(LANDMARKS):
         farthest = np.repeat(np.maximum.reduceat(remoteness, firsts), sizes)
@@ -76,7 +77,9 @@ def _survey(job: _Survey, corners: Array, firsts: Array) -> Array:
         if not measure():
             break
         found[k] = job.distances[corners]
-        remoteness = np.minimum(remoteness, found[k]) if k else found[k]
+        # The middle of a map is far from those at its rim, but shows the way to little.
+        nearest, total = np.minimum(nearest, found[k]), total + found[k]
+        remoteness = nearest * total**2
         allowance = min(_ARCS_WORTH * work.expanded, _BUDGET)
         if k == 0 and _find_all_arcs(job, GraphWorkspace.of_thread().arcs, allowance):
             measure = partial(_search_arcs, job, work)
