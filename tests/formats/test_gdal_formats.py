@@ -90,6 +90,28 @@ def test_a_file_that_is_cut_short_loses_no_wall_in_silence(tmp_path, end):
             navmesh.load(path, boundary=PARK)
 
 
+def test_a_mif_file_is_read_whole_or_not_at_all(tmp_path):
+    path, rows = (
+        tmp_path / "a.mif",
+        table(HOUSE, None, shapely.LineString(PARK.exterior.coords[:2])),
+    )
+    rows.assign(name='two "odd",\nlines').to_file(path, driver=WRITERS["mif"])
+    (tmp_path / "a.mid").write_bytes((tmp_path / "a.mid").read_bytes() + b"\r\n")
+    assert_goes_round(path)
+    content = path.read_bytes()
+    for end in range(content.index(b"Data"), content.rindex(b"\n    Pen")):
+        path.write_bytes(content[:end])
+        with pytest.raises(NavMeshError, match="cut short|GDAL cannot read"):
+            navmesh.load(path, boundary=PARK)
+
+
+def test_a_gmt_file_that_ends_within_a_number_is_refused(tmp_path):
+    table(HOUSE).to_file(path := tmp_path / "a.gmt", driver=WRITERS["gmt"])
+    path.write_bytes(path.read_bytes()[:-2])
+    with pytest.raises(NavMeshError, match="cut short"):
+        navmesh.load(path, boundary=PARK)
+
+
 @pytest.mark.parametrize("encoding", ["WKB", "geoarrow"])
 def test_geoparquet(tmp_path, encoding):
     table(HOUSE, None).to_parquet(tmp_path / "a.parquet", geometry_encoding=encoding)

@@ -1,5 +1,6 @@
 """The damage that GDAL passes over in silence, which would leave walls out."""
 
+import re
 import struct
 from pathlib import Path
 from typing import Any
@@ -26,8 +27,24 @@ def check_whole(path: Path, source: Source) -> None:
             expat.ParserCreate().Parse(source.name, True)
         except expat.ExpatError as error:
             raise NavMeshError(f"it is not valid XML: {error}") from None
+    elif path.suffix.lower() in (".mif", ".gmt"):  # a number that is cut is still a number
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - 1, 0))
+            if file.read() not in b"\r\n)\x1a":
+                raise NavMeshError("it is cut short, or its last line has no line break")
     elif source.driver.prefix.startswith("TopoJSON"):
         _check_arcs(read_json(path))
+
+
+def check_count(path: Path, source: Source, count: int) -> None:
+    """Refuse a file that is cut between features, where GDAL ends in silence."""
+    if path.suffix.lower() == ".fgb":
+        if count < source.pyogrio.read_info(source.name)["features"]:
+            raise NavMeshError("it is cut short")
+    elif path.suffix.lower() == ".mif" and (table := sidecar(path, ".mid")):
+        lines = re.sub(rb'"[^"]*"', b"text", table.read_bytes()).splitlines()
+        if count < (rows := sum(bool(line.strip(b" \t\x1a")) for line in lines)):
+            raise NavMeshError(f"it is cut short: it has {count} of {table.name}'s {rows} rows")
 
 
 def _check_arcs(topology: dict[str, Any]) -> None:

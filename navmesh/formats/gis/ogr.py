@@ -13,7 +13,7 @@ from ..files import sidecar
 from ..geojson import LON_LAT
 from ..options import LoadOptions
 from .choosing import Layers, chosen_features
-from .damage import check_whole, real_nulls
+from .damage import check_count, check_whole, real_nulls
 from .drivers import Source, source_of
 from .solids import plan_view, shapes_of_wkb
 
@@ -56,9 +56,7 @@ def _layer(path: Path, source: Source, name: str, needs_crs: bool) -> Features:
         if binary is None:
             raise NavMeshError("it has no column of geometry; name that column WKT or geometry")
         shapes = shapes_of_wkb(binary)
-        if path.suffix.lower() == ".fgb":  # GDAL ends in silence if the cut is between features
-            if len(ids) < source.pyogrio.read_info(source.name)["features"]:
-                raise NavMeshError("it is cut short")
+        check_count(path, source, len(ids))
     broken = shapely.is_missing(shapes) & ~real_nulls(path, source, ids, binary)
     if broken.any():
         raise NavMeshError(f"the feature with id {ids[broken][0]} in layer {name!r} is damaged")
