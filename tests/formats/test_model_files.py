@@ -159,6 +159,13 @@ def test_a_scene_places_its_meshes(read, objects, low, high, count):
     assert corners.max(axis=(0, 1)) == pytest.approx(high)
 
 
+@pytest.mark.parametrize("inner", [1, -1])
+def test_a_mirrored_node_faces_the_same_way(read, inner):
+    nodes = [{"scale": [-1, 1, 1], "children": [1]}, {"mesh": 0, "scale": [1, 1, inner]}]
+    corners = read("a.glb", glb_bytes(*gltf_parts(ELL, ELL_TRIANGLES, nodes)))
+    assert normals(corners) == pytest.approx(normals(ELL[ELL_TRIANGLES]))
+
+
 def test_normalized_positions_are_fractions(read):
     nodes = [{"mesh": 0, "scale": [32.767] * 3}]
     parts = gltf_parts(1000 * ELL, ELL_TRIANGLES, nodes, kind="<i2")

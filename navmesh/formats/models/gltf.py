@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import numpy as np
+
 from ...core.errors import NavMeshError
 from ..files import beside, optional, read_json, reading
 from .meshopt import unpacked
@@ -49,7 +51,9 @@ def read_gltf(path: Path, objects: Any) -> Polygons:
             if scene.has_draco and not mesh.faces.any():
                 raise NavMeshError("its Draco data is damaged")
             vertices = mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3]
-            parts.append((vertices, mesh.faces))
+            # A mirror turns faces inside out, and a bake tells rooms from solids by their winding.
+            is_mirrored = np.linalg.det(matrix[:3, :3]) < 0
+            parts.append((vertices, mesh.faces[:, ::-1] if is_mirrored else mesh.faces))
     return joined(parts)
 
 
