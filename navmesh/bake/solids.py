@@ -5,6 +5,7 @@ round its base. A closed piece is a solid unless it seems to be a room.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class _Rooms(Struct):
     blocks: Array = array(BLOCK)  # round all the pieces, from west to east
     firsts: Array = array(np.int64)  # the first of those that may be in each room
     are_empty: Array = array(np.bool_)
+    reach: float  # by how much a thing in a room may stick out through its walls
 
 
 def find_solids(level: Level, step: float) -> None:
@@ -77,12 +79,24 @@ def _are_inside_out(inward: Array, low: Array, high: Array, is_closed: Array, st
     found = (stands & ~(is_closed[grounds] & within[..., 2])).any(axis=0)
     rows = np.argsort(-areas[inward] * found)[: min(_MOST_ROOMS, found.sum())]
     blocks = np.hstack([low, high])
-    job = _Rooms(rooms=blocks[inward[rows]], blocks=blocks[np.argsort(low[:, 0])])
-    job.firsts = job.blocks["x0"].searchsorted(job.rooms["x0"])
+    job = _Rooms(rooms=blocks[inward[rows]], blocks=blocks[np.argsort(low[:, 0])], reach=step)
+    job.firsts = job.blocks["x0"].searchsorted(job.rooms["x0"] - step)
     job.are_empty = np.ones(len(rows), bool)
     _look_into(job)
     found[rows] = job.are_empty
     return found
+
+
+@inline
+def _is_in(b: Any, room: Any, reach: float) -> bool:
+    """Furniture may touch the walls, the floor and the ceiling, or be sunk into them."""
+    return (
+        max(room.y0 - b.y0, b.x1 - room.x1, b.y1 - room.y1) <= reach
+        and b.x1 - b.x0 + b.y1 - b.y0 < room.x1 - room.x0 + room.y1 - room.y0 - HAIR
+        and room.x0 + HAIR < (b.x0 + b.x1) / 2 < room.x1 - HAIR
+        and room.y0 + HAIR < (b.y0 + b.y1) / 2 < room.y1 - HAIR
+        and room.z0 - HAIR < (b.z0 + b.z1) / 2 < room.z1 - HAIR
+    )
 
 
 @kernel
@@ -90,9 +104,7 @@ def _look_into(job: _Rooms) -> None:
     for i in range(len(job.rooms)):
         room, k = job.rooms[i], job.firsts[i]
         while job.are_empty[i] and k < len(job.blocks) and job.blocks[k].x0 < room.x1:
-            b, k = job.blocks[k], k + 1
-            if b.x0 > room.x0 and b.y0 > room.y0 and b.z0 > room.z0 - HAIR:
-                job.are_empty[i] = b.x1 >= room.x1 or b.y1 >= room.y1 or b.z1 >= room.z1
+            job.are_empty[i], k = not _is_in(job.blocks[k], room, job.reach), k + 1
 
 
 @inline

@@ -200,6 +200,23 @@ def test_a_furnished_room_on_open_ground_is_no_solid(bake):
     assert 8 < bake(floor(-5, -5, 15, 11), room, table).cost(WEST, EAST) < 9
 
 
+FITTINGS = {
+    "a cupboard at the wall": (block(4, 0, 6, 1, 0, 2), True),
+    "a partition": (wall(5, -0.1, 5, 2), True),
+    "a pillar": (block(4, 1, 5, 2), True),
+    "a sunk table": (block(4, 1, 5, 2, -0.02, 1), True),
+    "a crate on top": (block(4, 1, 5, 2, 2.98, 4), False),
+    "a sign on top": (floor(4, 1, 5, 2, 3), False),
+}
+
+
+@pytest.mark.parametrize("kind", FITTINGS)
+def test_furniture_that_touches_a_room_counts(bake, kind):
+    fitting, is_room = FITTINGS[kind]
+    scene = bake(floor(-5, -5, 15, 11), block(0, 0, 10, 6)[:, ::-1], fitting)
+    assert scene.cost(WEST, EAST) == pytest.approx(8) if is_room else not scene.has(WEST)
+
+
 @pytest.mark.parametrize(("max_drop", "drops"), [(0, False), (1.4, False), (1.5, True), (9, True)])
 def test_drops_go_one_way(bake, max_drop, drops):
     scene = bake(GROUND, block(0, 0, 5, 6, 0, 1.5), max_drop=max_drop)
