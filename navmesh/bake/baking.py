@@ -62,6 +62,9 @@ def bake(
 ) -> Baked:
     """The surface of some triangles with z up, for options that are checked."""
     cell, agent = options.spacing, Agent.of(options)
+    is_used = np.bincount(faces.ravel(), minlength=len(vertices)) > 0
+    if not is_used.all():  # the others must not count toward the level's size
+        vertices, faces = vertices[is_used], (np.cumsum(is_used) - 1).astype(faces.dtype)[faces]
     columns = np.ascontiguousarray(vertices.T)
     origin = columns.min(axis=1) - cell * _OFFSET
     extent = (columns.max(axis=1) - origin) / cell + 1

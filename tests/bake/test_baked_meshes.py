@@ -84,6 +84,12 @@ def test_a_far_triangle_costs_little():
     assert mesh.components == 2 and mesh.find_path(WEST, EAST).cost == pytest.approx(8)
 
 
+def test_vertices_of_no_face_change_nothing():
+    vertices = np.vstack([(-1e9, 0.123, -7), DOOR[0]])
+    mesh = NavMesh.bake(vertices, DOOR[1] + 1, agent_radius=0.3)
+    assert np.array_equal(mesh.vertices, NavMesh.bake(*DOOR, agent_radius=0.3).vertices)
+
+
 @pytest.mark.parametrize("up", "yz")
 def test_the_report_marks_each_reason(up):
     parts = [floor(0, 0, 20, 6), floor(2, 1, 4, 5, 0, 3), floor(6, 1, 8, 5, 1.5)]
