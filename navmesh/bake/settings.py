@@ -37,6 +37,12 @@ class BakeOptions(NamedTuple):
         cell = min(max(radius / 3, height / 40), height / 10) if radius else height / 20
         if self.cell_size is not None:
             cell = as_positive(self.cell_size, "cell_size")
+        # With such a radius, the fault is more likely in the units than in the cell.
+        if radius / MOST_RADIUS > height / 10 and not radius / MOST_RADIUS <= cell <= height / 2:
+            raise NavMeshError(
+                f"agent_radius={radius:g} is too large for agent_height={height:g}; "
+                "give both in the level's units"
+            )
         if cell > height / 2:
             raise cell_size_error(cell, f"too large for agent_height={height:g}", height / 4)
         if cell < radius / MOST_RADIUS:

@@ -125,6 +125,8 @@ def test_the_report_marks_each_reason(up):
     [
         ({"agent_radius": -1}, "agent_radius must be"),
         ({"agent_height": 0}, "agent_height must be"),
+        ({"agent_radius": 30}, "agent_radius=30 is too large for agent_height=2; give both"),
+        ({"agent_radius": 300, "cell_size": 6}, "too large for agent_height=2; give both"),
         ({"max_step": 2}, "max_step must be less than agent_height"),
         ({"max_slope": 90}, "max_slope must be under 90"),
         ({"cell_size": "fine"}, "cell_size must be"),
