@@ -12,7 +12,7 @@ from ..bake.baking import Baked, bake
 from ..bake.leaps import thinned
 from ..bake.report import REASONS, BakeReport
 from ..bake.settings import BakeOptions
-from ..core.arguments import as_switch, as_workers
+from ..core.arguments import as_distance, as_switch, as_workers
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..scene.base_map import BuildOptions, make_base_map
@@ -33,6 +33,10 @@ def baked_snapshot(
 ) -> tuple[Snapshot, BakeReport | None]:
     """The mesh of a level, and the report if it is to `explain` itself."""
     up, options, explain = as_up(up), options.checked(), as_switch(explain, "explain")
+    if as_distance(build.simplify, "simplify") and (options.max_drop or options.max_jump):
+        raise NavMeshError(
+            "simplify does not apply with max_drop or max_jump: it moves the edges that they link"
+        )
     level = as_triangles(vertices, faces, up, options.agent_height)
     run = partial(bake, *level, options, workers=as_workers(workers), progress=progress)
     baked = run(explain=explain)

@@ -131,6 +131,8 @@ def test_the_report_marks_each_reason(up):
         ({"max_slope": 90}, "max_slope must be under 90"),
         ({"cell_size": "fine"}, "cell_size must be"),
         ({"max_drop": np.nan}, "max_drop must be"),
+        ({"max_drop": 1, "simplify": 0.1}, "simplify does not apply with max_drop"),
+        ({"max_jump": 1, "simplify": 0.1}, "simplify does not apply with max_drop or max_jump"),
         ({"up": "x"}, "up must be"),
         ({"workers": 0}, "workers must be"),
         ({"agent_radius": 4}, "nowhere: of the ground, 100% is too narrow"),
