@@ -10,12 +10,13 @@ import numpy as np
 from ..bake.assembly import assembled
 from ..bake.baking import Baked, bake
 from ..bake.leaps import thinned
+from ..bake.meshing import Surface
 from ..bake.report import REASONS, BakeReport
 from ..bake.settings import BakeOptions
 from ..core.arguments import as_distance, as_switch, as_workers
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
-from ..scene.base_map import BuildOptions, make_base_map
+from ..scene.base_map import BaseMap, BuildOptions, make_base_map
 from ..scene.free_space import as_triangles, as_up, free_space_on
 from ..scene.snapshot import MAX_LINKS, Link, Snapshot
 from ..surface.frame import AXES
@@ -42,10 +43,32 @@ def baked_snapshot(
     baked = run(explain=explain)
     if not len(baked.surface.faces):
         raise _nowhere_error(_report(baked if explain else run(explain=True), up))
-    space = free_space_on(*assembled(baked.surface, options), up)
-    base_map = make_base_map(space._replace(inset=options.agent_radius), build)
-    snapshot = _with_leaps(Snapshot.of(base_map), baked.leaps, options.agent_height)
+    base_map = _map_of(baked.surface, options, up, build._replace(simplify=0))
+    surface, leaps = baked.surface, baked.leaps
+    if base_map.trimmed:
+        surface, leaps = _without_islands(baked, base_map)
+    if base_map.trimmed or build.simplify:
+        base_map = _map_of(surface, options, up, build)
+    snapshot = _with_leaps(Snapshot.of(base_map), leaps, options.agent_height)
     return snapshot, _report(baked, up) if explain else None
+
+
+def _map_of(surface: Surface, options: BakeOptions, up: str, build: BuildOptions) -> BaseMap:
+    space = free_space_on(*assembled(surface, options), up)
+    return make_base_map(space._replace(inset=options.agent_radius), build)
+
+
+def _without_islands(baked: Baked, base_map: BaseMap) -> tuple[Surface, Array]:
+    """The surface and leaps that `islands` keeps. A roof left in the ground would be a floor."""
+
+    def are_kept(points: Array) -> Array:
+        return base_map.places_of(base_map.base, points).polygons >= 0
+
+    surface, leaps = baked.surface, baked.leaps
+    plates = surface.plates[surface.faces[:, 0]]  # whole ones, since a sliver may not be found
+    kept = plates[are_kept(surface.vertices[surface.faces].mean(axis=1))]
+    ends = are_kept(leaps[:, :6].reshape(-1, 3)).reshape(-1, 2)
+    return surface._replace(faces=surface.faces[np.isin(plates, kept)]), leaps[ends.all(axis=1)]
 
 
 def _report(baked: Baked, up: str) -> BakeReport:
@@ -71,7 +94,7 @@ def _with_leaps(snapshot: Snapshot, leaps: Array, spacing: float) -> Snapshot:
     polygons = base_map.places_of(base_map.base, leaps[:, :6].reshape(-1, 3)).polygons.reshape(
         -1, 2
     )
-    is_kept = (polygons >= 0).all(axis=1)  # `islands` may have dropped an end
+    is_kept = (polygons >= 0).all(axis=1)
     leaps, parts = leaps[is_kept], base_map.base.polygons["component"][polygons[is_kept]]
     while len(chosen := thinned(leaps, parts, spacing)) > MAX_LINKS:
         if (spacing := 2 * spacing) > 4 * base_map.side:

@@ -50,6 +50,23 @@ def test_islands_take_their_links_with_them():
     assert mesh.find_path(WEST, EAST, radius=0.4).cost == pytest.approx(8)
 
 
+@pytest.mark.parametrize("islands", ["largest", WEST])
+@pytest.mark.parametrize("simplify", [0, 0.1])
+def test_a_dropped_roof_is_no_floor(islands, simplify, tmp_path):
+    baked = NavMesh.bake(*DOOR, agent_radius=0.3, islands=islands, simplify=simplify)
+    for mesh in copies(baked, tmp_path):
+        assert mesh.floors == (0,) and mesh.bounds[2::3] == (0, 0)
+        assert mesh.find_path(WEST[:2], EAST[:2]).cost == pytest.approx(8)
+        assert np.isnan(mesh.height_at([(1, 3, 2.5)]))
+        mesh.add_obstacle(box(2, 0, 3, 6))
+        assert not mesh.reachable(WEST, EAST)
+
+
+def test_a_dropped_roof_leaves_no_link_to_the_floor_under_it():
+    level = soup(GROUND, floor(3, 2, 6, 4, 2))
+    assert not NavMesh.bake(*level, agent_radius=0.3, max_drop=3, islands=WEST).links
+
+
 def test_many_ledges_get_fewer_links(monkeypatch):
     level = soup(floor(0, 0, 40, 6), block(0, 0, 40, 3, 0, 1))
     assert len(NavMesh.bake(*level, agent_radius=0.3, max_drop=1).links) > 15
