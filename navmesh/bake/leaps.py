@@ -116,6 +116,8 @@ def _brink(job: _Job, ray: Any) -> int:
     probes = int(PROBES * (job.agent.outline + _PLAY))
     _survey(job, ray, probes)
     for k in range(probes):
+        if job.heights[k] - ray.z > max(job.agent.step, job.agent.rise * k / PROBES) + 1:
+            return -1  # the mouldings of a parapet are no stair
         if abs(job.heights[k + 1] - job.heights[k]) > job.agent.step + job.agent.rise / PROBES:
             return k if job.heights[k + 1] < job.heights[k] else -1
     return -1

@@ -231,6 +231,21 @@ def test_a_drop_from_a_deck_lands_clear_of_it(bake):
     assert len(ends) and (ends[:, 0] >= 5 + RADIUS).all() and ends[:, 2] == pytest.approx(0)
 
 
+BRINKS = {
+    "a kerb": (block(4.8, 0, 5, 6, 0, 0.28), True),
+    "a ramp": (floor(4, 0, 5, 6, 0, 1), True),
+    "a stair": (stairs(4.1, 0, 6, 3, 0.3, 0.2), True),
+    "a moulded parapet": (stairs(4.92, 0, 6, 4, 0.02, 0.28), False),
+}
+
+
+@pytest.mark.parametrize("kind", BRINKS)
+def test_a_drop_starts_from_ground_that_one_can_walk_up(bake, kind):
+    brink, drops = BRINKS[kind]
+    scene = bake(floor(0, 0, 10, 6, -1), block(0, 0, 5, 6, -1, 0), brink, max_drop=3)
+    assert (scene.path(WEST, (9, 3, -1)) is not None) == drops
+
+
 @pytest.mark.parametrize(("max_jump", "jumps"), [(0.95, False), (1.05, True), (50, True)])
 def test_jumps_go_both_ways(bake, max_jump, jumps):
     scene = bake(floor(0, 0, 4, 6), floor(5, 0, 10, 6, 0.2), max_jump=max_jump)
