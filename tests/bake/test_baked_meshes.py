@@ -50,6 +50,23 @@ def test_islands_take_their_links_with_them():
     assert mesh.find_path(WEST, EAST, radius=0.4).cost == pytest.approx(8)
 
 
+@pytest.mark.parametrize("islands", ["largest", WEST])
+@pytest.mark.parametrize("simplify", [0, 0.1])
+def test_a_dropped_roof_is_no_floor(islands, simplify, tmp_path):
+    baked = NavMesh.bake(*DOOR, agent_radius=0.3, islands=islands, simplify=simplify)
+    for mesh in copies(baked, tmp_path):
+        assert mesh.floors == (0,) and mesh.bounds[2::3] == (0, 0)
+        assert mesh.find_path(WEST[:2], EAST[:2]).cost == pytest.approx(8)
+        assert np.isnan(mesh.height_at([(1, 3, 2.5)]))
+        mesh.add_obstacle(box(2, 0, 3, 6))
+        assert not mesh.reachable(WEST, EAST)
+
+
+def test_a_dropped_roof_leaves_no_link_to_the_floor_under_it():
+    level = soup(GROUND, floor(3, 2, 6, 4, 2))
+    assert not NavMesh.bake(*level, agent_radius=0.3, max_drop=3, islands=WEST).links
+
+
 def test_many_ledges_get_fewer_links(monkeypatch):
     level = soup(floor(0, 0, 40, 6), block(0, 0, 40, 3, 0, 1))
     assert len(NavMesh.bake(*level, agent_radius=0.3, max_drop=1).links) > 15
@@ -82,6 +99,12 @@ def test_a_door_cut_out_of_one_face_is_open():
 def test_a_far_triangle_costs_little():
     mesh = NavMesh.bake(*soup(GROUND, GROUND + (1e5, 1e5, 0)), agent_radius=0.3)
     assert mesh.components == 2 and mesh.find_path(WEST, EAST).cost == pytest.approx(8)
+
+
+def test_vertices_of_no_face_change_nothing():
+    vertices = np.vstack([(-1e9, 0.123, -7), DOOR[0]])
+    mesh = NavMesh.bake(vertices, DOOR[1] + 1, agent_radius=0.3)
+    assert np.array_equal(mesh.vertices, NavMesh.bake(*DOOR, agent_radius=0.3).vertices)
 
 
 @pytest.mark.parametrize("up", "yz")
@@ -119,10 +142,14 @@ def test_the_report_marks_each_reason(up):
     [
         ({"agent_radius": -1}, "agent_radius must be"),
         ({"agent_height": 0}, "agent_height must be"),
+        ({"agent_radius": 30}, "agent_radius=30 is too large for agent_height=2; give both"),
+        ({"agent_radius": 300, "cell_size": 6}, "too large for agent_height=2; give both"),
         ({"max_step": 2}, "max_step must be less than agent_height"),
         ({"max_slope": 90}, "max_slope must be under 90"),
         ({"cell_size": "fine"}, "cell_size must be"),
         ({"max_drop": np.nan}, "max_drop must be"),
+        ({"max_drop": 1, "simplify": 0.1}, "simplify does not apply with max_drop"),
+        ({"max_jump": 1, "simplify": 0.1}, "simplify does not apply with max_drop or max_jump"),
         ({"up": "x"}, "up must be"),
         ({"workers": 0}, "workers must be"),
         ({"agent_radius": 4}, "nowhere: of the ground, 100% is too narrow"),
