@@ -253,7 +253,7 @@ class Edits(Holder):
         """A shape's valid parts in the plane, the size of the gaps to close, and their sheets."""
         frame, floor = self.frame, as_floor(floor)
         if frame.ground:
-            return _parts_on_ground(frame, shape, floor)
+            return _parts_on_ground(frame, shape, floor, self._snapshot.base_map.inset)
         if floor is not None:
             raise NavMeshError("floor does not apply to a mesh without heights")
         given = as_shapes(frame.align(shape, "shape"), "shape")
@@ -277,9 +277,11 @@ class Edits(Holder):
         self._snapshot = snapshot
 
 
-def _parts_on_ground(frame: Frame, shape: Any, floor: Floor) -> tuple[Array, float, Array]:
+def _parts_on_ground(
+    frame: Frame, shape: Any, floor: Floor, inset: float
+) -> tuple[Array, float, Array]:
     given = frame.shapes_to_plane(as_shapes(shape, "shape", heights=True))
-    parts, sheets = on_ground(frame.ground, given, floor, "shape")
+    parts, sheets = on_ground(frame.ground, given, floor, "shape", inset=inset)
     if not len(parts):
         heights = heights_under(frame.ground, given)
         cause = f" at its height: the ground there is at {heights}" if heights else ""
@@ -297,6 +299,6 @@ def _check_priceable(frame: Frame, parts: Array, cost: float) -> None:
 def _user_shape(snapshot: Snapshot, overlay: Overlay) -> Any:
     parts, ground = overlay.parts, snapshot.base_map.ground
     if ground:
-        parts = lifted(ground, parts, overlay.sheets)
+        parts = lifted(ground, parts, overlay.sheets, snapshot.base_map.inset)
     parts = snapshot.base_map.frame.shapes_to_user(parts)
     return parts[0] if len(parts) == 1 else shapely.geometrycollections(parts)

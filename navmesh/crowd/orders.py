@@ -8,6 +8,7 @@ import shapely
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
 from ..mesh.query.settle import LOST
+from ..scene.link_table import check_links_fit
 from ..scene.off_mesh import off_mesh_error
 from ..scene.placing import Placer
 from ..scene.sites import as_given
@@ -84,6 +85,8 @@ def join(crowd: Simulation, points: Any, traits: dict[str, Any], avoid: Any, cos
     spots = np.empty_like(points)
     for i, kind in enumerate(kinds):
         rows = np.flatnonzero(kind_of == i)
+        links = snapshot.links_for(kind.avoid, {})
+        check_links_fit(snapshot.base_map, links, float(new["radius"][rows].max(initial=0)))
         spots[rows] = _placed(snapshot, kind.avoid, "point", points, rows)
     assign(new, slice(None), **_fields("", spots), **_fields("home_", spots[:, :2]))
     new["facet"] = new["home_facet"] = facets_under(crowd.state, spots)

@@ -2,17 +2,30 @@
 
 import numpy as np
 
+from ..core.errors import NavMeshError
 from ..core.runs import offsets_of
 from ..mesh.query.places import given_points
 from ..search.links import Links
+from .base_map import BaseMap
 from .placing import Placer
 from .snapshot import Link
+
+
+def check_links_fit(base_map: BaseMap, links: list[Link], radius: float) -> None:
+    """Refuse a larger agent the links of a bake, whose room was measured for its own radius."""
+    names = [name for name in ("drop", "jump") if any(link.name == name for link in links)]
+    if names and base_map.inset and radius > base_map.agent_radius:
+        raise NavMeshError(
+            f"the links {names} were baked for agent_radius={base_map.agent_radius:g}, and radius "
+            f"{radius:g} may not fit them; bake again for it, or give avoid={names}"
+        )
 
 
 def place_links(placer: Placer, links: list[Link], least_price: float) -> Links | None:
     """Each direction of each link, between all the places where the agent stands to use it."""
     if not links:
         return None
+    check_links_fit(placer.base_map, links, placer.radius)
     width, frame = len(links[0].start), placer.base_map.frame
     stands = placer.stands(np.array([(link.start, link.end) for link in links]).reshape(-1, width))
     forth = 2 * np.arange(len(links))

@@ -75,7 +75,7 @@ def _cause(placer: Placer, points: Array) -> str:
         if ground and (heights := listed(levels_under(ground, points, 10_000)[0])):
             return f"it is too far above or below the ground, whose height there is {heights}"
         if base_map.inset:
-            return "the bake found no room there; bake with explain=True to see why"
+            return "the bake found no room there, or islands= dropped it; bake with explain=True"
         (x, y), (x0, y0, x1, y1) = points[0, :2], base_map.map_mesh.layout.bounds
         within = x0 <= x <= x1 and y0 <= y <= y1
         return f"it is {'inside an obstacle of the map, or ' if within else ''}outside the boundary"

@@ -45,13 +45,14 @@ def as_floor(value: Any) -> Floor:
 
 
 def on_ground(
-    ground: Ground, parts: Array, floor: Floor, name: str, reach: float = 0.0
+    ground: Ground, parts: Array, floor: Floor, name: str, reach: float = 0.0, inset: float = 0.0
 ) -> tuple[Array, Array]:
     """Flat, valid parts that cover what some parts do, and the sheet of each.
 
     A part with heights covers the ground that its points belong to, and `floor` gives all parts
     one height. A range covers all the ground within it. With none of these, there must be only
     one floor under a part. With a `reach`, it covers all that is so near to it in plan.
+    The ground of a bake keeps its `inset` from the walls, and a part in that strip counts too.
     """
     found: list[tuple[Any, int]] = []
     for part in parts:
@@ -61,7 +62,11 @@ def on_ground(
                     plan.buffer(reach, quad_segs=64),
                     shapely.buffer(slabs, reach, quad_segs=64),
                 )
-            found += _by_sheet(ground, plan, pieces_of(ground, slabs, planes, floor, name))
+            pieces = pieces_of(ground, slabs, planes, floor, name)
+            found += _by_sheet(ground, plan, pieces)
+            if inset and not len(pieces.shapes):
+                near = pieces_of(ground, shapely.buffer(slabs, inset), planes, floor, name)
+                found += _beside_sheets(ground, plan, near, inset)
     shapes, sheets = zip(*found, strict=True) if found else ((), ())
     return np.array(shapes, object), np.array(sheets, np.int64)
 
@@ -72,12 +77,13 @@ def heights_under(ground: Ground, parts: Array) -> str:
     return listed(_middle_heights(pieces).round(2))
 
 
-def lifted(ground: Ground, parts: Array, sheets: Array) -> Array:
+def lifted(ground: Ground, parts: Array, sheets: Array, inset: float = 0.0) -> Array:
     """Flat parts at the heights of their sheets. A vertex off its sheet is at the part's mean."""
     points, owners = shapely.get_coordinates(parts, return_index=True)
     heights = heights_on(ground, sheets[owners], points)
     for row in np.unique(owners[np.isnan(heights)]):
-        pieces = _under(ground, parts[row : row + 1])[1]
+        part = parts[row : row + 1]
+        pieces = _under(ground, shapely.buffer(part, 2 * inset) if inset else part)[1]
         pieces = pieces.take(sheets_of(ground.mesh.layout, pieces.polygons) == sheets[row])
         heights[np.isnan(heights) & (owners == row)] = _middle_heights(pieces).mean()
     return shapely.set_coordinates(shapely.force_3d(parts), np.column_stack([points, heights]))
@@ -231,3 +237,13 @@ def _by_sheet(ground: Ground, plan: Any, pieces: Pieces) -> Iterator[tuple[Any, 
         else:
             for part in parts_of(shapely.line_merge(union) if dimension == 1 else union):
                 yield part, sheet
+
+
+def _beside_sheets(
+    ground: Ground, plan: Any, near: Pieces, gap: float
+) -> Iterator[tuple[Any, int]]:
+    """A sheet gets what lies of a shape within a gap of its pieces."""
+    sheets = sheets_of(ground.mesh.layout, near.polygons)
+    for sheet in np.unique(sheets).tolist():
+        beside = plan & shapely.union_all(near.shapes[sheets == sheet]).buffer(1.1 * gap)
+        yield from ((part, sheet) for part in parts_of(beside))

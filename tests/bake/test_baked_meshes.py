@@ -9,7 +9,7 @@ import pytest
 from level_parts import block, floor, soup, wall
 from matplotlib.colors import to_rgb
 from pictures import rgb_at
-from shapely import box
+from shapely import LineString, Point, box
 
 import navmesh
 from navmesh import NavMesh, NavMeshError
@@ -188,3 +188,26 @@ def test_ctrl_c_stops_a_bake(workers, ctrl_c, monkeypatch):
         patch.setattr(baking, "_STEPS", [*baking._STEPS, interrupt])
         NavMesh.bake(*soup(floor(0, 0, 500, 500)), agent_radius=0.3, workers=workers)
     assert len(tiles) < 20 and NavMesh.bake(*DOOR, agent_radius=0.3).reachable(WEST, EAST)
+
+
+def test_an_obstacle_within_the_radius_of_a_wall_still_blocks(tmp_path):
+    level = soup(floor(0, 0, 10, 6), wall(5, 0, 5, 2.5), wall(5, 3.5, 5, 6))
+    mesh, ends = NavMesh.bake(*level, agent_radius=0.3), [(1, 3, 0), (9, 3, 0)]
+    mesh.add_obstacle(frame := box(4.9, 2.5, 5.1, 2.75))
+    assert LineString(mesh.find_path(*ends).points).distance(frame) >= 0.3 * (1 - 1e-9)
+    handle = mesh.add_obstacle(Point(5, 3.25, 0))
+    assert mesh.obstacles[handle].z == pytest.approx(0, abs=1e-6)
+    mesh.save(tmp_path / "door.navmesh")
+    assert mesh.find_path(*ends) is navmesh.load(tmp_path / "door.navmesh").find_path(*ends) is None
+
+
+def test_a_larger_agent_is_refused_the_links_of_a_bake():
+    door = wall(5, 0, 5, 2.5, 0, 5), wall(5, 3.5, 5, 6, 0, 5)
+    level = soup(floor(0, 0, 10, 6), block(0, 0, 5, 6, 0, 1.5), *door)
+    mesh, ends = NavMesh.bake(*level, agent_radius=0.3, max_drop=2), [(1, 3, 1.5), (9, 3, 0)]
+    assert mesh.find_path(*ends).links
+    assert mesh.find_path(*ends, radius=0.6, avoid="drop") is None
+    with pytest.raises(NavMeshError, match=r"avoid=\['drop'\]"):
+        mesh.find_path(*ends, radius=0.6)
+    with pytest.raises(NavMeshError, match=r"avoid=\['drop'\]"):
+        navmesh.Crowd(mesh).add(ends[0], radius=0.6, speed=1)
