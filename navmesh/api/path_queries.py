@@ -186,7 +186,7 @@ class PathQueries(Holder):
             return route_rows_to(context, some(points, rows), aims.some(rows), chosen)
 
         snapshot = self._snapshot
-        if (recent := snapshot.recent) and recent.tries >= 1 and aims.shapes is None:
+        if (recent := snapshot.recent) and recent.is_of_use and aims.shapes is None:
             with suppress(MustPatch, NavMeshError):  # an error is raised again below
                 return _paths_past_recent(snapshot, recent, points, aims.points, given)
         return joined_paths(by_radius(snapshot, given, count, ask, "start", "goal"))
@@ -293,7 +293,7 @@ def _past_recent(
     snapshot: Snapshot, recent: Recent, start: Any, goal: Any, snap: Any, partial: Any, agent: Any
 ) -> Path | None:
     """The answer to `find_path` from the map as it was, unless that raises `MustPatch`."""
-    if recent.tries < 1 or isinstance(start, Iterator) or isinstance(goal, Iterator):
+    if not recent.is_of_use or isinstance(start, Iterator) or isinstance(goal, Iterator):
         raise MustPatch
     context = context_for(recent.settled, *agent)
     here, there = context.frame.point(start, "start"), context.frame.point(goal, "goal")
@@ -315,9 +315,7 @@ def _paths_past_recent(
     def ask(context: QueryContext, chosen: QueryOptions, rows: Any) -> Answers:
         return routes_past(recent, context, some(starts, rows), some(goals, rows), chosen)
 
-    if any(isinstance(value, Iterator) for value in given.values()) or np.ndim(
-        given.get("within", 0)
-    ):
+    if np.iterable(given.get("within")) or any(isinstance(v, Iterator) for v in given.values()):
         raise MustPatch
     parts = by_radius(recent.settled, given, row_count(starts, goals), ask)
     return joined_paths([(rows, provenance_at(snapshot, own), found) for rows, own, found in parts])

@@ -5,7 +5,8 @@ shortest if it passes clear of those. If not, it is searched for again, past the
 """
 
 from collections.abc import Callable
-from typing import Any
+from math import inf
+from typing import Any, NoReturn
 
 import numpy as np
 import shapely
@@ -27,7 +28,8 @@ from .options import QueryOptions
 from .routes import find_routes
 from .single import one_search
 
-_ROWS_PER_TRY = 20
+# In the time that one path is checked, a batch checks so many rows, or a search so many extras.
+_ROWS, _EXTRAS = 20, 100
 
 
 class MustPatch(Exception):
@@ -48,7 +50,7 @@ def path_past(recent: Recent, context: QueryContext, start: XY, goal: XY) -> Pat
         path = one_search(context, start + goal, NO_LIMIT)[1]
         return np.array([path and shapely.linestrings(path.line)])
 
-    _take_a_try(recent, context, 1)
+    _spend(recent, context, 1)
     _detour(recent, context, search(context), search)
     return path
 
@@ -57,7 +59,7 @@ def routes_past(
     recent: Recent, context: QueryContext, starts: Array, goals: Array, options: QueryOptions
 ) -> Answers:
     """As `find_routes` on the latest snapshot, given a context of the settled one."""
-    _take_a_try(recent, context, 1 + max(len(starts), len(goals)) / _ROWS_PER_TRY)
+    _spend(recent, context, 1 + max(len(starts), len(goals)) / _ROWS)
     if options.budget < NO_LIMIT or options.via is not None or np.any(options.within):
         raise MustPatch
     here, there = place_rows(context, starts, goals, options)
@@ -67,7 +69,7 @@ def routes_past(
     if (options.partial and failed.any()) or any(
         _may_move(recent, context, ends, failed) for ends in (here, there)
     ):
-        raise _give_up(recent, context)
+        _give_up(recent, context)
 
     def search(context: QueryContext, rows: Array) -> Array:
         nonlocal answers
@@ -79,15 +81,14 @@ def routes_past(
     return answers
 
 
-def _take_a_try(recent: Recent, context: QueryContext, cost: float) -> None:
-    if recent.tries < cost or context.agent_mesh in recent.patched:
+def _spend(recent: Recent, context: QueryContext, work: float) -> None:
+    if not recent.spend(context.agent_mesh, work):
         raise MustPatch
-    recent.tries -= cost
 
 
-def _give_up(recent: Recent, context: QueryContext) -> MustPatch:
-    recent.patched.add(context.agent_mesh)
-    return MustPatch()
+def _give_up(recent: Recent, context: QueryContext) -> NoReturn:
+    recent.spend(context.agent_mesh, inf)
+    raise MustPatch
 
 
 def _may_move(recent: Recent, context: QueryContext, ends: Endpoints, failed: Array) -> bool:
@@ -128,7 +129,9 @@ def _detour(
         known = known.union(parts)
         is_exact = context.is_plain and not context.frame.ground
         engine = recent.engine_past(context.agent_mesh, known) if is_exact else None
-        if engine:
-            lines = search(context.with_engine(engine), rows)
-        if not engine or engine.has_failed:
-            raise _give_up(recent, context)
+        if not engine:
+            _give_up(recent, context)
+        _spend(recent, context, len(rows) * (0.5 + len(engine.extras) / _EXTRAS))
+        lines = search(context.with_engine(engine), rows)
+        if engine.has_failed:
+            _give_up(recent, context)

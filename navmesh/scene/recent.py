@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
     from .snapshot import Snapshot
 
 _MOST_PARTS = 64
-_TRIES = 100  # by then, checking paths has cost about as much as a patch would
+# Work is counted in the checks of one path. A patch costs so many, and one for so many edges.
+_PATCH, _EDGES = 100, 500
+_FITTING, _ENGINE = 15, 2
+_MOST_REFUSALS = 100
 
 
 class Recent:
@@ -26,10 +30,13 @@ class Recent:
     def __init__(self, settled: "Snapshot", added: Overlay) -> None:
         self.settled, self.added = settled, added
         self.are_few = len(added.parts) <= _MOST_PARTS
-        self.tries = float(_TRIES * self.are_few)
-        self.patched: set[AgentMesh] = set()  # the settled meshes for which a query had to patch
+        self._refusals = 0
         self._hindrances: dict[Any, Hindrances | None] = {}
-        self._engines: dict[Any, Hindered | None] = {}
+        # By settled mesh, which the cache may let go of.
+        self._spent: WeakKeyDictionary[AgentMesh, float] = WeakKeyDictionary()
+        self._engines: WeakKeyDictionary[AgentMesh, dict[Any, Hindered | None]] = (
+            WeakKeyDictionary()
+        )
 
     @staticmethod
     def since(settled: "Snapshot", overlay: Overlay) -> "Recent | None":
@@ -40,6 +47,18 @@ class Recent:
         if settled.base_map.frame.globe:  # its legs are no lines of the plane
             return None
         return Recent(settled, overlay.take(~is_old))
+
+    @property
+    def is_of_use(self) -> bool:
+        """Whether queries should still try the settled snapshot first."""
+        return self.are_few and self._refusals < _MOST_REFUSALS
+
+    def spend(self, agent_mesh: AgentMesh, work: float) -> bool:
+        """Count some work on a settled mesh, and say whether a patch would still cost more."""
+        spent = self._spent[agent_mesh] = self._spent.get(agent_mesh, 0) + work
+        is_cheaper = spent <= _PATCH + len(agent_mesh.layout.starts) / _EDGES
+        self._refusals += not is_cheaper
+        return is_cheaper
 
     @cached_property
     def _tree(self) -> shapely.STRtree:
@@ -57,13 +76,16 @@ class Recent:
 
     def engine_past(self, agent_mesh: AgentMesh, parts: frozenset[int]) -> Hindered | None:
         """The search past some of the parts on a settled mesh, if it can be sure of its answers."""
-        if (key := (agent_mesh, parts)) not in self._engines:
-            shared = agent_mesh.base, id(agent_mesh.footprints), parts  # by all teams
+        engines = self._engines.setdefault(agent_mesh, {})
+        if parts not in engines:
+            shared = agent_mesh.radius, agent_mesh.footprints.handles.tobytes(), parts  # by teams
+            if not self.spend(agent_mesh, _ENGINE + _FITTING * (shared not in self._hindrances)):
+                return None
             if shared not in self._hindrances:
                 self._hindrances[shared] = self._fitted(agent_mesh, parts)
             obstacles = self._hindrances[shared]
-            self._engines[key] = hindered(agent_mesh.corner_graph, obstacles) if obstacles else None
-        return self._engines[key]
+            engines[parts] = hindered(agent_mesh.corner_graph, obstacles) if obstacles else None
+        return engines[parts]
 
     def _fitted(self, agent_mesh: AgentMesh, parts: frozenset[int]) -> Hindrances | None:
         """The footprints that a patch would have, unless it would change those beside them."""

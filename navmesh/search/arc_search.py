@@ -125,7 +125,7 @@ def _keep_best(graph: Any, work: GraphWorkspace) -> None:
         is_better = way.cost < best * (1 - TIE)
         marks = choose(is_better, marks & _EXPANDED, marks)
         is_kept = (way.cost <= best * (1 + TIE)) & (turn & ~marks > 0) & (way.key < work.least)
-        state.cost, state.stamp = min(best, way.cost), stamp
+        state.cost, state.stamp = choose(is_better, way.cost, best), stamp
         state.marks = choose(is_kept, marks | turn, marks)
         prefetch_arcs(graph.arcs, way.to >> 2, min(turn, LEFT))
         taken[count] = taken[i]

@@ -157,3 +157,20 @@ def test_thin_pillars_are_searched_by_cones_until_a_curve_is_added(width, by_con
     assert isinstance(mesh._snapshot.agent_mesh.quickest, Exact) == by_cones
     mesh.add_obstacle(shapely.Point(60, 60).buffer(1, 500))
     assert not isinstance(mesh._snapshot.agent_mesh.quickest, Exact)
+
+
+@pytest.mark.parametrize("digits", [3, 4, 5])
+def test_corners_that_are_in_line_but_for_rounding(digits):
+    """Many ways to each then tie, or all but tie."""
+    teeth = [box(x, -1, x + 1, 4) for x in range(2, 26, 2)]
+    for degrees in range(1, 90):
+        turn = np.exp(1j * np.radians(degrees))
+
+        def turned(points, turn=turn):
+            return (points.view(complex) * turn).view(float).round(digits)
+
+        mesh = NavMesh.from_shapes(
+            *(shapely.transform(s, turned) for s in (box(0, 0, 27, 8), teeth))
+        )
+        path = mesh.find_path(*turned(np.array([(1.0, 1), (26, 1)])))
+        assert path.length == pytest.approx(23 + 2 * np.hypot(1, 3), abs=0.01)

@@ -102,6 +102,27 @@ def test_a_crate_that_shuts_the_only_way_leaves_none():
         assert mesh.find_path((1, 1), (9, 1)) is None
 
 
+def test_many_paths_among_many_new_obstacles_soon_have_them_patched_in(patches):
+    mesh = NavMesh.from_shapes(box(0, 0, 100, 100))
+    for x, y in np.ndindex(7, 7):
+        mesh.add_obstacle(shapely.Point(10 * x + 20, 10 * y + 20).buffer(3))
+    patches.clear()
+    mesh.find_path((1, 20), (28, 20))
+    assert not patches
+    for y in range(15, 35):
+        mesh.find_path((1, y), (99, 100 - y))
+    assert len(patches) == 1
+
+
+def test_a_point_snaps_to_the_same_side_before_and_after_a_patch():
+    mesh = NavMesh.from_shapes(box(0, 0, 10, 10), [box(4, 3, 6, 8)])
+    mesh.add_obstacle(box(5, 0.5, 6, 1))
+    for each in mesh, NavMesh(replace(mesh._snapshot)):
+        assert each.find_path((5, 4), (9, 9), snap=2).points[0] == pytest.approx((4, 4))
+    with pytest.raises(NavMeshError, match="within"):
+        mesh.find_paths((1, 1), (2, 2), within=[[1], [1, 2]])
+
+
 def test_a_crate_is_not_patched_in_for_paths(patches):
     mesh = NavMesh.from_shapes(box(0, 0, 20, 10), [box(4, 3, 6, 8)]).prepare(progress=False)
     for x in range(10, 15):

@@ -111,3 +111,10 @@ def test_a_gap_between_two_posts(step):
 def test_a_float32_radius_means_its_decimal():
     mesh = NavMesh.from_shapes(ROOM, [box(5, 0, 6, 5), box(5, 5.6, 6, 12)])
     assert mesh.reachable((1, 1), (9, 9), radius=np.float32(0.3))
+
+
+@pytest.mark.parametrize("x", [4, 5])
+def test_a_point_on_the_wall_of_an_exact_gap_leaves_it_open(x):
+    walls = [box(0, 3, 4, 6), box(5, 3, 9, 6), shapely.Point(x, 4.5)]
+    mesh = NavMesh.from_shapes(box(0, 0, 9, 9), walls)
+    assert mesh.find_path((4.5, 1), (4.5, 8), radius=0.5).length == pytest.approx(7)

@@ -101,10 +101,9 @@ def outline_along(loops: Loops, tolerance: float) -> tuple[Outline, Array]:
     arriving = np.empty_like(leaving)
     arriving[following] = leaving
     shorter = np.minimum(np.abs(arriving), np.abs(leaving))
-    # A post is a tiny wall, but is offset as the point that it stands for.
-    posts = offsets[:-1][(np.diff(offsets) == 2) & (shorter[offsets[:-1]] < 5 * tolerance)]
-    points = z.copy()
-    points[posts] = points[posts + 1] = np.minimum(z[posts], z[posts + 1])
+    # A post is a tiny wall, even on another wall, but is offset as the point that it stands for.
+    is_post = (arriving == -leaving) & (shorter < 5 * tolerance)
+    points = np.where(is_post, np.minimum(z, z[following]), z)
     return Outline(Turns.of(points, arriving, leaving), offsets, shorter, z), counts > 0
 
 

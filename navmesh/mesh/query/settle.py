@@ -82,16 +82,22 @@ def _settle(job: Settling, probe: Probe, i: int) -> int:
     elif locate(job.map_mesh, probe, x, y):
         walls = job.map_mesh
     start_walls(probe)
+    reach, polygon, least, best_x, best_y = max(job.snap, margin), -1, math.inf, math.inf, math.inf
     while True:
-        wall, gap = next_wall(mesh, probe, x, y, max(job.snap, margin), job.anywhere)
+        wall, gap = next_wall(mesh, probe, x, y, reach, job.anywhere)
         if wall < 0:
-            return WEDGED if margin else LOST
+            break
         px, py = wall_point(mesh, wall, x, y)
-        polygon = mesh.edges[wall].polygon
-        if not len(probe.places) or not _is_hidden(mesh, walls, probe, wall, px, py):
-            px, py = on_own_side(mesh, probe, polygon, px, py)
-            set_place(job.places[i], px, py, polygon)
-            return MARGIN if gap <= margin else SNAPPED
+        # Of equally near points the same one wins, however the polygons are numbered.
+        is_first = px < best_x - mesh.tolerance or (px <= best_x + mesh.tolerance and py < best_y)
+        if is_first and not (len(probe.places) and _is_hidden(mesh, walls, probe, wall, px, py)):
+            polygon, least, best_x, best_y = mesh.edges[wall].polygon, min(least, gap), px, py
+            reach = min(reach, least * (1 + 1e-12))
+    if polygon < 0:
+        return WEDGED if margin else LOST
+    best_x, best_y = on_own_side(mesh, probe, polygon, best_x, best_y)
+    set_place(job.places[i], best_x, best_y, polygon)
+    return MARGIN if least <= margin else SNAPPED
 
 
 @kernel
