@@ -107,7 +107,7 @@ def test_many_paths_among_many_new_obstacles_soon_have_them_patched_in(patches):
     for x, y in np.ndindex(7, 7):
         mesh.add_obstacle(shapely.Point(10 * x + 20, 10 * y + 20).buffer(3))
     patches.clear()
-    mesh.find_path((1, 20), (28, 20))
+    mesh.find_path((1, 20), (25, 20))
     assert not patches
     for y in range(15, 35):
         mesh.find_path((1, y), (99, 100 - y))
