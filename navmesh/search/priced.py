@@ -134,7 +134,7 @@ def _cheapest(engine: Priced, work: PricedWorkspace, start: Any, goal: Any) -> f
     _aim_past_areas(engine, work, start, goal, length)
     find_cheap_corridor(corridors, work, start, length)
     rival = refract(corridors, work, polygon, FINE) if work.complete else math.inf
-    if rival < cost:
+    if rival <= cost:
         return rival
     copy_points(work.exact.line, work.line)
     _corridor_of_line(mesh, work, start, goal)

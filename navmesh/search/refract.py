@@ -161,20 +161,23 @@ def refract(engine: Corridors, work: RefractWorkspace, polygon: int, last: float
         b = mesh.edges[a.next]
         point.x, point.y = nearest_on_segment(point.x, point.y, a.x, a.y, b.x, b.y)
     least = _pull(engine, work, polygon, work.rough)
-    length = line_length(work, 0)
+    saving, length = _border_savings(engine, work, polygon), line_length(work, 0)
     step = length / 16
     for _ in range(_ROUNDS if borders else 0):
-        moves = _try_moves(engine, work, polygon, step) < least * (1 - 1e-13)
-        cost = _pull(engine, work, polygon, work.trial) if moves else least
-        if cost > least * (1 - 1e-4):
+        gain = 0.0
+        if _try_moves(engine, work, polygon, step) < least * (1 - 1e-13):
+            cost = _pull(engine, work, polygon, work.trial)
+            # A move that seems to gain may take a leg off a border, into the dearer side.
+            rebate = _border_savings(engine, work, polygon)
+            gain = (least - saving) - (cost - rebate)
+            if gain > 1e-13 * least:
+                least, saving = cost, rebate
+                copy_points(work.trial, work.rough)
+            else:
+                _pull(engine, work, polygon, work.rough)
+        if gain < 1e-4 * least:
             step /= 4
-        if cost < least * (1 - 1e-13):
-            least = cost
-            copy_points(work.trial, work.rough)
-        elif moves:
-            _pull(engine, work, polygon, work.rough)
         if step < last * length:
             break
-    saving = _border_savings(engine, work, polygon)
     work.surcharge -= saving
     return least - saving

@@ -1,5 +1,6 @@
 """Areas with costs, and doors."""
 
+import math
 import pickle
 
 import numpy as np
@@ -171,3 +172,12 @@ def test_a_leg_along_a_border_costs_the_cheaper_side(seed, method):
     paths = mesh.find_paths(*rng.integers(1, 12, (2, 60, 2)), method=method)
     paths = paths[paths.lengths > 0]
     assert paths.costs == pytest.approx([true_cost(path, areas) for path in paths], rel=1e-4)
+
+
+@pytest.mark.parametrize("goal", [(1.1 * x + 0.3, 4.7) for x in (8, 8.5, 9)])
+def test_a_line_along_the_border_of_dear_ground_stays_on_it(goal):
+    mesh = NavMesh.from_shapes(box(0, 0, 20, 20), [box(2, 8, 6, 10), box(13, 9, 15, 11)])
+    mesh.add_area("mud", box(9.1, 13.5, 10.2, 15.7), cost=5)
+    for x in 9.1, 10.2:
+        round_it = 16.8 - 13.5 + math.dist((x, 13.5), goal)
+        assert mesh.distances([(x, 16.8), goal], [goal, (x, 16.8)]).max() <= round_it * 1.001
