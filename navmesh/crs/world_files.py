@@ -2,9 +2,10 @@
 
 import numpy as np
 import shapely
+from shapely.affinity import translate
 
 from ..jit.structs import Array
-from .edges import chains_of, with_chains
+from .edges import chains_of
 
 # In turns. Published files stop up to 0.001 degrees short of their cut, and of the pole.
 _SHORT_OF_CUT, _SHORT_OF_POLE = 1.1e-3 / 360, 2e-3 / 360
@@ -40,18 +41,32 @@ def _without_jumps(shape: shapely.Geometry, period: float, has_poles: bool) -> s
     joined = [_counted_on(line, period) for line in lines]
     if all(new is old for new, old in zip(joined, lines, strict=True)):
         return shape
-    middle = (joined[0][:, 0].min() + joined[0][:, 0].max()) / 2
-    for number, line in enumerate(joined):
-        line = line - (period * round((line[:, 0].mean() - middle) / period), 0)
-        if isinstance(shape, shapely.Polygon) and abs(line[-1, 0] - line[0, 0]) > period / 2:
-            if not has_poles:
-                return shape
-            pole = np.copysign(period / 4, line[:, 1].mean())  # it goes round the nearer one
-            line = np.vstack([line, (line[-1, 0], pole), (line[0, 0], pole)])
-        elif isinstance(shape, shapely.Polygon):
-            line[-1] = line[0]
-        joined[number] = np.vstack([line, (np.nan, np.nan)])
-    return with_chains(np.array([shape]), np.vstack(joined))[0]
+    if not isinstance(shape, shapely.Polygon):
+        return shapely.LineString(joined[0])
+    heights = [line[:, 1].mean() for line in joined if _goes_round(line, period)]
+    if heights and not has_poles:
+        return shape
+    # Two rings that go right round have the band between them. One encloses the nearer pole.
+    pole = np.copysign(period / 4, heights[1] - heights[0] if heights[1:] else sum(heights))
+    shell, *holes = (_inside(line, period, pole) for line in joined)
+    # A hole may lie in another turn than its shell, or across both of that one's ends.
+    holes = [translate(hole, turn * period) for hole in holes for turn in range(-2, 3)]
+    return shell - shapely.union_all(holes) if holes else shell
+
+
+def _goes_round(ring: Array, period: float) -> bool:
+    return bool(abs(ring[-1, 0] - ring[0, 0]) > period / 2)
+
+
+def _inside(ring: Array, period: float, pole: float) -> shapely.Geometry:
+    """What a ring encloses, which is up to a pole if it goes right round."""
+    ring, turn = ring[:-1], np.array([period * round((ring[-1, 0] - ring[0, 0]) / period), 0])
+    if turn.any():
+        first = np.argmax(ring[:, 1] * pole)  # from any other, the way to the pole may cross it
+        ring = np.vstack([ring[first:] - turn, ring[: first + 1]])
+        ring = np.vstack([ring, (ring[-1, 0], pole), (ring[0, 0], pole)])
+    ring = ring - (period * round(ring[:, 0].mean() / period), 0)
+    return shapely.make_valid(shapely.Polygon(ring), method="structure", keep_collapsed=False)
 
 
 def _counted_on(line: Array, period: float) -> Array:

@@ -178,3 +178,32 @@ def test_what_cannot_be_on_the_globe_is_refused():
         NavMesh.from_shapes(WORLD, box(0, 0, 500, 500), crs=4326)
     with pytest.raises(NavMeshError, match="too unlike the Earth's"):
         NavMesh.from_shapes(WORLD, crs="+proj=longlat +a=3396190 +b=3376200 +type=crs")
+
+
+def circle(latitude, first):
+    return [((x + 180) % 360 - 180, latitude) for x in range(first, first + 360, 5)]
+
+
+def blocked(shape, points):
+    return (NavMesh.from_shapes(WORLD, shape, crs=4326).locate(points) < 0).tolist()
+
+
+@pytest.mark.parametrize("first", [-175, 5, 120])
+def test_holes_across_the_cut_or_round_a_pole(first):
+    lake, longitudes = [(170, 70), (-170, 70), (-170, 75), (170, 75)], (-172, -90, 0, 90, 172)
+    row = [(x, 72) for x in longitudes]
+    for shell in circle(60, first), box(-180, 60, 180, 90).exterior:
+        assert blocked(shapely.Polygon(shell, [lake]), row) == [False, True, True, True, False]
+    for low in 60, -20:
+        band = shapely.Polygon(circle(low, -175), [circle(80, first)])
+        points = [(x, y) for y in (-50, 70, 85) for x in longitudes]
+        assert blocked(band, points) == [False] * 5 + [True] * 5 + [False] * 5
+
+
+def test_a_ring_round_a_pole_may_begin_on_a_hook():
+    coast = [(10, -70), (10, -62), (-10, -62), (-10, -60), (20, -60), (20, -70)]
+    coast += circle(-70, 25)[:-4]
+    for first in range(7):
+        land = shapely.Polygon(coast[first:] + coast[:first])
+        points = [(0, -61), (-5, -65), (5, -65), (15, -65), (0, -80)]
+        assert blocked(land, points) == [True, False, False, True, True]
