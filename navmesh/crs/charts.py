@@ -4,12 +4,10 @@ Each chart has cuts that the other lacks. So an outline is cut up, and then with
 edges it parts the chart into patches, each of which is asked whether it is in the shape.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 import shapely
 
-from ..core.atlas import CENTRES, HALF, bounding_planes, cut_by_plane, to_atlas, unit
+from ..core.atlas import CENTRES, HALF, bounding_planes, cut_by_plane, faces_of, to_atlas, unit
 from ..jit.structs import Array
 
 FACES = shapely.box(*(CENTRES - HALF).T, *(CENTRES + HALF).T)
@@ -109,8 +107,8 @@ def lines_in_atlas(chains: Array) -> Array:
     return lines_of(np.vstack(found))[0]
 
 
-def patches(lines: Array, holds: Callable[[Array], Array], slack: float) -> Array:
-    """The polygons that some lines enclose, and whose inner points something `holds`.
+def patches(lines: Array, slack: float) -> tuple[Array, Array]:
+    """The polygons that some lines enclose, and an inner point of each.
 
     The lines may be out by `slack`.
     """
@@ -119,4 +117,28 @@ def patches(lines: Array, holds: Callable[[Array], Array], slack: float) -> Arra
     is_roomy = shapely.area(found) > slack * shapely.length(found)
     again = is_roomy & shapely.dwithin(shapely.boundary(found), points, slack)
     points[again] = shapely.get_point(shapely.maximum_inscribed_circle(found[again]), 0)
-    return found[holds(shapely.get_coordinates(points))]
+    return found, shapely.get_coordinates(points)
+
+
+def windings(lines: Array, parts: Array, points: Array, guesses: Array, slack: float) -> Array:
+    """How often lines of the atlas wind round their patches, from a guess at a point in each.
+
+    A shape that is thinner than `slack` may lie wholly beside the lines that stand for it.
+    """
+    found, faces = guesses.copy(), faces_of(points)
+    inner, is_near = shapely.points(points), np.zeros(len(points), bool)
+    is_near[shapely.STRtree(inner).query(lines, "dwithin", slack)[1]] = True
+    # A wide patch may be near a line too: one that runs along a cut to the pole, and back.
+    is_thin = is_near & shapely.dwithin(shapely.boundary(parts), inner, slack)
+    corners, owners = shapely.get_coordinates(lines, return_index=True)
+    edges, places = np.flatnonzero(np.diff(owners) == 0), points @ (1, 1j)
+    starts, ends = corners[edges] @ (1, 1j), corners[edges + 1] @ (1, 1j)
+    for row in np.flatnonzero(is_thin):
+        for sure in np.flatnonzero(~is_near & (faces == faces[row]))[:1]:
+            # The way from the point to the sure one becomes that from 0 to 1.
+            a, b = ((end - places[row]) / (places[sure] - places[row]) for end in (starts, ends))
+            crosses = (a.imag > 0) != (b.imag > 0)
+            a, b = a[crosses], b[crosses]
+            share = a.real + (b.real - a.real) * a.imag / (a.imag - b.imag)
+            found[row] = found[sure] + np.where(b.imag > 0, 1, -1)[(share > 0) & (share < 1)].sum()
+    return found

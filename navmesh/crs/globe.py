@@ -26,6 +26,7 @@ from .charts import (
     patches,
     places_of_vectors,
     vectors_of,
+    windings,
 )
 from .edges import chains_of, subdivided, with_chains
 from .frame import Frame
@@ -258,7 +259,8 @@ class OnGlobe(Referenced):
         world = world if self._how is None else world.segmentize(0.1)
         lines = lines_of(cut_open(self._courses(outline), self.west)[0])[0]
         slack = 2 * math.degrees(self.slack / self.globe.radius)
-        return patches(np.append(lines, world), lambda places: holds(self._placed(places)), slack)
+        found, places = patches(np.append(lines, world), slack)
+        return found[holds(self._placed(places))]
 
     def _regions_from_places(self, regions: Array) -> Array:
         if self._how is None:
@@ -320,18 +322,16 @@ class OnGlobe(Referenced):
         return np.concatenate([found[is_whole], *map(self._cut_up, shapes[~is_whole])])
 
     def _cut_up(self, shape: shapely.Geometry) -> Array:
+        shape = shapely.orient_polygons(shape)
         lines = lines_in_atlas(to_vectors(self.to_plane(chains_of(np.array([shape])))))
         if not isinstance(shape, shapely.Polygon):
             return lines
         shapely.prepare(shape)
-
-        def holds(points: Array) -> Array:
-            x, y = self.to_user(points).T
-            turns = range(-2, 3) if self.period else [0]
-            return np.any([shapely.intersects_xy(shape, x + k * self.period, y) for k in turns], 0)
-
         slack = 2 * self.slack * stretch_of(self.globe)
-        inside = patches(np.append(lines, shapely.get_exterior_ring(FACES)), holds, slack)
+        found, points = patches(np.append(lines, shapely.get_exterior_ring(FACES)), slack)
+        (x, y), turns = self.to_user(points).T, range(-2, 3) if self.period else [0]
+        guesses = np.sum([shapely.intersects_xy(shape, x + k * self.period, y) for k in turns], 0)
+        inside = found[windings(lines, found, points, guesses, slack) != 0]
         return _parts(np.array([shapely.disjoint_subset_union_all(inside)]))
 
 

@@ -321,3 +321,22 @@ def test_what_is_refused(mesh, name, call):
 def test_a_radius_past_the_limit(mesh):
     with pytest.raises(NavMeshError, match="radius .* is past the limit"):
         mesh.find_path(EAST, WEST, radius=3e6)
+
+
+@pytest.mark.parametrize("width", [1e-6, 5e-5, 3e-4])
+def test_a_thin_polygon_across_a_seam_stays(width):
+    dam = shapely.LineString([(100, 10), (140, 50)]).buffer(width / 2, cap_style="flat")
+    ring = box(-180, -38, 180, width - 38)
+    added = NavMesh.from_shapes(WORLD, crs=4326)
+    added.add_obstacle([dam, ring])
+    for mesh in added, NavMesh.from_shapes(WORLD, [dam, ring], crs=4326):
+        assert mesh.components == 2
+        assert all(mesh.raycast((x, x - 90.1), (x, x - 89.9)) for x in np.linspace(101, 139, 50))
+
+
+def test_a_thin_channel_across_a_seam_stays():
+    land = box(100, 30, 140, 50) - box(99, 40, 141, 40.0001)
+    seas = [box(95, 35, 100, 45), box(100, 40, 140, 40.0001), box(140, 35, 145, 45)]
+    along = 40 * 85_394  # a degree of this parallel
+    for mesh in NavMesh.from_shapes(seas, crs=4326), NavMesh.from_shapes(WORLD, land, crs=4326):
+        assert mesh.find_path((100, 40), (140, 40)).length == pytest.approx(along, rel=1e-3)
