@@ -14,6 +14,8 @@ FACES = shapely.box(*(CENTRES - HALF).T, *(CENTRES + HALF).T)
 TURN = 0.2345  # radians about the axis, so that no seam lies along a meridian that a map would use
 _ROUNDING = 2e-12  # degrees: what a trip through the atlas can move a point by
 _MOST_HALVINGS = 40
+_NEAR_POLE = 89.999  # degrees
+_AT_POLE = 1e-10  # radians; any longitude may be written for a point this near
 
 
 def vectors_of(places: Array) -> Array:
@@ -62,6 +64,7 @@ def _strays(a: Array, b: Array) -> Array:
     """At most how far a short arc is from the straight line in longitude and latitude."""
     length = np.linalg.norm(b - a, axis=1)
     turn = np.abs(np.angle((b[:, 0] + 1j * b[:, 1]) * (a[:, 0] - 1j * a[:, 1])))
+    turn[np.minimum(np.hypot(*a.T[:2]), np.hypot(*b.T[:2])) < _AT_POLE] = np.pi
     # The line bends by up to twice what the meridians close in by.
     return length * turn * np.maximum(np.abs(a[:, 2]), np.abs(b[:, 2])) / 4
 
@@ -81,6 +84,22 @@ def cut_open(chains: Array, west: float) -> tuple[Array, Array]:
     added = np.column_stack([out, y, gaps, gaps, back, y]).reshape(-1, 2)
     rows = rows.repeat(3)
     return np.insert(chains, rows + 1, added, 0), np.insert(np.arange(len(chains)), rows + 1, rows)
+
+
+def folded(polygon: shapely.Polygon, west: float) -> shapely.Geometry | None:
+    """A polygon of places, valid and parted at `west`; None if it has a hole or a pole."""
+    x, y = shapely.get_coordinates(polygon).T
+    x = np.unwrap(x, period=360)
+    if polygon.interiors or abs(x[-1] - x[0]) > 180 or np.abs(y).max() > _NEAR_POLE:
+        return None
+    world = shapely.box(west, -90, west + 360, 90)
+    found: list[shapely.Geometry] = []
+    for turn in -360, 0, 360:
+        if x.min() + turn < west + 360 and x.max() + turn > west:
+            ring = shapely.polygons(np.column_stack([x + turn, y])[:-1])
+            valid = shapely.make_valid(ring, method="structure", keep_collapsed=False)
+            found.extend(part for part in shapely.get_parts(valid & world) if part.area)
+    return shapely.union_all(found) if found else shapely.Polygon()
 
 
 def lines_of(chains: Array) -> tuple[Array, Array]:

@@ -21,6 +21,7 @@ from .charts import (
     along_great_circles,
     crosses_cut,
     cut_open,
+    folded,
     lines_in_atlas,
     lines_of,
     patches,
@@ -241,6 +242,9 @@ class OnGlobe(Referenced):
             is_done[rows], found[rows] = True, with_chains(regions[rows], chains)
             is_done[rows.repeat(shapely.get_num_interior_rings(regions[rows]) + 1)[rings]] = False
         for row in np.flatnonzero(~is_done | ~shapely.is_valid(found)):
+            if row in rows and (plain := folded(found[row], self.west)) is not None:
+                found[row] = plain  # a sliver has no inner point that is sure to pass a test
+                continue
             region = regions[row]
             shapely.prepare(region)
             inside = self._patches(

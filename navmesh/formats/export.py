@@ -55,7 +55,9 @@ def _mesh_rows(snapshot: Snapshot, frame: Frame) -> tuple[Array, list[Any]]:
     polygons = as_shapely(layout, np.arange(len(layout.zones)))
     properties += [{"wall": True} for _ in walls]
     if frame.globe:
-        return np.append(frame.regions_to_user(polygons), frame.lines_to_user(walls)), properties
+        polygons = frame.regions_to_user(polygons)
+        polygons[shapely.is_empty(polygons)] = None  # a sliver may be too thin to show
+        return np.append(polygons, frame.lines_to_user(walls)), properties
     return shapely.transform(np.append(polygons, walls), frame.to_user), properties
 
 

@@ -323,6 +323,25 @@ def test_a_radius_past_the_limit(mesh):
         mesh.find_path(EAST, WEST, radius=3e6)
 
 
+def test_a_sliver_at_the_antimeridian_does_not_stop_an_export(data, tmp_path):
+    mesh, file = navmesh.load(data / "globe" / "land-110m.geojson"), tmp_path / "sea.geojson"
+    whole = mesh.isochrone([(-30, 0), (51, 42)], 1e8).area
+    mesh.add_area("ice", box(-180, 66, 180, 84))
+    mesh.to_geojson(file)
+    polygons = geopandas.read_file(file).geometry.values
+    assert np.nansum(shapely.area(polygons)) == pytest.approx(whole, rel=1e-5)
+
+
+@pytest.mark.parametrize("west", [75, 160])
+def test_an_exported_mesh_has_no_cracks(west):
+    mesh = NavMesh.from_shapes(box(west - 20, -70, west + 60, -30), crs=4326)
+    mesh.add_obstacle(box(west, -60, west + 45, -45))
+    polygons = mesh.to_geodataframe().geometry
+    assert polygons.notna().all() and polygons.is_valid.all()
+    holes = [ring for part in shapely.get_parts(polygons.union_all()) for ring in part.interiors]
+    assert not [ring for ring in holes if 1e-8 < shapely.Polygon(ring).area < 1]
+
+
 @pytest.mark.parametrize("width", [1e-6, 5e-5, 3e-4])
 def test_a_thin_polygon_across_a_seam_stays(width):
     dam = shapely.LineString([(100, 10), (140, 50)]).buffer(width / 2, cap_style="flat")
@@ -340,3 +359,11 @@ def test_a_thin_channel_across_a_seam_stays():
     along = 40 * 85_394  # a degree of this parallel
     for mesh in NavMesh.from_shapes(seas, crs=4326), NavMesh.from_shapes(WORLD, land, crs=4326):
         assert mesh.find_path((100, 40), (140, 40)).length == pytest.approx(along, rel=1e-3)
+
+
+def test_a_line_to_a_pole_keeps_its_meridian():
+    mesh = NavMesh.from_shapes(None, crs=4326)
+    for x in -13.436, 0, 100:
+        line = shapely.geometry.shape(mesh.find_path((x, 80), (x, 90))).segmentize(0.01)
+        points = shapely.get_coordinates(line)
+        assert geodesics(points, points * (0, 1) + (x, 0)).max() < 20
