@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.geometry import distance, norm
 from ..core.scratch import Scratch
-from ..core.sphere import is_on_seam, line_in_face
+from ..core.sphere import RADIUS, arc_between, is_on_seam, line_in_face
 from ..jit.decorators import inline, inner
 from ..jit.structs import List, growing, record
 from ..jit.variants import on_globe
@@ -19,6 +19,7 @@ from ..mesh.query.locate import centre_of
 from ..search.beams import is_piece
 from ..search.spread import Spread, SpreadWorkspace, first_view
 
+_ROUNDNESS = 1.05  # more than a globe's flattening can add to a length or a slope
 # The cost is `cost + price * distance from (x, y)`, where its three sides all hold.
 _FACET = record(x=np.float64, y=np.float64, cost=np.float64, root=np.int32, owner=np.int32)
 _SIDE = record(x=np.float64, y=np.float64, least=np.float64)  # holds where (x, y) . p >= least
@@ -230,12 +231,33 @@ def _drop_dear_facets(own: Facets, t: Any, circle: Any, best: int, limit: float)
 
 @on_globe(_drop_dear_facets)
 @inline
-def _drop_far_facets(own: Facets, _t: Any, circle: Any, _best: int, limit: float) -> None:
-    """A distance is not convex here, so only its slope bounds it."""
+def _drop_far_facets(own: Facets, _t: Any, circle: Any, best: int, limit: float) -> None:
+    """A distance is not convex here, so only slopes bound it."""
     x, y, radius = circle
     kept, ceiling = own.first, min(own.upper * (1 + 1e-9), limit) + own.price * radius + own.slack
     for i in range(own.first, len(own.chosen)):
-        if _cost_by(own, own.facets[own.chosen[i]], x, y) <= ceiling:
+        facet = own.facets[own.chosen[i]]
+        cost = _cost_by(own, facet, x, y)
+        beaten = False
+        if cost <= ceiling and best >= 0 and own.chosen[i] != best:
+            rival = own.facets[best]
+            gain = own.price * radius * _most_gain(facet, rival, x, y, radius)
+            beaten = cost - gain > _cost_by(own, rival, x, y)
+        if cost <= ceiling and not beaten:
             own.chosen[kept] = own.chosen[i]
             kept += 1
     own.chosen.resize(kept)
+
+
+@inner
+def _most_gain(a: Any, b: Any, x: float, y: float, radius: float) -> float:
+    """The steepest slope, in a circle, of the distance from one root less that from another.
+
+    It is the chord of the angle between the ways to them, which the law of haversines bounds.
+    """
+    spread = 1.0
+    for root in (a, b):
+        angle, more = arc_between(root.x, root.y, x, y)[2], _ROUNDNESS * radius / RADIUS
+        spread *= max(math.sin(max(min(angle, math.pi - angle) - more, 0.0)), 1e-100)
+    chord = 2 * math.sin(arc_between(a.x, a.y, b.x, b.y)[2] / 2)
+    return _ROUNDNESS * min(chord / math.sqrt(spread), 2.0)

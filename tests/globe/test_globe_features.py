@@ -323,6 +323,16 @@ def test_a_radius_past_the_limit(mesh):
         mesh.find_path(EAST, WEST, radius=3e6)
 
 
+@pytest.mark.parametrize("gap", [0, 1e-4, 0.1])
+def test_service_areas_of_sources_that_all_but_meet(gap):
+    mesh, sources = NavMesh.from_shapes(None, crs=4326), [(10, 20), (10 + gap, 20), (14, 20)]
+    regions, points = mesh.service_areas(sources), mesh.random_points(2000, seed=0)
+    east = (points[:, 0] - 12 - gap / 2) % 360  # of the meridian midway between the last two
+    sure = (np.abs(east % 180 - 90) < 89) & (np.abs(points[:, 1]) < 70)
+    assert (shapely.contains_xy(regions[2], points) == (east < 180))[sure].all()
+    assert shapely.area(regions).sum() == pytest.approx(WORLD.area, rel=1e-4)
+
+
 def test_a_sliver_at_the_antimeridian_does_not_stop_an_export(data, tmp_path):
     mesh, file = navmesh.load(data / "globe" / "land-110m.geojson"), tmp_path / "sea.geojson"
     whole = mesh.isochrone([(-30, 0), (51, 42)], 1e8).area
