@@ -40,6 +40,7 @@ _LEAST_SAG = 0.1  # metres
 _LONGEST_EDGE = 5  # degrees, before its bend is measured
 _LEAST_RADIUS, _MOST_RADIUS = 1e6, 1e7  # for a metre to be about a unit of the atlas
 _MOST_LONGITUDE = 720
+_INSIDE_CUT = 1e-8  # degrees; PROJ is unsure of the side of a longitude that is nearer to its cut
 _STEP = 2.0**-24  # of the atlas
 _POLYGON, _MULTI = 3, 4  # shapely's type numbers
 
@@ -103,6 +104,8 @@ def frame_round(crs: pyproj.CRS, points: Array, y_down: bool, *, is_bounded: boo
     elif operation := (crs.source_crs or crs if crs.is_bound else crs.to_2d()).coordinate_operation:
         origins: Any = (p for p in operation.params if p.name.lower().startswith("longitude"))
         west += next((math.degrees(p.value * p.unit_conversion_factor) for p in origins), 0.0)
+    if meridian := crs.prime_meridian:
+        west += math.degrees(meridian.longitude * float(meridian.unit_conversion_factor))
     frame = OnGlobe(crs, round(west, 9), 1.0, y_down)
     vectors = vectors_of(frame.checked_places(points, "the map"))
     size = np.linalg.norm(np.ptp(vectors, axis=0)) if is_bounded else math.inf
@@ -157,7 +160,8 @@ class OnGlobe(Referenced):
         if self._how is None:
             return places
         # Just inside the cut and the poles, where a projection might go either way, or nowhere.
-        places = places.clip((self.west + 1e-11, 1e-11 - 90), (self.west + 360 - 1e-11, 90 - 1e-11))
+        west, east = self.west + _INSIDE_CUT, self.west + 360 - _INSIDE_CUT
+        places = places.clip((west, 1e-11 - 90), (east, 90 - 1e-11))
         found = converted(self._how, places, "INVERSE").round(11 if self.crs.is_geographic else 6)
         return np.where(np.isfinite(found), found, np.nan)
 

@@ -207,3 +207,13 @@ def test_a_ring_round_a_pole_may_begin_on_a_hook():
         land = shapely.Polygon(coast[first:] + coast[:first])
         points = [(0, -61), (-5, -65), (5, -65), (15, -65), (0, -80)]
         assert blocked(land, points) == [True, False, False, True, True]
+
+
+@pytest.mark.parametrize("crs", ["EPSG:3832", "EPSG:8859", "EPSG:8858", "EPSG:4807"])
+def test_regions_in_a_system_that_is_cut_at_another_meridian(crs):
+    land = geopandas.GeoSeries([box(-60, 10, -40, 20), box(60, -70, 80, 70)], crs=4326).to_crs(crs)
+    mesh = NavMesh.from_shapes(None, land)
+    points = mesh.random_points(2000, seed=0)
+    for source in geopandas.GeoSeries.from_xy([-35, 120, 179], [0, 0, 0], crs=4326).to_crs(crs):
+        costs, region = mesh.distances(source, points), mesh.isochrone(source, 4e6)
+        assert (shapely.contains_xy(region, points) == (costs < 4e6))[abs(costs - 4e6) > 2e4].all()
