@@ -9,7 +9,7 @@ import pyproj
 
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
-from .systems import converted, is_on_globe, period_of, to_own_globe
+from .systems import converted, is_on_globe, period_of, places_in, to_own_globe
 from .units import TooWideError
 
 MAX_ERROR = 0.00099  # leaves room for what lies between the samples
@@ -73,6 +73,9 @@ def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:
             f"from ({box[0]:g}, {box[1]:g}) to ({box[2]:g}, {box[3]:g}); if they are plain x and "
             f"y, pass crs='planar'"
         )
+    # So tall a shape may be a box round most of the world, which only the globe tells from a strip.
+    if seam is not None and crs.is_geographic and box[3] - box[1] >= period / 4:
+        raise TooWideError
     if padding:
         pad = padding * np.max((box[2:] - box[:2]) * survey.units) / survey.units
         wider = _Survey(crs, box + np.concatenate([-pad, pad]))
@@ -95,11 +98,12 @@ def best_fit(crs: pyproj.CRS, points: Array, padding: float) -> Fit | None:
 
 
 def _are_places(crs: pyproj.CRS, points: Array, period: float) -> bool:
-    """Whether some points are all on the globe, within a turn either way."""
+    """Whether some points are all on the globe, within a turn either way or of each other."""
     if crs.is_geographic:
-        return bool((np.abs(points) <= (1.001 * period, (1 + 1e-8) * period / 4)).all())
+        most = period * (2 if np.ptp(points[:, 0]) <= 1.001 * period else 1.001)
+        return bool((np.abs(points) <= (most, (1 + 1e-8) * period / 4)).all())
     how = to_own_globe(crs)
-    back = converted(how, converted(how, points), "INVERSE")
+    back = converted(how, places_in(how, points), "INVERSE")
     with np.errstate(invalid="ignore"):  # a point on the cut may come back on its other side
         strays = np.abs(np.abs(back) - np.abs(points))[:, 1 if period else 0 :]
     return bool((strays <= 1e-4 * np.ptp(points, axis=0).max()).all())

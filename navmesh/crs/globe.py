@@ -32,7 +32,7 @@ from .charts import (
 from .edges import chains_of, subdivided, with_chains
 from .frame import Frame
 from .referenced import Referenced
-from .systems import converted, period_of, to_own_globe
+from .systems import converted, period_of, places_in, reprojected, to_own_globe
 from .world_files import closed_up
 
 _SAG = 1e-6  # how far an edge may stray from its true course, as a share of the map's size
@@ -142,7 +142,7 @@ class OnGlobe(Referenced):
 
     def _places(self, points: Array) -> Array:
         """The longitude and latitude of the user's points; NaN for one that is nowhere."""
-        places = points if self._how is None else converted(self._how, points)
+        places = points if self._how is None else places_in(self._how, points)
         is_real = (np.abs(places) <= (_MOST_LONGITUDE, 90 + 1e-6)).all(axis=1, keepdims=True)
         return np.where(is_real, places, np.nan)
 
@@ -176,6 +176,25 @@ class OnGlobe(Referenced):
 
     def to_user(self, points: Array) -> Array:
         return self._from_places(places_of_vectors(to_vectors(points), self.west))
+
+    def align(self, value: Any, name: str) -> Any:
+        """Edges keep their course, and a shape may cross the cut or hold a pole of either CRS."""
+        moved = super().align(value, name)
+        if moved is value or not hasattr(value, "iloc"):
+            return moved
+        shapes, found = np.asarray(value.geometry), moved.geometry.copy()
+        rows = np.flatnonzero(shapely.length(shapes) > 0)
+        if not len(rows):
+            return moved
+        points, images = (shapely.get_coordinates(np.asarray(own)[rows]) for own in (shapes, found))
+        other = frame_round(value.crs, points, self.y_down, is_bounded=False)
+        other.slack = self.slack
+        if (self.distances(other.to_plane(points), self.to_plane(images)) > self.slack).any():
+            found.iloc[rows] = reprojected(shapes[rows], value.crs, self.crs, name)  # an old datum
+        else:
+            flat = (other.shapes_to_plane(_parts(shapes[[row]])) for row in rows)
+            found.iloc[rows] = [shapely.GeometryCollection([*self.shapes_to_user(f)]) for f in flat]
+        return moved.set_geometry(found) if hasattr(moved, "set_geometry") else found
 
     def point(self, value: Any, name: str) -> tuple[float, float]:
         x, y = as_point(self.align(value, name), name)

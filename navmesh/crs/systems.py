@@ -11,8 +11,10 @@ import shapely
 
 from ..core.errors import NavMeshError
 from ..jit.structs import Array
+from .world_files import closed_up
 
 _PIECES = 256  # a shape's long edges are cut into about this many, as they bend in another CRS
+_NUDGES = 1e-12, 1e-9, 1e-7  # of the way to the origin; the last is about 2 m
 
 
 def as_crs(value: Any) -> pyproj.CRS:
@@ -65,6 +67,15 @@ def converted(how: pyproj.Transformer, points: Array, direction: str = "FORWARD"
     return np.column_stack(how.transform(points[:, 0], points[:, 1], direction=direction))
 
 
+def places_in(how: pyproj.Transformer, points: Array) -> Array:
+    """As `converted`, from a projection. Rounding puts points of its rim just off the globe."""
+    places = converted(how, points)
+    for share in _NUDGES:
+        if (lost := ~np.isfinite(places).all(axis=1) & np.isfinite(points).all(axis=1)).any():
+            places[lost] = converted(how, points[lost] * (1 - share))
+    return places
+
+
 def to_own_globe(crs: pyproj.CRS, projection: str = "longlat") -> pyproj.Transformer:
     """The conversion to a projection on the CRS's own ellipsoid, which needs no datum shift."""
     flat = crs.to_2d()
@@ -92,11 +103,12 @@ def reprojected(shapes: Array, source: Any, target: Any, name: str) -> Array:
         return shapes
     how, bounds = transformer(source, target), shapely.total_bounds(shapes)
     size = float(np.max(bounds[2:] - bounds[:2]))
-    # Shapes that span more than half a turn cross the antimeridian by a jump, which must stay.
-    if 0 < size < (180 if source.is_geographic else math.inf):
-        shapes = np.where(
-            shapely.is_valid(shapes), shapely.segmentize(shapes, size / _PIECES), shapes
-        )
+    if size > 0:
+        is_plain = shapely.is_valid(shapes)
+        if source.is_geographic and size >= 180:  # a jump across the antimeridian must stay
+            joined = closed_up(shapes, period_of(source), has_poles=True)
+            is_plain &= np.isclose(shapely.length(joined), shapely.length(shapes), atol=0.1)
+        shapes = np.where(is_plain, shapely.segmentize(shapes, size / _PIECES), shapes)
     moved = shapely.transform(shapes, lambda points: converted(how, points))
     if not np.isfinite(shapely.get_coordinates(moved)).all():
         raise NavMeshError(f"{name} cannot be converted from {source.name} to {target.name}")

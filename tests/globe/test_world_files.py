@@ -209,6 +209,58 @@ def test_a_ring_round_a_pole_may_begin_on_a_hook():
         assert blocked(land, points) == [True, False, False, True, True]
 
 
+@pytest.mark.parametrize("east", [179, 179.9, 179.9999])
+def test_a_box_round_most_of_the_world_is_no_strip(east):
+    mesh = NavMesh.from_shapes(box(-east, -85, east, 85), crs=4326)
+    assert mesh.find_path((0, 0), (90, 0)).length == pytest.approx(10_018_754, rel=1e-3)
+
+
+def test_longitudes_that_begin_anywhere(expected):
+    land = shapely.union(LAND, affinity.translate(LAND, 360)) & box(20, -90, 380, 90)
+    assert lengths(NavMesh.from_shapes(None, land, crs=4326)) == expected
+
+
+@pytest.mark.parametrize("crs", ["ESRI:54030", "ESRI:54009", "ESRI:54008", "EPSG:6933"])
+def test_points_on_the_rim_of_a_projection(crs, expected):
+    land = geopandas.GeoSeries([LAND], crs=4326).segmentize(0.2).to_crs(crs)
+    mesh = NavMesh.from_shapes(None, land)
+    assert lengths(mesh, geopandas.GeoSeries.from_xy(*ENDS.T, crs=4326)) == pytest.approx(
+        expected.expected, rel=2e-4
+    )
+    assert (mesh.locate(mesh.vertices) >= 0).all()
+
+
+@pytest.mark.parametrize("crs", ["EPSG:4326", "EPSG:3857", "EPSG:3832", "EPSG:8859", "EPSG:3413"])
+def test_an_added_shape_in_another_system_covers_the_same_ground(crs):
+    land = geopandas.GeoSeries([box(-20, 10, 20, 20), box(60, 10, 100, 20)], crs=4326).to_crs(crs)
+    mesh, random = NavMesh.from_shapes(None, land), np.random.default_rng(0)
+    x, y = random.uniform((-180, 40), (180, 89), (500, 2)).T
+    points = geopandas.GeoSeries.from_xy(x, y, crs=4326)
+    points = points[mesh.locate(points) >= 0]
+    for shape, own in [
+        (box(-180, 66, 180, 90), 4326),
+        (box(-100, 50, 100, 70), 4326),
+        (box(-2e6, -1e6, 2e6, 3e6), 3995),
+    ]:
+        mesh.add_area("ice", geopandas.GeoSeries([shape], crs=own))
+        inside = points.to_crs(own).within(shape)
+        assert ((mesh.locate(points, avoid="ice") < 0) == inside).all()
+        mesh.remove_area("ice")
+
+
+def test_an_added_shape_on_an_old_datum_is_shifted():
+    mesh, pier = NavMesh.from_shapes(WORLD, crs=4326), box(600_000, 200_000, 600_040, 200_040)
+    mesh.add_obstacle(geopandas.GeoDataFrame(geometry=[pier], crs=27700))
+    assert mesh.locate(geopandas.GeoSeries([pier.centroid], crs=27700)).tolist() == [-1]
+
+
+def test_a_wide_boundary_in_another_system():
+    land = geopandas.GeoSeries([box(0, 0, 1e5, 1e5)], crs=3413)
+    mesh = NavMesh.from_shapes(geopandas.GeoSeries([box(-100, 60, 100, 80)], crs=4326), land)
+    points = geopandas.GeoSeries.from_xy([0, 90, 0, 180], [61, 79, 85, 70], crs=4326)
+    assert (mesh.locate(points) >= 0).tolist() == [True, True, False, False]
+
+
 @pytest.mark.parametrize("crs", ["EPSG:3832", "EPSG:8859", "EPSG:8858", "EPSG:4807"])
 def test_regions_in_a_system_that_is_cut_at_another_meridian(crs):
     land = geopandas.GeoSeries([box(-60, 10, -40, 20), box(60, -70, 80, 70)], crs=4326).to_crs(crs)
