@@ -4,18 +4,18 @@ Each chart has cuts that the other lacks. So an outline is cut up, and then with
 edges it parts the chart into patches, each of which is asked whether it is in the shape.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 import shapely
 
-from ..core.atlas import CENTRES, HALF, bounding_planes, cut_by_plane, to_atlas, unit
+from ..core.atlas import CENTRES, HALF, bounding_planes, cut_by_plane, faces_of, to_atlas, unit
 from ..jit.structs import Array
 
 FACES = shapely.box(*(CENTRES - HALF).T, *(CENTRES + HALF).T)
 TURN = 0.2345  # radians about the axis, so that no seam lies along a meridian that a map would use
 _ROUNDING = 2e-12  # degrees: what a trip through the atlas can move a point by
 _MOST_HALVINGS = 40
+_NEAR_POLE = 89.999  # degrees
+_AT_POLE = 1e-10  # radians; any longitude may be written for a point this near
 
 
 def vectors_of(places: Array) -> Array:
@@ -64,6 +64,7 @@ def _strays(a: Array, b: Array) -> Array:
     """At most how far a short arc is from the straight line in longitude and latitude."""
     length = np.linalg.norm(b - a, axis=1)
     turn = np.abs(np.angle((b[:, 0] + 1j * b[:, 1]) * (a[:, 0] - 1j * a[:, 1])))
+    turn[np.minimum(np.hypot(*a.T[:2]), np.hypot(*b.T[:2])) < _AT_POLE] = np.pi
     # The line bends by up to twice what the meridians close in by.
     return length * turn * np.maximum(np.abs(a[:, 2]), np.abs(b[:, 2])) / 4
 
@@ -83,6 +84,22 @@ def cut_open(chains: Array, west: float) -> tuple[Array, Array]:
     added = np.column_stack([out, y, gaps, gaps, back, y]).reshape(-1, 2)
     rows = rows.repeat(3)
     return np.insert(chains, rows + 1, added, 0), np.insert(np.arange(len(chains)), rows + 1, rows)
+
+
+def folded(polygon: shapely.Polygon, west: float) -> shapely.Geometry | None:
+    """A polygon of places, valid and parted at `west`; None if it has a hole or a pole."""
+    x, y = shapely.get_coordinates(polygon).T
+    x = np.unwrap(x, period=360)
+    if polygon.interiors or abs(x[-1] - x[0]) > 180 or np.abs(y).max() > _NEAR_POLE:
+        return None
+    world = shapely.box(west, -90, west + 360, 90)
+    found: list[shapely.Geometry] = []
+    for turn in -360, 0, 360:
+        if x.min() + turn < west + 360 and x.max() + turn > west:
+            ring = shapely.polygons(np.column_stack([x + turn, y])[:-1])
+            valid = shapely.make_valid(ring, method="structure", keep_collapsed=False)
+            found.extend(part for part in shapely.get_parts(valid & world) if part.area)
+    return shapely.union_all(found) if found else shapely.Polygon()
 
 
 def lines_of(chains: Array) -> tuple[Array, Array]:
@@ -109,8 +126,8 @@ def lines_in_atlas(chains: Array) -> Array:
     return lines_of(np.vstack(found))[0]
 
 
-def patches(lines: Array, holds: Callable[[Array], Array], slack: float) -> Array:
-    """The polygons that some lines enclose, and whose inner points something `holds`.
+def patches(lines: Array, slack: float) -> tuple[Array, Array]:
+    """The polygons that some lines enclose, and an inner point of each.
 
     The lines may be out by `slack`.
     """
@@ -119,4 +136,28 @@ def patches(lines: Array, holds: Callable[[Array], Array], slack: float) -> Arra
     is_roomy = shapely.area(found) > slack * shapely.length(found)
     again = is_roomy & shapely.dwithin(shapely.boundary(found), points, slack)
     points[again] = shapely.get_point(shapely.maximum_inscribed_circle(found[again]), 0)
-    return found[holds(shapely.get_coordinates(points))]
+    return found, shapely.get_coordinates(points)
+
+
+def windings(lines: Array, parts: Array, points: Array, guesses: Array, slack: float) -> Array:
+    """How often lines of the atlas wind round their patches, from a guess at a point in each.
+
+    A shape that is thinner than `slack` may lie wholly beside the lines that stand for it.
+    """
+    found, faces = guesses.copy(), faces_of(points)
+    inner, is_near = shapely.points(points), np.zeros(len(points), bool)
+    is_near[shapely.STRtree(inner).query(lines, "dwithin", slack)[1]] = True
+    # A wide patch may be near a line too: one that runs along a cut to the pole, and back.
+    is_thin = is_near & shapely.dwithin(shapely.boundary(parts), inner, slack)
+    corners, owners = shapely.get_coordinates(lines, return_index=True)
+    edges, places = np.flatnonzero(np.diff(owners) == 0), points @ (1, 1j)
+    starts, ends = corners[edges] @ (1, 1j), corners[edges + 1] @ (1, 1j)
+    for row in np.flatnonzero(is_thin):
+        for sure in np.flatnonzero(~is_near & (faces == faces[row]))[:1]:
+            # The way from the point to the sure one becomes that from 0 to 1.
+            a, b = ((end - places[row]) / (places[sure] - places[row]) for end in (starts, ends))
+            crosses = (a.imag > 0) != (b.imag > 0)
+            a, b = a[crosses], b[crosses]
+            share = a.real + (b.real - a.real) * a.imag / (a.imag - b.imag)
+            found[row] = found[sure] + np.where(b.imag > 0, 1, -1)[(share > 0) & (share < 1)].sum()
+    return found

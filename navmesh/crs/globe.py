@@ -21,16 +21,18 @@ from .charts import (
     along_great_circles,
     crosses_cut,
     cut_open,
+    folded,
     lines_in_atlas,
     lines_of,
     patches,
     places_of_vectors,
     vectors_of,
+    windings,
 )
 from .edges import chains_of, subdivided, with_chains
 from .frame import Frame
 from .referenced import Referenced
-from .systems import converted, period_of, to_own_globe
+from .systems import converted, period_of, places_in, reprojected, to_own_globe
 from .world_files import closed_up
 
 _SAG = 1e-6  # how far an edge may stray from its true course, as a share of the map's size
@@ -38,6 +40,7 @@ _LEAST_SAG = 0.1  # metres
 _LONGEST_EDGE = 5  # degrees, before its bend is measured
 _LEAST_RADIUS, _MOST_RADIUS = 1e6, 1e7  # for a metre to be about a unit of the atlas
 _MOST_LONGITUDE = 720
+_INSIDE_CUT = 1e-8  # degrees; PROJ is unsure of the side of a longitude that is nearer to its cut
 _STEP = 2.0**-24  # of the atlas
 _POLYGON, _MULTI = 3, 4  # shapely's type numbers
 
@@ -101,6 +104,8 @@ def frame_round(crs: pyproj.CRS, points: Array, y_down: bool, *, is_bounded: boo
     elif operation := (crs.source_crs or crs if crs.is_bound else crs.to_2d()).coordinate_operation:
         origins: Any = (p for p in operation.params if p.name.lower().startswith("longitude"))
         west += next((math.degrees(p.value * p.unit_conversion_factor) for p in origins), 0.0)
+    if meridian := crs.prime_meridian:
+        west += math.degrees(meridian.longitude * float(meridian.unit_conversion_factor))
     frame = OnGlobe(crs, round(west, 9), 1.0, y_down)
     vectors = vectors_of(frame.checked_places(points, "the map"))
     size = np.linalg.norm(np.ptp(vectors, axis=0)) if is_bounded else math.inf
@@ -137,7 +142,7 @@ class OnGlobe(Referenced):
 
     def _places(self, points: Array) -> Array:
         """The longitude and latitude of the user's points; NaN for one that is nowhere."""
-        places = points if self._how is None else converted(self._how, points)
+        places = points if self._how is None else places_in(self._how, points)
         is_real = (np.abs(places) <= (_MOST_LONGITUDE, 90 + 1e-6)).all(axis=1, keepdims=True)
         return np.where(is_real, places, np.nan)
 
@@ -155,7 +160,8 @@ class OnGlobe(Referenced):
         if self._how is None:
             return places
         # Just inside the cut and the poles, where a projection might go either way, or nowhere.
-        places = places.clip((self.west + 1e-11, 1e-11 - 90), (self.west + 360 - 1e-11, 90 - 1e-11))
+        west, east = self.west + _INSIDE_CUT, self.west + 360 - _INSIDE_CUT
+        places = places.clip((west, 1e-11 - 90), (east, 90 - 1e-11))
         found = converted(self._how, places, "INVERSE").round(11 if self.crs.is_geographic else 6)
         return np.where(np.isfinite(found), found, np.nan)
 
@@ -170,6 +176,25 @@ class OnGlobe(Referenced):
 
     def to_user(self, points: Array) -> Array:
         return self._from_places(places_of_vectors(to_vectors(points), self.west))
+
+    def align(self, value: Any, name: str) -> Any:
+        """Edges keep their course, and a shape may cross the cut or hold a pole of either CRS."""
+        moved = super().align(value, name)
+        if moved is value or not hasattr(value, "iloc"):
+            return moved
+        shapes, found = np.asarray(value.geometry), moved.geometry.copy()
+        rows = np.flatnonzero(shapely.length(shapes) > 0)
+        if not len(rows):
+            return moved
+        points, images = (shapely.get_coordinates(np.asarray(own)[rows]) for own in (shapes, found))
+        other = frame_round(value.crs, points, self.y_down, is_bounded=False)
+        other.slack = self.slack
+        if (self.distances(other.to_plane(points), self.to_plane(images)) > self.slack).any():
+            found.iloc[rows] = reprojected(shapes[rows], value.crs, self.crs, name)  # an old datum
+        else:
+            flat = (other.shapes_to_plane(_parts(shapes[[row]])) for row in rows)
+            found.iloc[rows] = [shapely.GeometryCollection([*self.shapes_to_user(f)]) for f in flat]
+        return moved.set_geometry(found) if hasattr(moved, "set_geometry") else found
 
     def point(self, value: Any, name: str) -> tuple[float, float]:
         x, y = as_point(self.align(value, name), name)
@@ -240,6 +265,9 @@ class OnGlobe(Referenced):
             is_done[rows], found[rows] = True, with_chains(regions[rows], chains)
             is_done[rows.repeat(shapely.get_num_interior_rings(regions[rows]) + 1)[rings]] = False
         for row in np.flatnonzero(~is_done | ~shapely.is_valid(found)):
+            if row in rows and (plain := folded(found[row], self.west)) is not None:
+                found[row] = plain  # a sliver has no inner point that is sure to pass a test
+                continue
             region = regions[row]
             shapely.prepare(region)
             inside = self._patches(
@@ -258,7 +286,8 @@ class OnGlobe(Referenced):
         world = world if self._how is None else world.segmentize(0.1)
         lines = lines_of(cut_open(self._courses(outline), self.west)[0])[0]
         slack = 2 * math.degrees(self.slack / self.globe.radius)
-        return patches(np.append(lines, world), lambda places: holds(self._placed(places)), slack)
+        found, places = patches(np.append(lines, world), slack)
+        return found[holds(self._placed(places))]
 
     def _regions_from_places(self, regions: Array) -> Array:
         if self._how is None:
@@ -320,18 +349,16 @@ class OnGlobe(Referenced):
         return np.concatenate([found[is_whole], *map(self._cut_up, shapes[~is_whole])])
 
     def _cut_up(self, shape: shapely.Geometry) -> Array:
+        shape = shapely.orient_polygons(shape)
         lines = lines_in_atlas(to_vectors(self.to_plane(chains_of(np.array([shape])))))
         if not isinstance(shape, shapely.Polygon):
             return lines
         shapely.prepare(shape)
-
-        def holds(points: Array) -> Array:
-            x, y = self.to_user(points).T
-            turns = range(-2, 3) if self.period else [0]
-            return np.any([shapely.intersects_xy(shape, x + k * self.period, y) for k in turns], 0)
-
         slack = 2 * self.slack * stretch_of(self.globe)
-        inside = patches(np.append(lines, shapely.get_exterior_ring(FACES)), holds, slack)
+        found, points = patches(np.append(lines, shapely.get_exterior_ring(FACES)), slack)
+        (x, y), turns = self.to_user(points).T, range(-2, 3) if self.period else [0]
+        guesses = np.sum([shapely.intersects_xy(shape, x + k * self.period, y) for k in turns], 0)
+        inside = found[windings(lines, found, points, guesses, slack) != 0]
         return _parts(np.array([shapely.disjoint_subset_union_all(inside)]))
 
 

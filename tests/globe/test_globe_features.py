@@ -321,3 +321,59 @@ def test_what_is_refused(mesh, name, call):
 def test_a_radius_past_the_limit(mesh):
     with pytest.raises(NavMeshError, match="radius .* is past the limit"):
         mesh.find_path(EAST, WEST, radius=3e6)
+
+
+@pytest.mark.parametrize("gap", [0, 1e-4, 0.1])
+def test_service_areas_of_sources_that_all_but_meet(gap):
+    mesh, sources = NavMesh.from_shapes(None, crs=4326), [(10, 20), (10 + gap, 20), (14, 20)]
+    regions, points = mesh.service_areas(sources), mesh.random_points(2000, seed=0)
+    east = (points[:, 0] - 12 - gap / 2) % 360  # of the meridian midway between the last two
+    sure = (np.abs(east % 180 - 90) < 89) & (np.abs(points[:, 1]) < 70)
+    assert (shapely.contains_xy(regions[2], points) == (east < 180))[sure].all()
+    assert shapely.area(regions).sum() == pytest.approx(WORLD.area, rel=1e-4)
+
+
+def test_a_sliver_at_the_antimeridian_does_not_stop_an_export(data, tmp_path):
+    mesh, file = navmesh.load(data / "globe" / "land-110m.geojson"), tmp_path / "sea.geojson"
+    whole = mesh.isochrone([(-30, 0), (51, 42)], 1e8).area
+    mesh.add_area("ice", box(-180, 66, 180, 84))
+    mesh.to_geojson(file)
+    polygons = geopandas.read_file(file).geometry.values
+    assert np.nansum(shapely.area(polygons)) == pytest.approx(whole, rel=1e-5)
+
+
+@pytest.mark.parametrize("west", [75, 160])
+def test_an_exported_mesh_has_no_cracks(west):
+    mesh = NavMesh.from_shapes(box(west - 20, -70, west + 60, -30), crs=4326)
+    mesh.add_obstacle(box(west, -60, west + 45, -45))
+    polygons = mesh.to_geodataframe().geometry
+    assert polygons.notna().all() and polygons.is_valid.all()
+    holes = [ring for part in shapely.get_parts(polygons.union_all()) for ring in part.interiors]
+    assert not [ring for ring in holes if 1e-8 < shapely.Polygon(ring).area < 1]
+
+
+@pytest.mark.parametrize("width", [1e-6, 5e-5, 3e-4])
+def test_a_thin_polygon_across_a_seam_stays(width):
+    dam = shapely.LineString([(100, 10), (140, 50)]).buffer(width / 2, cap_style="flat")
+    ring = box(-180, -38, 180, width - 38)
+    added = NavMesh.from_shapes(WORLD, crs=4326)
+    added.add_obstacle([dam, ring])
+    for mesh in added, NavMesh.from_shapes(WORLD, [dam, ring], crs=4326):
+        assert mesh.components == 2
+        assert all(mesh.raycast((x, x - 90.1), (x, x - 89.9)) for x in np.linspace(101, 139, 50))
+
+
+def test_a_thin_channel_across_a_seam_stays():
+    land = box(100, 30, 140, 50) - box(99, 40, 141, 40.0001)
+    seas = [box(95, 35, 100, 45), box(100, 40, 140, 40.0001), box(140, 35, 145, 45)]
+    along = 40 * 85_394  # a degree of this parallel
+    for mesh in NavMesh.from_shapes(seas, crs=4326), NavMesh.from_shapes(WORLD, land, crs=4326):
+        assert mesh.find_path((100, 40), (140, 40)).length == pytest.approx(along, rel=1e-3)
+
+
+def test_a_line_to_a_pole_keeps_its_meridian():
+    mesh = NavMesh.from_shapes(None, crs=4326)
+    for x in -13.436, 0, 100:
+        line = shapely.geometry.shape(mesh.find_path((x, 80), (x, 90))).segmentize(0.01)
+        points = shapely.get_coordinates(line)
+        assert geodesics(points, points * (0, 1) + (x, 0)).max() < 20
