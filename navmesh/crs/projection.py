@@ -39,6 +39,16 @@ def frame_for(crs: Any, points: Array, padding: float = 0, y_down: bool = False)
     return frame_round(crs, points, y_down, is_bounded=not padding)
 
 
+def within_poles(crs: Any, corners: Array, height: float) -> Array:
+    """The corners of cells of some height, where cells that are centred on a pole end at it."""
+    is_past = 90 < np.abs(corners[:, 1]).max(initial=0) <= 90 + 0.51 * height
+    if not is_past or crs is None or isinstance(crs, Frame) or is_planar(crs):
+        return corners
+    from .systems import as_crs
+
+    return corners.clip((-np.inf, -90), (np.inf, 90)) if as_crs(crs).is_geographic else corners
+
+
 def _frame_of(crs: Any, fit: Any, y_down: bool) -> Any:
     from .referenced import Curved, Referenced, Stretched
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arguments import check_coordinates
 from ..core.errors import NavMeshError
 from ..crs.frame import Frame
-from ..crs.projection import frame_for
+from ..crs.projection import frame_for, within_poles
 from ..crs.units import can_be_degrees
 from ..grid.extent import Extent
 from ..grid.grid import Grid
@@ -47,7 +47,7 @@ def _placed(free: Array, matrix: Array, crs: Any) -> Grid | SkewedCells:
                 "lon/lat, or crs='planar' for plain x and y"
             )
     if math.dist(up, (-across[1], across[0])) * height <= _SLACK * size:
-        if (frame := frame_for(crs, corners)).identity:
+        if (frame := frame_for(crs, within_poles(crs, corners, abs(matrix[1, 1])))).identity:
             return Grid(free, size, origin, angle, frame=frame)
     is_upright = abs(up @ across) / size * height <= _SLACK * size
     extent = Extent(

@@ -12,7 +12,7 @@ from ..core.errors import NavMeshError
 from ..core.geometry import rows
 from ..crs.charts import FACES
 from ..crs.frame import Frame
-from ..crs.projection import frame_for
+from ..crs.projection import frame_for, within_poles
 from ..crs.units import check_same_system
 from ..grid.extent import Extent
 from ..grid.grid import Grid
@@ -101,9 +101,7 @@ def free_space_of_grid(grid: Any, crs: Any) -> FreeSpace:
         return FreeSpace(
             partial(layout_of_cells, grid.walkable, grid.cells_to_plane), own, grid.extent
         )
-    lay_out = partial(
-        layout_of_cells, grid.walkable, lambda xy: grid.frame.to_user(grid.cells_to_plane(xy))
-    )
+    lay_out = partial(layout_of_cells, grid.walkable, partial(_corners_in, crs, grid))
     flat = lay_out(0.0)
     frame = frame_for(crs, rows(flat.points), y_down=grid.frame.y_down)
     if frame.identity or not len(flat.zones):
@@ -114,6 +112,12 @@ def free_space_of_grid(grid: Any, crs: Any) -> FreeSpace:
         )
     outline = shapely.union_all(as_shapely(flat, np.arange(len(flat.zones))))
     return free_space_of_shapes(outline, (), frame, 0)._replace(noise=0.0)
+
+
+def _corners_in(crs: Any, grid: Grid, cells: Array) -> Array:
+    """Corners of cells, as the user's points."""
+    points = grid.frame.to_user(grid.cells_to_plane(np.vstack([(0, 0), (0, 1), cells])))
+    return within_poles(crs, points[2:], abs(points[1, 1] - points[0, 1]))
 
 
 def free_space_of_polygons(vertices: Any, polygons: Any, walls: Any, crs: Any) -> FreeSpace:

@@ -269,3 +269,12 @@ def test_regions_in_a_system_that_is_cut_at_another_meridian(crs):
     for source in geopandas.GeoSeries.from_xy([-35, 120, 179], [0, 0, 0], crs=4326).to_crs(crs):
         costs, region = mesh.distances(source, points), mesh.isochrone(source, 4e6)
         assert (shapely.contains_xy(region, points) == (costs < 4e6))[abs(costs - 4e6) > 2e4].all()
+
+
+def test_a_raster_whose_cells_are_centred_on_the_poles():
+    walkable = np.ones((19, 36), bool)
+    walkable[5:14, 10:12] = False
+    grid = navmesh.Grid(walkable, cell_size=10, origin=(-185, -95))
+    mesh = NavMesh.from_grid(grid, crs=4326)
+    over_the_pole = mesh.find_path((0, 80), (180, 80)).length
+    assert over_the_pole == pytest.approx(2 * 1_116_826, rel=1e-3)

@@ -101,3 +101,13 @@ def test_a_tolerance_loses_no_obstacle():
     assert mesh.wall_distance((5, 8)) == pytest.approx(1, abs=0.01)
     assert mesh.raycast((0.5, 1.01), (2, 1.01)).point == pytest.approx((1, 1.01))
     assert not mesh.reachable((1, 5), (9, 5))
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_a_tolerance_as_coarse_as_a_ragged_coast_moves_it_by_little(seed):
+    rng, angles = np.random.default_rng(seed), np.linspace(0, 2 * np.pi, 3000, endpoint=False)
+    radii = 30 + rng.normal(0, 0.05, 3000).cumsum() + rng.normal(0, 0.1, 3000)
+    island = shapely.Polygon(np.column_stack([radii * np.cos(angles), radii * np.sin(angles)]))
+    mesh = NavMesh.from_shapes(shapely.box(-50, -50, 50, 50), island, tolerance=0.1)
+    free = sum(shapely.Polygon(mesh.vertices[polygon]).area for polygon in mesh.polygons)
+    assert free == pytest.approx(100**2 - island.area, abs=0.1 * 2 * np.pi * 30)

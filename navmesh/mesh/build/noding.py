@@ -43,7 +43,7 @@ class _Round(Struct):
     crossings: List = growing(POINT)  # numbered on from `points`
     cuts: List = growing(CUT)
     tolerance: float
-    merge_distance: float
+    merge_distance: float  # a point that would bend a segment merges with an end so near
     merges: int
     pairs: int  # of segments, that were compared
 
@@ -129,14 +129,15 @@ def _attach(job: _Round, point: int, segment: int) -> bool:
         return True
     a, b = job.points[s.a], job.points[s.b]
     gap = segment_distance(p.x, p.y, a.x, a.y, b.x, b.y)
-    if gap > job.merge_distance:
+    if gap > job.tolerance:
         return False
+    bends = not s.tags & FENCE or orient(a.x, a.y, b.x, b.y, p.x, p.y) == 0
     to_a, to_b = distance(p.x, p.y, a.x, a.y), distance(p.x, p.y, b.x, b.y)
-    if min(to_a, to_b) <= job.merge_distance:
+    if min(to_a, to_b) <= (job.merge_distance if bends else job.tolerance):
         other = s.a if to_a < to_b else s.b
         _merge_points(job, min(point, other), max(point, other))
         return True
-    if gap > job.tolerance or (s.tags & FENCE and orient(a.x, a.y, b.x, b.y, p.x, p.y) != 0):
+    if not bends:
         return False
     _add_cut(job, segment, point, p.x, p.y)
     return True
@@ -173,7 +174,7 @@ def _find_contacts(job: _Round, tree: Any, first: int, pairs: int) -> int:
         one = tree.items[leaf - tree.branches]
         node = leaf  # each pair is met once, from the leaf that comes first
         while one >= 0 and len(job.crossings) <= MAX_VERTICES:
-            node = tree.next_near(tree, node, leaf, job.merge_distance)
+            node = tree.next_near(tree, node, leaf, job.tolerance)
             if node == 0:
                 break
             job.pairs += 1
