@@ -12,6 +12,7 @@ import numpy as np
 
 from ..core.arguments import NO_LIMIT
 from ..core.batch import ANSWER, FOUND
+from ..jit.decorators import kernel
 from ..mesh.layout import fan_triangles
 from ..mesh.mesh import Mesh
 from ..mesh.query.places import Places
@@ -19,14 +20,25 @@ from ..mesh.query.probe import PLACE
 from ..search.cones import ConeWorkspace
 from ..search.engine import Engine
 from ..search.query import ROW_WORK, Batch, OnFoot, route_rows
+from ..search.views import View, open_view, widen
 from .graph import Survey, survey_corners
 
 _SAMPLE = 64  # corners, and queries
 # The limits below were fitted on the maps of the benchmarks, with and without a radius.
 _FEW_SIGHTS, _MANY_SIGHTS = 150, 600  # from one polygon; with few, an index is always quick
 _SIGHTS_PER_CONE = 5  # that the index weighs in the time of one expansion
-_SIGHTS_PER_STEP = 1.8  # of the search over corners; with more, looking round is most of its work
-_LOAD_PER_STEP = 12.5  # the load is the sights, times the root of a corner's labels
+_SIGHTS_PER_STEP = 2.8  # of the search over corners; with more, looking round is most of its work
+_LOAD_PER_STEP = 9  # the load is the sights, times the root of a corner's labels
+
+
+@kernel
+def _count_cones(mesh: Mesh, view: View, batch: Batch) -> int:
+    """How many cones the whole views from both ends of some queries have."""
+    places, count = batch.starts.places, 0
+    for i in range(len(places)):
+        open_view(mesh, view, places[i], places[i ^ 1], True)
+        count += widen(mesh, view, math.inf)
+    return count
 
 
 class Payoff:
@@ -47,10 +59,12 @@ class Payoff:
         """Whether the search over corners is about as quick as an index with so many labels."""
         if self._sights <= _FEW_SIGHTS:
             return False
-        ratio = self._sights / max(self._mean_steps(search), 1)
-        if self._sights > _MANY_SIGHTS and ratio > _SIGHTS_PER_STEP:
+        steps = max(self._mean_steps(search), 1)
+        if self._sights > max(_MANY_SIGHTS, _SIGHTS_PER_STEP * steps):
             return True
-        return ratio * math.sqrt(labels / len(self.mesh.corners)) > _LOAD_PER_STEP
+        # Many sights through few cones mean corners in rows, where an index gains least.
+        steps += _count_cones(self.mesh, View.of_thread(), self._queries) / _SAMPLE
+        return self._sights * math.sqrt(labels / len(self.mesh.corners)) > _LOAD_PER_STEP * steps
 
     @cached_property
     def _sights(self) -> float:

@@ -10,7 +10,7 @@ MOST_GENTLE_CORNERS = 1000
 _GENTLE = np.cos(np.radians(10))
 # The two are level about here, on the maps of the benchmarks.
 _WIDE_VIEW, _MANY_ARCS = 30, 16
-_SAMPLES = 24
+_SAMPLES = 12
 
 
 def favours_cones(mesh: Mesh) -> bool:

@@ -74,7 +74,7 @@ def _survey(job: _Survey, corners: Array, firsts: Array) -> Array:
         farthest = np.repeat(np.maximum.reduceat(remoteness, firsts), sizes)
         best = np.flatnonzero(remoteness == farthest)
         job.sources = corners[best[best.searchsorted(firsts)]]
-        if not measure():
+        if not (measure() and np.isfinite(job.distances[corners]).all()):
             break
         found[k] = job.distances[corners]
         # The middle of a map is far from those at its rim, but shows the way to little.
