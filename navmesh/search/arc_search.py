@@ -11,6 +11,7 @@ from ..jit.decorators import inline, inner, shared
 from ..jit.intrinsics import choose, prefetch
 from ..jit.spans import part_of
 from ..jit.structs import Array, List, growing, record
+from ..jit.variants import on_globe
 from ..mesh.mesh import Mesh
 from .arcs import (
     ANY_ANGLE,
@@ -27,7 +28,7 @@ from .landmarks import point_bound
 from .roots import TIE
 from .views import View
 
-# The cost of the best way taken to a corner. `marks` has the turns made there at that cost.
+# The cost of the best way so far to a corner. `marks` has the turns made there at that cost.
 _STATE = record(cost=np.float64, stamp=np.uint32, marks=np.int32)
 SEES_GOAL, _EXPANDED = 4, 8
 # A way slides round a curve in one step for at most this share of its length, and so many walls.
@@ -83,8 +84,47 @@ def set_unreached(work: GraphWorkspace, corner: int, marks: int) -> None:
 
 
 @inline
+def _keys_are_dear() -> bool:
+    return False
+
+
+@on_globe(_keys_are_dear)
+@inline
+def _arcs_are_dear() -> bool:
+    return True
+
+
+@inline
+def _note_cost(work: GraphWorkspace, way: Any) -> bool:
+    """Lower a corner's cost to a way's, and say whether no way there so far is better."""
+    state = work.states[way.to >> 2]
+    is_known = state.stamp == work.stamp
+    best, marks = choose(is_known, state.cost, math.inf), choose(is_known, state.marks, 0)
+    is_better = way.cost < best * (1 - TIE)  # a tie must leave the cost, or ties would add up
+    state.cost, state.stamp = choose(is_better, way.cost, best), work.stamp
+    state.marks = choose(is_better, marks & ~EITHER, marks)
+    return way.cost <= best * (1 + TIE)
+
+
+@inline
+def _drop_outdone(work: GraphWorkspace) -> None:
+    """Keep only those of the new ways that are the best yet."""
+    first, count = work.frontier.filed, 0
+    ways = part_of(work.frontier.ways, first, len(work.frontier.ways))
+    for i in range(len(ways)):
+        way, kept = ways[i], ways[count]
+        count += _note_cost(work, way)
+        kept.cost, kept.to, kept.parent = way.cost, way.to, way.parent
+        kept.limit, kept.slides = way.limit, way.slides
+    work.frontier.ways.resize(first + count)
+
+
+@inline
 def _estimate(graph: Any, work: GraphWorkspace) -> None:
     """Give the new ways their keys."""
+    # Most ways never have their turn, so as a rule it is quicker to judge each only then.
+    if (_keys_are_dear() or work.frontier.in_order or not work.has_goal) and not len(graph.extras):
+        _drop_outdone(work)
     ways = part_of(work.frontier.ways, work.frontier.filed, len(work.frontier.ways))
     if not work.has_goal:
         for i in range(len(ways)):
@@ -111,22 +151,15 @@ def arrive(graph: Any, work: GraphWorkspace, index: int) -> None:
 @inline
 def _keep_best(graph: Any, work: GraphWorkspace) -> None:
     """Of the ways taken, keep those that are the best yet."""
-    taken, stamp = part_of(work.frontier.taken, 0, len(work.frontier.taken)), work.stamp
-    count = 0
+    taken, count = part_of(work.frontier.taken, 0, len(work.frontier.taken)), 0
     for i in range(len(taken)):
         way = work.frontier.ways[taken[i]]
-        state, turn = work.states[way.to >> 2], way.to & 3
-        is_known = state.stamp == stamp
-        marks = choose(is_known, state.marks, 0)
-        if marks & SEES_GOAL:
+        is_best, state, turn = _note_cost(work, way), work.states[way.to >> 2], way.to & 3
+        if state.marks & SEES_GOAL:
             arrive(graph, work, taken[i])
             continue
-        best = choose(is_known, state.cost, math.inf)
-        is_better = way.cost < best * (1 - TIE)
-        marks = choose(is_better, marks & _EXPANDED, marks)
-        is_kept = (way.cost <= best * (1 + TIE)) & (turn & ~marks > 0) & (way.key < work.least)
-        state.cost, state.stamp = choose(is_better, way.cost, best), stamp
-        state.marks = choose(is_kept, marks | turn, marks)
+        is_kept = is_best & (turn & ~state.marks > 0) & (way.key < work.least)
+        state.marks |= choose(is_kept, turn, 0)
         prefetch_arcs(graph.arcs, way.to >> 2, min(turn, LEFT))
         taken[count] = taken[i]
         count += is_kept

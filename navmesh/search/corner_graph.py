@@ -47,7 +47,7 @@ def _mark_seen(work: GraphWorkspace, seen: List) -> bool:
     is_late = False
     for i in range(len(seen)):
         state = work.states[seen[i]]
-        is_late |= (state.stamp == work.stamp) & (state.cost < math.inf)
+        is_late |= (state.stamp == work.stamp) & (state.marks & ~SEES_GOAL != 0)
         set_unreached(work, seen[i], SEES_GOAL)
     return not is_late
 
