@@ -24,6 +24,7 @@ from .landmarks import Landmarks, aim, aim_by_sight, rough_bounds
 from .query import is_in_sight
 from .views import open_view, widen
 
+_FEW = 100  # corners; it is then quickest to look at all that the ends see
 _GRAIN = 0.001  # of a way's length: ways that are nearer than this to each other are taken together
 
 
@@ -95,7 +96,7 @@ def by_corners(graph: Any, work: GraphWorkspace, start: Any, goal: Any) -> float
     backward = behind > max(beyond, apart)
     start, goal = (goal, start) if backward else (start, goal)
     least = max(beyond, behind, apart)
-    reach = least * (1 + 2 * _GRAIN)
+    reach = least * (1 + 2 * _GRAIN) if len(graph.mesh.corners) > _FEW else math.inf
     while not _search(graph, work, start, goal, least, reach):
         reach = math.inf
     work.line.resize(0)

@@ -56,7 +56,7 @@ def widen(mesh: Mesh, view: View, reach: float) -> int:
     first = view.done
     done = first
     while done < len(view.cones):
-        bound = cone_bound(mesh, view, done)
+        bound = cone_bound(mesh, view, done) if reach < math.inf else 0.0
         if bound <= reach:
             cross_polygon(mesh, view, done)
         else:
