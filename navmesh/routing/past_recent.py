@@ -28,8 +28,8 @@ from .options import QueryOptions
 from .routes import find_routes
 from .single import one_search
 
-# In the time that one path is checked, a batch checks so many rows, or a search so many extras.
-_ROWS, _EXTRAS = 20, 100
+# In the time that one path is checked, a batch finds so many, or a search minds so many extras.
+_ROWS, _EXTRAS = 4, 100
 
 
 class MustPatch(Exception):
