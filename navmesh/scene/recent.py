@@ -27,9 +27,9 @@ _MOST_REFUSALS = 100
 class Recent:
     """A snapshot's obstacles beyond those of a `settled` one."""
 
-    def __init__(self, settled: "Snapshot", added: Overlay) -> None:
-        self.settled, self.added = settled, added
-        self.are_few = len(added.parts) <= _MOST_PARTS
+    def __init__(self, settled: "Snapshot", overlay: Overlay, is_old: Array) -> None:
+        self.settled, self._overlay, self._is_old = settled, overlay, is_old
+        self.are_few = len(is_old) - len(settled.overlay.handles) <= _MOST_PARTS
         self._refusals = 0
         self._hindrances: dict[Any, Hindrances | None] = {}
         # By settled mesh, which the cache may let go of.
@@ -46,7 +46,11 @@ class Recent:
             return None
         if settled.base_map.frame.globe:  # its legs are no lines of the plane
             return None
-        return Recent(settled, overlay.take(~is_old))
+        return Recent(settled, overlay, is_old)
+
+    @cached_property
+    def added(self) -> Overlay:
+        return self._overlay.take(~self._is_old)
 
     @property
     def is_of_use(self) -> bool:
