@@ -27,8 +27,9 @@ from .options import QueryOptions
 from .routes import find_routes
 
 _BLOCK = 1_000_000  # pairs planned at a time
+_MOST_CORNERS = 200_000  # the arcs of more might not be kept
 _LEAST_SHARED = 16  # with fewer points on both sides, a search for each pair is quicker
-_ROWS_FOR_ARCS = 32  # finding a globe's arcs costs about as much as this many floods
+_ROWS_FOR_ARCS = 32  # finding all the arcs costs about as much as this many floods
 
 
 def cost_matrix(
@@ -132,13 +133,22 @@ def _costs_between(
     return costs
 
 
+def _suits_arcs(context: QueryContext, rows: int) -> bool:
+    """Whether finding all the arcs once is quicker than a flood for each of some rows."""
+    mesh, is_prepared = context.mesh, context.agent_mesh.index is not None
+    if mesh.globe:
+        return is_prepared or rows >= _ROWS_FOR_ARCS
+    has_room = len(mesh.corners) <= _MOST_CORNERS and not context.snapshot.base_map.favours_cones
+    return has_room and rows >= _ROWS_FOR_ARCS
+
+
 def _shared_costs(context: QueryContext, starts: Places, targets: Places, workers: int) -> Array:
     costs = np.empty((len(starts.counts), len(targets.counts)))
     if costs.shape[0] > costs.shape[1]:  # the work is per source, and walks are the same both ways
         return np.ascontiguousarray(_shared_costs(context, targets, starts, workers).T)
     mesh, index, goals = context.mesh, context.agent_mesh.index, make_targets(context.mesh, targets)
     hubs = index and hub_table(index, starts, goals, costs)
-    by_arcs = mesh.globe and not hubs and (index is not None or len(costs) >= _ROWS_FOR_ARCS)
+    by_arcs = not hubs and _suits_arcs(context, len(costs))
     arcs = by_arcs and fitted(graph_table(context.agent_mesh.corner_graph, starts, goals, costs))
 
     def run(first: int, end: int) -> tuple[int, None]:

@@ -1,6 +1,6 @@
 """A table of distances by Dijkstra's search over the kept arcs, which all its rows share.
 
-A flood would sweep the same cones again for each row, and on an ocean those are many.
+A flood would sweep the same cones again for each row.
 """
 
 import numpy as np

@@ -108,15 +108,14 @@ def _searches(
         mesh.add_link((1, 9), (9, 9))
     if prepare:
         mesh.prepare(progress=False)
-    points = mesh.random_points(
-        64, seed=0, reachable_from=_START
-    )  # enough for rows to share their work
+    points = mesh.random_points(32, seed=0, reachable_from=_START)  # enough rows to share work
     mesh.find_path(_START, _GOAL, method=method)
     mesh.find_path(_START, (5, 5), method=method, partial=True)
     mesh.find_path(_START, _GOAL, method=method, max_expansions=1)
     mesh.trace(_START, _GOAL, method=method)
     mesh.find_paths(points[:2], points[2:4], method=method)
     mesh.distance_matrix(points[:2], points, method=method)
+    mesh.distance_matrix(points, points, method=method)
     mesh.find_nearest(points[:2], points[2:4], method=method)
     if not globe:
         mesh.find_path(_START, _GOAL, method=method, within=1)

@@ -174,3 +174,15 @@ def test_corners_that_are_in_line_but_for_rounding(digits):
         )
         path = mesh.find_path(*turned(np.array([(1.0, 1), (26, 1)])))
         assert path.length == pytest.approx(23 + 2 * np.hypot(1, 3), abs=0.01)
+
+
+@pytest.mark.parametrize("radius", [0, 0.25])
+@pytest.mark.parametrize("seed", seeds(6))
+def test_a_large_matrix_equals_its_pairs(seed, radius):
+    mesh, rng = busy_map(seed)[0], np.random.default_rng(seed)
+    ends = np.vstack([mesh.random_points(25, seed=seed), rng.choice(mesh.vertices, 15)])
+    options = {"radius": radius, "outside": "skip"}
+    pairs = mesh.distances(ends.repeat(40, axis=0), np.tile(ends, (40, 1)), **options, **BY_CONES)
+    np.testing.assert_allclose(
+        mesh.distance_matrix(ends, ends, **options).ravel(), pairs, atol=1e-9
+    )
