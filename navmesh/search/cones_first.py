@@ -17,7 +17,7 @@ from .engine import MeshEngine
 from .exact import Exact, shortest
 
 LARGE_MAP = 500  # vertices; a smaller map is not worth compiling both searches
-_NEAR = 9  # times the usual spacing of the vertices
+_NEAR = 12  # times the usual spacing of the vertices
 _SHORT_WAY = 160  # expansions
 
 
