@@ -57,14 +57,15 @@ class Payoff:
 
     def favours_corners(self, search: Engine, labels: float) -> bool:
         """Whether the search over corners is about as quick as an index with so many labels."""
+        # Many sights through few cones mean corners in rows, where an index gains least.
+        cones = _count_cones(self.mesh, View.of_thread(), self._queries) / _SAMPLE
         if self._sights <= _FEW_SIGHTS:
             return False
         steps = max(self._mean_steps(search), 1)
         if self._sights > max(_MANY_SIGHTS, _SIGHTS_PER_STEP * steps):
             return True
-        # Many sights through few cones mean corners in rows, where an index gains least.
-        steps += _count_cones(self.mesh, View.of_thread(), self._queries) / _SAMPLE
-        return self._sights * math.sqrt(labels / len(self.mesh.corners)) > _LOAD_PER_STEP * steps
+        load = self._sights * math.sqrt(labels / len(self.mesh.corners))
+        return load > _LOAD_PER_STEP * (steps + cones)
 
     @cached_property
     def _sights(self) -> float:

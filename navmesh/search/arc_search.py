@@ -90,8 +90,8 @@ def _keys_are_dear() -> bool:
 
 @on_globe(_keys_are_dear)
 @inline
-def _arcs_are_dear() -> bool:
-    return True
+def _keys_are_dear_there() -> bool:
+    return True  # a distance takes several times as long
 
 
 @inline

@@ -59,8 +59,8 @@ def _search(
 ) -> bool:
     """Find `work.last`, for ends whose way is at least `least` long.
 
-    The views and the search widen together from `reach` on. It fails if rounding lets a way reach a
-    corner before the goal has seen it.
+    The views and the search widen together from `reach` on. It fails if a way has still reached a
+    corner before the goal saw it, by rounding or by a slide.
     """
     mesh, here, there = graph.mesh, work.from_start, work.from_goal
     begin_search(graph, work, 1)

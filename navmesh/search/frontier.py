@@ -1,4 +1,4 @@
-"""The ways that wait in a search over arcs, in buckets by their keys.
+"""The ways that wait in a search over arcs or samples, in buckets by their keys.
 
 A whole bucket is taken at once, so that the search runs in short loops with no branch to mispredict
 (delta-stepping; Meyer and Sanders 2003). A way may then be taken before a better one to the same
@@ -61,10 +61,8 @@ def _bucket_of(key: float, origin: float, lowest: int) -> int:
 
 @inline
 def _file_new(frontier: Frontier) -> None:
-    ways, heads = (
-        part_of(frontier.ways, 0, len(frontier.ways)),
-        part_of(frontier.heads, 0, _BUCKETS),
-    )
+    ways = part_of(frontier.ways, 0, len(frontier.ways))
+    heads = part_of(frontier.heads, 0, _BUCKETS)
     origin, lowest, current = frontier.origin, frontier.lowest, frontier.current
     for i in range(frontier.filed, len(ways)):
         bucket = max(_bucket_of(ways[i].key, origin, lowest), current)
