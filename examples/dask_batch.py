@@ -11,10 +11,16 @@ from navmesh import NavMesh
 
 def distances_on(client, mesh, starts, goals, rows=10_000):
     """As `mesh.distances`. The mesh travels to each worker once, and the queries in chunks."""
-    shared = client.scatter(mesh, broadcast=True, hash=False)
     chunks = [slice(first, first + rows) for first in range(0, len(starts), rows)]
-    jobs = [client.submit(NavMesh.distances, shared, starts[c], goals[c]) for c in chunks]
-    return np.concatenate(client.gather(jobs))
+    was_managed = client.amm.running()
+    client.amm.stop()  # the memory manager would drop a worker's copy whenever it is idle
+    try:
+        shared = client.scatter(mesh, broadcast=True, hash=False)
+        jobs = [client.submit(NavMesh.distances, shared, starts[c], goals[c]) for c in chunks]
+        return np.concatenate(client.gather(jobs))
+    finally:
+        if was_managed:
+            client.amm.start()
 
 
 if __name__ == "__main__":
