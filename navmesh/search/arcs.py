@@ -126,7 +126,7 @@ def _no_chain() -> int:
 @inner
 def _list_chain(mesh: Mesh, arcs: Arcs, work: Shadows, index: int, turn: int) -> int:
     """Fill `work.chain` from a corner on along a curve. Returns the wall that comes to it."""
-    corner, right, bent = mesh.corners[index], turn == RIGHT, 0
+    corner, right = mesh.corners[index], turn == RIGHT
     wall = wall_before(mesh, corner.edge) if right else corner.edge
     work.sense = 1.0 if right else -1.0
     work.chain.resize(1)
@@ -134,6 +134,8 @@ def _list_chain(mesh: Mesh, arcs: Arcs, work: Shadows, index: int, turn: int) ->
     start.x, start.y = (
         (corner.behind_x, corner.behind_y) if right else (corner.ahead_x, corner.ahead_y)
     )
+    # A beam must span less than a half turn, with the first corner's own shadow.
+    bent = max(angle_at(corner, turn, start.x, start.y, -1.0) + 2 - _HALF_TURN // 2, 0)
     while True:
         link = work.chain.push()
         link.x, link.y, link.corner = corner.x, corner.y, index

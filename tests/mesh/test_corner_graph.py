@@ -186,3 +186,26 @@ def test_a_large_matrix_equals_its_pairs(seed, radius):
     np.testing.assert_allclose(
         mesh.distance_matrix(ends, ends, **options).ravel(), pairs, atol=1e-9
     )
+
+
+def test_the_tip_of_a_thin_wall_that_curves_hides_nothing():
+    walls = [
+        [(25, 11), (25, 9)],
+        [(29, 18), (27, 19), (24, 21)],
+        [(21, 5), (19, 3)],
+        [(14, 6), (17, 7), (19, 7)],
+        [(19, 5), (19, 6), (18, 9), (21, 10)],
+    ]
+    mesh = NavMesh.from_shapes(box(0, 0, 40, 40), [shapely.LineString(wall) for wall in walls])
+    assert list(mesh.find_path((16, 3), (33, 24))) == [(16, 3), (19, 5), (29, 18), (33, 24)]
+
+
+@pytest.mark.parametrize("seed", seeds(10))
+def test_arcs_among_curved_thin_walls_and_sharp_fins_agree_with_cones(seed):
+    rng = np.random.default_rng(seed)
+    headings = rng.uniform(0, 7, (14, 1)) + rng.normal(0, 0.25, (14, 5)).cumsum(axis=1)
+    z = rng.uniform(0, 40, (14, 2)).view(complex) + (2 * np.exp(1j * headings)).cumsum(axis=1)
+    walls = shapely.linestrings(np.dstack([z.real, z.imag]))
+    mesh = NavMesh.from_shapes(box(0, 0, 40, 40), shapely.convex_hull(walls) if seed % 2 else walls)
+    ends = mesh.random_points(600, seed=seed).reshape(2, -1, 2)
+    np.testing.assert_allclose(mesh.distances(*ends), mesh.distances(*ends, **BY_CONES), rtol=1e-9)
