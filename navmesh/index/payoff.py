@@ -58,7 +58,7 @@ class Payoff:
     def favours_corners(self, search: Engine, labels: float) -> bool:
         """Whether the search over corners is about as quick as an index with so many labels."""
         # Many sights through few cones mean corners in rows, where an index gains least.
-        cones = _count_cones(self.mesh, View.of_thread(), self._queries) / _SAMPLE
+        cones = self._cones  # on every map, so that warming up reaches its kernel
         if self._sights <= _FEW_SIGHTS:
             return False
         steps = max(self._mean_steps(search), 1)
@@ -66,6 +66,11 @@ class Payoff:
             return True
         load = self._sights * math.sqrt(labels / len(self.mesh.corners))
         return load > _LOAD_PER_STEP * (steps + cones)
+
+    @cached_property
+    def _cones(self) -> float:
+        """How many cones the two whole views of a random query have."""
+        return _count_cones(self.mesh, View.of_thread(), self._queries) / _SAMPLE
 
     @cached_property
     def _sights(self) -> float:

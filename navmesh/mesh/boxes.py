@@ -66,11 +66,16 @@ def box_tree(boxes: Array, keys: Array) -> BoxTree:
     return tree
 
 
+def boxes_of_segments(segments: Array) -> Array:
+    """The box round each of some rows of (x0, y0, x1, y1)."""
+    a, b = segments[:, :2], segments[:, 2:]
+    return np.hstack([np.minimum(a, b), np.maximum(a, b)])
+
+
 def tree_of_segments(segments: Array) -> BoxTree:
     """The tree of some rows of (x0, y0, x1, y1)."""
-    a, b = segments[:, :2], segments[:, 2:]
-    boxes = np.hstack([np.minimum(a, b), np.maximum(a, b)])
-    return box_tree(boxes, curve_keys(boxes, bounds_of(a)))
+    boxes = boxes_of_segments(segments)
+    return box_tree(boxes, curve_keys(boxes, bounds_of(segments[:, :2])))
 
 
 @kernel

@@ -79,8 +79,10 @@ class Snapshot:
         recent = None
         if changes.keys() <= {"next_handle"}:  # only obstacles have changed
             # A long run of edits with no query among them is patched as one.
-            goes_on = self.recent and (self.recent.are_few or not self.contexts)
-            recent = Recent.since(self.recent.settled if self.recent and goes_on else self, overlay)
+            settled = self
+            if self.recent and (self.recent.are_few or not self.contexts):
+                settled = self.recent.settled
+            recent = Recent.since(settled, overlay)
         if recent and recent.settled is self:  # both are in use, so each keeps its own meshes
             changes["agent_meshes"] = self.agent_meshes.copy()
         found = replace(self, own=own, overlay=overlay, prepared=prepared, **changes)

@@ -115,13 +115,13 @@ def _expand(engine: Corridors, work: PortalWorkspace, index: int, polygon: int) 
 
 
 @inner
-def nearest_node(work: PortalWorkspace) -> int:
+def _nearest_node(work: PortalWorkspace) -> int:
     """Give up: the node reached that is nearest the goal, which becomes the goal."""
     best, least = 0, math.inf
     for i in range(len(work.nodes)):
         node = work.nodes[i]
         gap = distance(node.x, node.y, work.goal_x, work.goal_y)
-        if gap < least and node.cost < math.inf:
+        if gap < least:
             best, least = i, gap
     work.goal_x, work.goal_y, work.complete = work.nodes[best].x, work.nodes[best].y, 0
     return best
@@ -161,7 +161,7 @@ def find_corridor(engine: Corridors, work: PortalWorkspace, start: Any, goal: An
         if polygon == work.goal_polygon:
             break
         if work.expanded >= work.budget:
-            index = nearest_node(work)
+            index = _nearest_node(work)
             break
         count_visit(work, polygon)
         _expand(engine, work, index, polygon)

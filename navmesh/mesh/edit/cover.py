@@ -7,7 +7,15 @@ import numpy as np
 from ...core.geometry import POINT, cross, distance, orient, segment_distance
 from ...jit.decorators import inline, inner, kernel
 from ...jit.structs import Array, List, Struct, array, growing, record
-from ..boxes import BOX, BoxTree, box_tree, curve_keys, next_leaf, tree_of_segments
+from ..boxes import (
+    BOX,
+    BoxTree,
+    box_tree,
+    boxes_of_segments,
+    curve_keys,
+    next_leaf,
+    tree_of_segments,
+)
 from ..layout import BLOCKED, PLAIN, Layout, sheet_of
 from ..linework import BARRIER, BORDER, SEGMENT, Linework, bounds_of, in_a_row, stride_of
 from .overlay import Footprints
@@ -60,8 +68,7 @@ def cover_of(footprints: Footprints, layout: Layout) -> Cover:
     if len(counts) > _FEW_LOOPS:
         tree = tree_of_segments(edges)
     else:  # neighbours along a loop are near each other already
-        a, b = edges[:, :2], edges[:, 2:]
-        tree = box_tree(np.hstack([np.minimum(a, b), np.maximum(a, b)]), np.arange(len(edges)))
+        tree = box_tree(boxes_of_segments(edges), np.arange(len(edges)))
     return Cover(sides=sides, tree=tree, widest=widest + reach, reach=reach, stride=stride)
 
 

@@ -7,6 +7,7 @@ import shapely
 
 from ...core.geometry import rows
 from ...jit.structs import Array
+from ..boxes import boxes_of_segments
 from ..build.shapes import polygons_of
 from ..layout import BLOCKED, PLAIN
 from ..linework import Loops
@@ -151,8 +152,7 @@ class Surroundings(NamedTuple):
 
 
 def _any_near(walls: Array, boxes: Array, reach: float) -> bool:
-    a, b = walls[:, :2], walls[:, 2:]
-    return bool(meeting(np.hstack([np.minimum(a, b), np.maximum(a, b)]), boxes, reach).any())
+    return bool(meeting(boxes_of_segments(walls), boxes, reach).any())
 
 
 def _footprints(loops: Loops, shapes: Overlay | Footprints, rows: Array) -> Footprints:
